@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/metrics"
 	"github.com/holdgate/holdgate/app/internal/reconcile"
 	"github.com/holdgate/holdgate/app/internal/setup"
 	"github.com/holdgate/holdgate/app/internal/store"
@@ -113,10 +114,10 @@ func (s *server) start(ctx context.Context, credentials setup.Credentials) error
 	if err != nil {
 		return err
 	}
-	reconciler := reconcile.New(credentials.AppID, api, s.db, s.log)
+	reconciler := reconcile.New(credentials.AppID, api, s.db, s.log, metrics.New())
 	reconciler.SetFloor(s.floor)
 	s.routes.Store(newRoutes(readiness(s.db, s.log), webhook.Handler{Secret: credentials.WebhookSecret, Accept: reconciler.Accept, Log: s.log}))
-	s.group.Go(func() error { return work(ctx, s.db, reconciler, s.log) })
+	s.group.Go(func() error { return work(ctx, s.db, reconciler) })
 	s.group.Go(func() error {
 		setup.Verify(ctx, api, s.log.With("app_id", credentials.AppID))
 		return nil

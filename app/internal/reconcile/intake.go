@@ -5,6 +5,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
@@ -65,6 +66,7 @@ func (r *Reconciler) Accept(ctx context.Context, delivery webhook.Delivery) erro
 	}
 	const longestID = 64 // the header is not signed
 	kept.Job.Repo, kept.Job.Delivery = repo, delivery.ID[:min(len(delivery.ID), longestID)]
+	kept.Job.Received = time.Now().UTC()
 	return r.store.Accept(ctx, kept)
 }
 

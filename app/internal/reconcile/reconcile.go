@@ -16,6 +16,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/metrics"
 	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/policy"
@@ -27,6 +28,7 @@ type Reconciler struct {
 	github  *github.App
 	store   *store.Store
 	log     *slog.Logger
+	metrics *metrics.Metrics
 	derived *detectors.Cache
 	reports *lru.Cache[scanKey, keptReport]
 	floor   *policy.Floor
@@ -35,10 +37,10 @@ type Reconciler struct {
 }
 
 // New returns a Reconciler for the App with the given id.
-func New(appID int64, app *github.App, db *store.Store, log *slog.Logger) *Reconciler {
+func New(appID int64, app *github.App, db *store.Store, log *slog.Logger, counts *metrics.Metrics) *Reconciler {
 	const keptReports = 256
 	reports, _ := lru.New[scanKey, keptReport](keptReports) // fails only for a size below 1
-	return &Reconciler{appID: appID, github: app, store: db, log: log, derived: detectors.NewCache(), reports: reports}
+	return &Reconciler{appID: appID, github: app, store: db, log: log, metrics: counts, derived: detectors.NewCache(), reports: reports}
 }
 
 // SetFloor sets the operator's policy, which may be nil. Call it before any other method.

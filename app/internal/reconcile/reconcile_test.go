@@ -15,6 +15,7 @@ import (
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/metrics"
 	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
@@ -53,7 +54,7 @@ func newWorld(t *testing.T, policyText string) *world {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &world{T: t, hub: hub, reconciler: New(githubtest.AppID, app, db, log), author: hub.User("author"), maintainer: hub.User("maintainer")}
+	w := &world{T: t, hub: hub, reconciler: New(githubtest.AppID, app, db, log, metrics.New()), author: hub.User("author"), maintainer: hub.User("maintainer")}
 	w.repo = hub.NewRepo("acme", "widgets", githubtest.Files{policy.Path: policyText})
 	w.repo.Grant(w.author, githubtest.Write)
 	w.repo.Grant(w.maintainer, githubtest.Write)

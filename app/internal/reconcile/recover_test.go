@@ -20,7 +20,7 @@ func TestANewFloorWithdrawsAStandingSuccess(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	restarted := New(w.reconciler.appID, w.reconciler.github, w.reconciler.store, w.reconciler.log)
+	restarted := New(w.reconciler.appID, w.reconciler.github, w.reconciler.store, w.reconciler.log, w.reconciler.metrics)
 	restarted.SetFloor(floor)
 	repo := gate.Repo{ID: w.repo.ID, Installation: w.repo.InstallationID(), Name: w.repo.FullName(), DefaultBranch: "main"}
 	if err := restarted.RecoverDeploys(t.Context(), repo); err != nil {

@@ -150,3 +150,9 @@ type warningsOnly struct{ slog.Handler }
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }
+
+// complete marks a job as done within tx.
+func (s *Store) complete(ctx context.Context, tx *sql.Tx, job *river.Job[Job]) error {
+	_, err := river.JobCompleteTx[*riversqlite.Driver](ctx, tx, job)
+	return err
+}

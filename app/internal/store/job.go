@@ -1,0 +1,34 @@
+package store
+
+import (
+	"time"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+)
+
+// A Job asks for the checks of a subject, or of a commit, to be brought up to date.
+// Jobs outlive restarts and upgrades, so their JSON is stored data.
+type Job struct {
+	Delivery string       `json:"delivery"`
+	Repo     gate.Repo    `json:"repo"`
+	Subject  gate.Subject `json:"subject,omitempty"`
+	// Head is the commit that the event spoke of, if any.
+	Head string `json:"head,omitempty"`
+	// Republish asks for a new check run even if it would say the same as the last.
+	Republish bool `json:"republish,omitempty"`
+	// Runs says that something has happened to the workflow runs of Head.
+	Runs bool `json:"runs,omitempty"`
+	// Run is a workflow run that waits to deploy. Its own commit takes the place of Head.
+	Run int64 `json:"run,omitempty"`
+	// Recover asks for a search of the whole repository for deploys that wait.
+	Recover bool `json:"recover,omitempty"`
+	// Task is set for work other than judging a commit.
+	Task Task `json:"task,omitempty"`
+	// Due is set by EnqueueAt and Pace. A job's age counts from then.
+	Due time.Time `json:"due,omitzero"`
+	// Received is when the delivery that asked for the job was accepted, and is zero for the server's own jobs.
+	Received time.Time `json:"received,omitzero"`
+}
+
+// Kind is the name under which the queue stores a Job.
+func (Job) Kind() string { return "reconcile" }
