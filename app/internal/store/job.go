@@ -26,6 +26,8 @@ type Job struct {
 	Task Task `json:"task,omitempty"`
 	// Due is set by EnqueueAt and Pace. A job's age counts from then.
 	Due time.Time `json:"due,omitzero"`
+	// Paced is set by Pace, for a job that no one is waiting for.
+	Paced bool `json:"paced,omitempty"`
 	// Received is when the delivery that asked for the job was accepted, and is zero for the server's own jobs.
 	Received time.Time `json:"received,omitzero"`
 }
