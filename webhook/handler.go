@@ -17,6 +17,9 @@ import (
 // maxBody is the size of the largest payload that GitHub sends.
 const maxBody = 25 << 20
 
+// ErrBusy is what Accept returns, wrapped, when it cannot keep up.
+var ErrBusy = errors.New("the server is too busy to store the delivery")
+
 // A Handler answers GitHub's deliveries:
 //
 //	202  Accept returned nil
@@ -24,8 +27,10 @@ const maxBody = 25 << 20
 //	400  the body is not a payload of the event that the header names
 //	401  the signature is missing or wrong
 //	405  the method is not POST
+//	408  the body did not arrive whole
 //	413  the body is over 25 MB
 //	500  Accept returned an error
+//	503  Accept returned ErrBusy
 type Handler struct {
 	// Secret is the webhook's secret. If it is empty, every delivery is refused.
 	Secret string
@@ -44,7 +49,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// GitHub shows the reply to the App's owner. The cause of our own failure is for the log alone.
 	reply, level := err.Error(), slog.LevelWarn
-	if status == http.StatusInternalServerError {
+	if status >= http.StatusInternalServerError {
 		reply, level = "the delivery was not stored; see the server's log", slog.LevelError
 	}
 	log := h.Log
@@ -66,7 +71,7 @@ func (h Handler) receive(w http.ResponseWriter, r *http.Request) (status int, er
 		return http.StatusRequestEntityTooLarge, fmt.Errorf("the body is over %d MB", maxBody>>20)
 	}
 	if err != nil {
-		return http.StatusBadRequest, fmt.Errorf("read the body: %w", err)
+		return http.StatusRequestTimeout, fmt.Errorf("read the body: %w", err)
 	}
 	if err := verify(h.Secret, r.Header.Get("X-Hub-Signature-256"), body); err != nil {
 		return http.StatusUnauthorized, err
@@ -86,7 +91,10 @@ func (h Handler) receive(w http.ResponseWriter, r *http.Request) (status int, er
 
 	hash := sha256.Sum256(body)
 	delivery := Delivery{Name: name, ID: r.Header.Get("X-GitHub-Delivery"), BodyHash: hex.EncodeToString(hash[:]), Event: *event}
-	if err := h.Accept(r.Context(), delivery); err != nil {
+	switch err := h.Accept(r.Context(), delivery); {
+	case errors.Is(err, ErrBusy):
+		return http.StatusServiceUnavailable, err
+	case err != nil:
 		return http.StatusInternalServerError, err
 	}
 	return http.StatusAccepted, nil

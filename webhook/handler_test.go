@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -79,6 +81,7 @@ func TestReplies(t *testing.T) {
 			"GitHub's test vector verifies, and is no JSON", "It's a Secret to Everybody",
 			request("ping", "Hello, World!", "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"), 400, "not a JSON object",
 		},
+		{"cut off", secret, httptest.NewRequest(http.MethodPost, "/webhook", iotest.ErrReader(io.ErrUnexpectedEOF)), 408, "unexpected EOF"},
 		{"no event", secret, signed("", push), 400, "no X-GitHub-Event"},
 		{"no body", secret, signed("push", ""), 400, "not a JSON object"},
 		{"malformed form", secret, signed("push", "payload=%zz"), 400, "form"},
