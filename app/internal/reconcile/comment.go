@@ -35,7 +35,7 @@ func altersComment(event webhook.Event) bool {
 
 // writeComment makes a pull request's comment say what was drafted last.
 func (r *Reconciler) writeComment(ctx context.Context, repo *github.Repo, job store.Job) error {
-	unlock, err := r.store.Lock(ctx, fmt.Sprintf("%d/%s", repo.ID, job.Subject))
+	ctx, unlock, err := r.store.Lock(ctx, fmt.Sprintf("%d/%s", repo.ID, job.Subject))
 	if err != nil {
 		return err
 	}

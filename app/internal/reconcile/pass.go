@@ -48,7 +48,7 @@ func (r *Reconciler) newPass(repo *github.Repo, job store.Job, head string) *pas
 }
 
 func (p *pass) run(ctx context.Context) error {
-	unlock, err := p.store.Lock(ctx, fmt.Sprintf("%d/%s", p.repo.ID, p.head))
+	ctx, unlock, err := p.store.Lock(ctx, fmt.Sprintf("%d/%s", p.repo.ID, p.head))
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // sweep has open pull requests judged again if their verdicts may have changed with the job's protected branch.
 // Surfaces count from when they reach its tip, which pull requests are compared with, and a policy from when it is cleared.
 func (p *pass) sweep(ctx context.Context) error {
-	unlock, err := p.store.Lock(ctx, fmt.Sprintf("%d/%s", p.repo.ID, p.job.Subject))
+	ctx, unlock, err := p.store.Lock(ctx, fmt.Sprintf("%d/%s", p.repo.ID, p.job.Subject))
 	if err != nil {
 		return err
 	}

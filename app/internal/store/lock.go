@@ -6,16 +6,16 @@ import (
 )
 
 // Lock waits until no other user of the database holds key, and takes it. Hold one key at a time.
-func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error) {
+func (s *Store) Lock(ctx context.Context, key string) (held context.Context, unlock func(), err error) {
 	for {
 		released, taken := s.locks.take(key)
 		if taken {
-			return func() { s.locks.release(key) }, nil
+			return ctx, func() { s.locks.release(key) }, nil
 		}
 		select {
 		case <-released:
 		case <-ctx.Done():
-			return nil, wrap("wait for lock "+key, ctx.Err())
+			return nil, nil, wrap("wait for lock "+key, ctx.Err())
 		}
 	}
 }

@@ -115,17 +115,17 @@ func TestAPushRevisitsThePushersApprovals(t *testing.T) {
 func TestLock(t *testing.T) {
 	t.Parallel()
 	var s Store
-	unlock, err := s.Lock(t.Context(), "a")
+	_, unlock, err := s.Lock(t.Context(), "a")
 	check(t, err)
 	ended, end := context.WithCancel(t.Context())
 	end()
-	if _, err := s.Lock(ended, "a"); err == nil {
+	if _, _, err := s.Lock(ended, "a"); err == nil {
 		t.Error("a held key was taken")
 	}
-	_, err = s.Lock(ended, "b")
+	_, _, err = s.Lock(ended, "b")
 	check(t, err)
 	go unlock()
-	_, err = s.Lock(t.Context(), "a")
+	_, _, err = s.Lock(t.Context(), "a")
 	check(t, err)
 }
 
