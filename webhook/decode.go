@@ -15,6 +15,7 @@ var shapes = map[string][]string{
 	EventPing:                     {},
 	EventInstallation:             {"action", "installation"},
 	EventInstallationRepositories: {"action", "installation", "repositories_added"},
+	EventRepository:               {"action", "repository"},
 	EventPullRequest:              {"action", "repository", "pull_request"},
 	EventPullRequestReview:        {"action", "repository", "pull_request", "review"},
 	EventIssueComment:             {"action", "repository", "issue", "comment"},

@@ -18,6 +18,7 @@ const (
 	EventPing                     = "ping"
 	EventInstallation             = "installation"
 	EventInstallationRepositories = "installation_repositories"
+	EventRepository               = "repository"
 	EventPullRequest              = "pull_request"
 	EventPullRequestReview        = "pull_request_review"
 	EventIssueComment             = "issue_comment"

@@ -23,6 +23,7 @@ var reliedOn = map[string]func(webhook.Event) map[string]bool{
 	webhook.EventInstallationRepositories: func(e webhook.Event) map[string]bool {
 		return map[string]bool{"repositories": len(e.RepositoriesAdded)+len(e.RepositoriesRemoved) > 0}
 	},
+	webhook.EventRepository: func(e webhook.Event) map[string]bool { return inRepository(e, map[string]bool{}) },
 	webhook.EventPullRequest: func(e webhook.Event) map[string]bool {
 		return inRepository(e, map[string]bool{
 			"pull request":     isPullRequest(e.PullRequest),
@@ -148,8 +149,8 @@ func TestRealPayloadsFitNoOtherHeader(t *testing.T) {
 	t.Parallel()
 	for _, kind := range realPayloads(t) {
 		for name := range reliedOn {
-			// A ping asks for nothing to be done, so any payload may pass for one.
-			if name == kind.Name || name == webhook.EventPing {
+			// A ping asks for nothing to be done, and a repository event for no more than a look, so other payloads may pass for those.
+			if name == kind.Name || name == webhook.EventPing || name == webhook.EventRepository {
 				continue
 			}
 			for i, payload := range kind.Examples {

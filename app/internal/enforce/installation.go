@@ -13,7 +13,9 @@ var (
 		"actions": "write", "checks": "write", "contents": "read", "deployments": "write", "issues": "read",
 		"members": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write", "statuses": "write",
 	}
-	events = []string{"deployment_protection_rule", "issue_comment", "merge_group", "pull_request", "pull_request_review", "push", "workflow_run"}
+	events = []string{
+		"deployment_protection_rule", "issue_comment", "merge_group", "pull_request", "pull_request_review", "push", "repository", "workflow_run",
+	}
 )
 
 // sayInstalled reports false if the App is known not to be at work on the account.

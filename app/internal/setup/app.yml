@@ -33,7 +33,7 @@ default_permissions:
   statuses: write
 
 default_events:
-  # The Approve button, and "Re-run" on the check.
+  # The Approve button, "Re-run" on the check, and a check of ours that lands after a newer one.
   - check_run
   # "Re-run all checks".
   - check_suite
@@ -49,5 +49,7 @@ default_events:
   - pull_request_review
   # A branch's new commits, and who pushed them, since they may approve by the button alone.
   - push
+  # A repository is renamed, transferred, archived or deleted, or has another default branch.
+  - repository
   # A run starts, perhaps on a held commit.
   - workflow_run
