@@ -61,7 +61,7 @@ func TestWait(t *testing.T) {
 		"empty reply":        {replies{status(http.StatusOK)}, "error"},
 		"outage to the end":  {replies{status(http.StatusBadGateway)}, "error"},
 		"late verdict":       {replies{listing(), listing(run(1, ours, "holdgate", hold)), passing}, "pass"},
-		"outage that passes": {replies{status(http.StatusBadGateway), status(http.StatusTooManyRequests), passing}, "pass"},
+		"outage that passes": {replies{status(http.StatusBadGateway), status(http.StatusServiceUnavailable), passing}, "pass"},
 		"bad token":          {replies{status(http.StatusUnauthorized), passing}, "error"},
 		"unknown commit":     {replies{status(http.StatusUnprocessableEntity), passing}, "error"},
 	} {

@@ -3,6 +3,9 @@
 //
 // Replies are decoded into small structs of our own, because go-github's fail on fields that we
 // never read, such as a repository's multi-select custom property.
+//
+// A request passes through a session, which adds the credential, a meter, which obeys the rate
+// limits, and the wire, which reaches the configured host alone.
 package github
 
 import (
@@ -13,7 +16,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v62/github"
@@ -22,75 +24,40 @@ import (
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
-const (
-	requestTimeout = time.Minute
-	installations  = 4096
-)
+// installations is how many keep their token and their limits at once.
+const installations = 4096
 
-// An App is a GitHub App with its tokens and caches. It is safe for concurrent use.
+// An App is a GitHub App with its tokens, limits and caches. It is safe for concurrent use.
 type App struct {
-	base    *url.URL
-	signer  *ghinstallation.AppsTransport
-	clients *lru.Cache[int64, *gh.Client]
-	objects *objectCache
+	wire *wire
+	// signer makes requests as the App itself, with a JWT. It is nil for a user's token.
+	signer   *ghinstallation.AppsTransport
+	signIn   func(installation int64, m *meter) http.RoundTripper
+	sessions *lru.Cache[int64, session]
+	objects  *objectCache
+	replies  *cache[replyKey, keptReply]
 }
 
 // NewApp returns the App with the given id and PEM key, which talks to the REST API at baseURL and to no other host.
 func NewApp(baseURL string, id int64, privateKey []byte) (*App, error) {
+	a, err := newApp(baseURL)
+	if err != nil {
+		return nil, err
+	}
+	if a.signer, err = ghinstallation.NewAppsTransport(newMeter(a.wire), id, privateKey); err != nil {
+		return nil, fmt.Errorf("the private key is not an RSA key in PEM form; use the .pem file from the App's settings page: %w", err)
+	}
+	a.signer.BaseURL, a.signIn = strings.TrimRight(a.wire.base.String(), "/"), a.asInstallation
+	return a, nil
+}
+
+func newApp(baseURL string) (*App, error) {
 	base, err := ParseBase(baseURL)
 	if err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute}
-	signer, err := ghinstallation.NewAppsTransport(transport, id, privateKey)
-	if err != nil {
-		return nil, fmt.Errorf("the private key is not an RSA key in PEM form; use the .pem file from the App's settings page: %w", err)
-	}
-	signer.BaseURL = strings.TrimRight(base.String(), "/")
-	clients, err := lru.New[int64, *gh.Client](installations)
-	if err != nil {
-		return nil, err
-	}
-	return &App{base: base, signer: signer, clients: clients, objects: newObjectCache()}, nil
-}
-
-// ParseBase reads the base of the REST API, and gives it a trailing slash.
-func ParseBase(baseURL string) (*url.URL, error) {
-	base, err := url.Parse(strings.TrimRight(baseURL, "/") + "/")
-	if err != nil || base.Host == "" || (base.Scheme != "https" && base.Scheme != "http") {
-		return nil, fmt.Errorf("the GitHub URL %q is not an http or https URL, such as https://api.github.com/", baseURL)
-	}
-	return base, nil
-}
-
-func (a *App) client(installation int64) *gh.Client {
-	if client, ok := a.clients.Get(installation); ok {
-		return client
-	}
-	signer := *a.signer // an installation writes to its signer whenever it renews its token
-	client := gh.NewClient(&http.Client{
-		Transport:     ghinstallation.NewFromAppsTransport(&signer, installation),
-		CheckRedirect: a.checkRedirect,
-		Timeout:       requestTimeout,
-	})
-	client.BaseURL = a.base
-	client.UserAgent = "holdgate"
-	a.clients.Add(installation, client)
-	return client
-}
-
-// checkRedirect keeps the token, which the transport adds to every request, on our host. It also
-// refuses to turn a write into a read, whose answer would look like success.
-func (a *App) checkRedirect(next *http.Request, via []*http.Request) error {
-	switch {
-	case next.URL.Scheme != a.base.Scheme || next.URL.Host != a.base.Host:
-		return errors.New("redirected away from the configured GitHub host")
-	case next.Method != via[0].Method:
-		return fmt.Errorf("redirected from %s to %s", via[0].Method, next.Method)
-	case len(via) > 5:
-		return errors.New("too many redirects")
-	}
-	return nil
+	sessions, err := lru.New[int64, session](installations)
+	return &App{wire: newWire(base), sessions: sessions, objects: newObjectCache(), replies: newCache(replyCapacity, replySize)}, err
 }
 
 // A Repo is one repository, seen through the installation that covers it.
@@ -120,25 +87,20 @@ func escapePath(name string) string {
 	return strings.Join(segments, "/")
 }
 
-// get reads one reply into a T.
-func get[T any](ctx context.Context, r *Repo, path string) (T, *gh.Response, error) {
-	return send[T, struct{}](ctx, r, http.MethodGet, path, nil)
-}
-
 // send makes one request, with a body unless that is nil, and reads the reply into a T.
-func send[T, Body any](ctx context.Context, r *Repo, method, path string, body *Body) (T, *gh.Response, error) {
+func send[T, Body any](ctx context.Context, r *Repo, method, path string, body *Body, options ...gh.RequestOption) (T, *gh.Response, error) {
 	var reply T
 	var payload any // a nil *Body would be sent as "null"
 	if body != nil {
 		payload = body
 	}
 	client := r.app.client(r.Installation)
-	request, err := client.NewRequest(method, path, payload)
+	request, err := client.NewRequest(method, path, payload, options...)
 	if err != nil {
 		return reply, nil, err
 	}
 	response, err := client.Do(ctx, request, &reply)
-	return reply, response, r.explain(err)
+	return reply, response, explain(err)
 }
 
 // list reads every page of a listing, whether GitHub pages it by number or by cursor.
@@ -169,13 +131,10 @@ func listIn[T, Page any](ctx context.Context, r *Repo, path string, query url.Va
 	return nil, fmt.Errorf("more than %d pages", maxPages)
 }
 
-// explain marks the errors that callers or operators act on, and drops a token that GitHub no longer accepts.
-func (r *Repo) explain(err error) error {
-	if signIn, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && signIn.Response != nil {
-		_ = signIn.Response.Body.Close() // ghinstallation leaves it open
-		if signIn.Response.StatusCode == http.StatusUnauthorized {
-			return fmt.Errorf("%w; check that the App id and private key belong together, and this machine's clock", err)
-		}
+// explain marks the errors that callers act on.
+func explain(err error) error {
+	if limit, ok := errors.AsType[*limitError](err); ok {
+		return limit // which call met it is of no interest
 	}
 	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); ok {
 		switch refusal.Response.StatusCode {
@@ -187,8 +146,6 @@ func (r *Repo) explain(err error) error {
 			if strings.Contains(refusal.Message, "not accessible by") {
 				return fmt.Errorf("%w: %w", ErrNoPermission, err)
 			}
-		case http.StatusUnauthorized:
-			r.app.clients.Remove(r.Installation)
 		}
 	}
 	return err
@@ -206,11 +163,7 @@ type object struct {
 
 // IsFinal reports whether GitHub refused a call for a reason that trying again will not mend.
 func IsFinal(err error) bool {
-	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
-	if ok && refusal.Response.StatusCode == http.StatusForbidden {
-		return !isRateLimit(refusal)
-	}
-	return errors.Is(err, ErrNotFound) || hasStatus(err, http.StatusNotFound)
+	return !isLimited(err) && (errors.Is(err, ErrNotFound) || hasStatus(err, http.StatusNotFound) || hasStatus(err, http.StatusForbidden))
 }
 
 // hasStatus reports whether GitHub refused a request with an HTTP status.
@@ -223,9 +176,4 @@ func hasStatus(err error, status int) bool {
 func hasErrorCode(err error, code string) bool {
 	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
 	return ok && slices.ContainsFunc(refusal.Errors, func(e gh.Error) bool { return e.Code == code })
-}
-
-// isRateLimit tells a limit from a missing permission, which GitHub answers with the same status.
-func isRateLimit(refusal *gh.ErrorResponse) bool {
-	return refusal.Response.Header.Get("Retry-After") != "" || strings.Contains(refusal.Message, "rate limit")
 }

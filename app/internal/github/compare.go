@@ -60,25 +60,27 @@ type comparedFile struct {
 
 func (r *Reader) compare(ctx context.Context, base, head string) (*comparison, error) {
 	span := url.PathEscape(base) + "..." + url.PathEscape(head)
-	if compared, ok := r.cache.comparisons.get(r.repo.ID, span); ok {
-		return compared, nil
-	}
-	compared, err := read[comparison](ctx, r, "compare/"+span)
-	if err == nil && !IsObjectID(compared.MergeBase.SHA) {
-		err = errors.New("the reply names no merge base")
-	}
+	compared, err := r.cache.comparisons.load(ctx, r.key(span), func() (*comparison, error) {
+		compared, err := read[comparison](ctx, r, "compare/"+span)
+		if err == nil && !IsObjectID(compared.MergeBase.SHA) {
+			err = errors.New("the reply names no merge base")
+		}
+		return &compared, err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("compare %s: %w", span, err)
 	}
-	r.cache.comparisons.add(r.repo.ID, span, &compared)
-	return &compared, nil
+	return compared, nil
 }
 
 func (c *comparison) size() int {
-	const overhead = 200
-	size := overhead * len(c.Commits)
+	const ownSize, commitSize, parentSize, fileSize = 80, 40, 16, 80
+	size := ownSize + allocated(c.MergeBase.SHA) + commitSize*cap(c.Commits) + fileSize*cap(c.Files)
+	for _, commit := range c.Commits {
+		size += (1+len(commit.Parents))*allocated(commit.SHA) + parentSize*cap(commit.Parents)
+	}
 	for _, file := range c.Files {
-		size += overhead + len(file.Name) + len(file.Patch)
+		size += allocated(file.Name, file.SHA, file.Status, file.Patch)
 	}
 	return size
 }

@@ -188,12 +188,13 @@ func TestOddRepliesAreErrors(t *testing.T) {
 
 func TestCacheIsBoundedAndScoped(t *testing.T) {
 	t.Parallel()
-	c := newCache(3000, func(size int) int { return size })
+	c := byObject(3000, func(size int) int { return size })
 	for _, id := range []string{"a", "b", "b", "c"} {
-		c.add(1, id, 1000)
+		c.add(objectKey{1, id}, 1000)
 	}
-	for key, want := range map[cacheKey]bool{{1, "a"}: false, {1, "b"}: true, {1, "c"}: true, {2, "c"}: false} {
-		if _, got := c.get(key.repo, key.id); got != want {
+	c.add(objectKey{1, "huge"}, 2900)
+	for key, want := range map[objectKey]bool{{1, "a"}: false, {1, "b"}: true, {1, "c"}: true, {2, "c"}: false, {1, "huge"}: false} {
+		if _, got := c.get(key); got != want {
 			t.Errorf("%v: cached is %t", key, got)
 		}
 	}

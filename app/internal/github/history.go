@@ -37,7 +37,10 @@ func (r *Repo) CommitsBetween(ctx context.Context, base, head string) ([]Commit,
 	listed := compared.Commits
 	if len(listed) < compared.TotalCommits {
 		path := r.path("compare/" + url.PathEscape(base) + "..." + url.PathEscape(head))
-		listed, err = listIn(ctx, r, path, url.Values{}, func(page comparison) []listedCommit { return page.Commits })
+		type page struct {
+			Commits []listedCommit `json:"commits"`
+		}
+		listed, err = listIn(ctx, r, path, url.Values{}, func(p page) []listedCommit { return p.Commits })
 		if err == nil && len(listed) < compared.TotalCommits {
 			err = fmt.Errorf("GitHub lists %d of %d", len(listed), compared.TotalCommits)
 		}

@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-
-	gh "github.com/google/go-github/v62/github"
+	"strings"
 )
 
 // A Registration is what GitHub knows of an App.
@@ -28,8 +27,24 @@ type Registration struct {
 
 // Register ends the manifest flow: it trades the code, which works once and needs no other credential, for the new App.
 func Register(ctx context.Context, base *url.URL, code string) (Registration, error) {
-	anonymous := &App{base: base}
-	return anonymous.registration(ctx, http.DefaultTransport, http.MethodPost, "app-manifests/"+url.PathEscape(code)+"/conversions")
+	anonymous, code := &App{wire: newWire(base)}, url.PathEscape(code)
+	registration, err := anonymous.registration(ctx, newMeter(anonymous.wire), http.MethodPost, "app-manifests/"+code+"/conversions")
+	if err != nil {
+		err = maskedError{err, "/" + code + "/"} // a code that has not been used is worth the key
+	}
+	return registration, err
+}
+
+// A maskedError leaves a secret path segment out of its cause's text.
+type maskedError struct {
+	cause   error
+	segment string
+}
+
+func (e maskedError) Unwrap() error { return e.cause }
+
+func (e maskedError) Error() string {
+	return strings.ReplaceAll(e.cause.Error(), e.segment, "/"+redacted+"/")
 }
 
 // Registration signs in as the App and reads its settings. If GitHub has no App of that id, the error wraps ErrNotFound.
@@ -43,8 +58,7 @@ func (a *App) Registration(ctx context.Context) (Registration, error) {
 
 func (a *App) registration(ctx context.Context, transport http.RoundTripper, method, path string) (Registration, error) {
 	var reply Registration
-	client := gh.NewClient(&http.Client{Transport: transport, CheckRedirect: a.checkRedirect, Timeout: requestTimeout})
-	client.BaseURL, client.UserAgent = a.base, "holdgate"
+	client := a.newClient(transport)
 	request, err := client.NewRequest(method, path, nil)
 	if err != nil {
 		return reply, err

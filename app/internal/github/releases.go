@@ -33,15 +33,15 @@ type knownVersion struct {
 	at time.Time
 }
 
-func (v knownVersion) size() int { return 2*len(v.CompareURL) + len(v.Tag) } // the key is about as long as the address
+func (v knownVersion) size() int { return allocated(v.CompareURL, v.Tag) }
 
 func (r releases) Lookup(ctx context.Context, action, from, to string) (detectors.Version, error) {
 	owner, rest, _ := strings.Cut(action, "/")
 	name, _, _ := strings.Cut(rest, "/")
 	source := actionRepo{Repo: *r.user}
 	source.Name = owner + "/" + name
-	cache, key := r.user.app.objects.versions, source.Name+" "+from+" "+to
-	if known, ok := cache.get(r.user.ID, key); ok && time.Since(known.at) < VersionLifetime {
+	cache, key := r.user.app.objects.versions, objectKey{r.user.ID, source.Name + " " + from + " " + to}
+	if known, ok := cache.get(key); ok && time.Since(known.at) < VersionLifetime {
 		return known.Version, nil
 	}
 	version, err := source.describe(ctx, r.user, from, to)
@@ -50,7 +50,7 @@ func (r releases) Lookup(ctx context.Context, action, from, to string) (detector
 	} else if err != nil {
 		return detectors.Version{}, err
 	}
-	cache.add(r.user.ID, key, knownVersion{version, time.Now()})
+	cache.add(key, knownVersion{version, time.Now()})
 	return version, nil
 }
 

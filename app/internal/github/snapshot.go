@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
@@ -33,34 +34,38 @@ func (r *Reader) spend() error {
 	return nil
 }
 
-// read is get, charged to the budget.
+// read reads what can never change, and so needs no ETag. It is charged to the budget.
 func read[T any](ctx context.Context, r *Reader, suffix string) (reply T, err error) {
 	if err := r.spend(); err != nil {
 		return reply, err
 	}
-	reply, _, err = get[T](ctx, r.repo, r.repo.path(suffix))
+	reply, _, err = send[T, struct{}](ctx, r.repo, http.MethodGet, r.repo.path(suffix), nil)
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		err = fmt.Errorf("%w: %d MiB for one reply from GitHub", detectors.ErrLimit, largestReply/mebibyte)
+	}
 	return reply, err
 }
+
+func (r *Reader) key(id string) objectKey { return objectKey{r.repo.ID, id} }
 
 var errOtherObject = errors.New("the reply describes another object")
 
 // Snapshot returns the files of a commit.
 func (r *Reader) Snapshot(ctx context.Context, commit string) (detectors.Snapshot, error) {
-	if root, ok := r.cache.roots.get(r.repo.ID, commit); ok {
-		return snapshot{r, root}, nil
-	}
-	reply, err := read[struct {
-		SHA  string `json:"sha"`
-		Tree object `json:"tree"`
-	}](ctx, r, "git/commits/"+url.PathEscape(commit))
-	if err == nil && (reply.SHA != commit || !IsObjectID(reply.Tree.SHA)) {
-		err = errOtherObject
-	}
+	root, err := r.cache.roots.load(ctx, r.key(commit), func() (string, error) {
+		reply, err := read[struct {
+			SHA  string `json:"sha"`
+			Tree object `json:"tree"`
+		}](ctx, r, "git/commits/"+url.PathEscape(commit))
+		if err == nil && (reply.SHA != commit || !IsObjectID(reply.Tree.SHA)) {
+			err = errOtherObject
+		}
+		return reply.Tree.SHA, err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read commit %s: %w", commit, err)
 	}
-	r.cache.roots.add(r.repo.ID, commit, reply.Tree.SHA)
-	return snapshot{r, reply.Tree.SHA}, nil
+	return snapshot{r, root}, nil
 }
 
 type snapshot struct {
@@ -70,15 +75,16 @@ type snapshot struct {
 
 func (s snapshot) Root() string { return s.root }
 
-// Tree asks for everything below a tree at once, and caches each subtree. Where GitHub truncates
-// that, it lists one level, and each subtree gets the same treatment if it is ever needed.
 func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error) {
-	if entries, ok := s.cache.trees.get(s.repo.ID, id); ok {
-		return entries, nil
-	}
 	if id == emptyTree {
 		return nil, nil
 	}
+	return s.cache.trees.load(ctx, s.key(id), func() ([]detectors.Entry, error) { return s.listTree(ctx, id) })
+}
+
+// listTree asks for everything below a tree at once, and caches each subtree. Where GitHub truncates
+// that, it lists one level, and each subtree gets the same treatment if it is ever needed.
+func (s snapshot) listTree(ctx context.Context, id string) ([]detectors.Entry, error) {
 	for _, query := range []string{"?recursive=1", ""} {
 		listing, err := read[treeListing](ctx, s.Reader, "git/trees/"+url.PathEscape(id)+query)
 		if err != nil {
@@ -92,7 +98,7 @@ func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error
 			return nil, fmt.Errorf("read tree %s: %w", id, err)
 		}
 		for subtree, entries := range trees {
-			s.cache.trees.add(s.repo.ID, subtree, entries)
+			s.cache.trees.add(s.key(subtree), entries)
 		}
 		return trees[id], nil
 	}
@@ -150,28 +156,24 @@ func (l treeListing) split(id string) (map[string][]detectors.Entry, error) {
 		if !listed {
 			return nil, fmt.Errorf("folder %q has entries but is not listed", folder)
 		}
-		trees[id] = entries
+		trees[id] = slices.Clone(entries) // without the room that append leaves
 	}
 	return trees, nil
 }
 
 func treeSize(entries []detectors.Entry) int {
-	const overhead = 64
-	size := 0
+	const entrySize = 40
+	size := entrySize * cap(entries)
 	for _, entry := range entries {
-		size += overhead + len(entry.Name) + len(entry.ID)
+		size += allocated(entry.Name, entry.ID)
 	}
 	return size
 }
 
 func (s snapshot) Blob(ctx context.Context, id string, limit int64) ([]byte, error) {
-	blob, ok := s.cache.blobs.get(s.repo.ID, id)
-	if !ok {
-		var err error
-		if blob, err = s.download(ctx, id, limit); err != nil {
-			return nil, fmt.Errorf("read blob %s: %w", id, err)
-		}
-		s.cache.blobs.add(s.repo.ID, id, blob)
+	blob, err := s.cache.blobs.load(ctx, s.key(id), func() ([]byte, error) { return s.download(ctx, id, limit) })
+	if err != nil {
+		return nil, fmt.Errorf("read blob %s: %w", id, err)
 	}
 	if int64(len(blob)) > limit {
 		return nil, detectors.ErrTooLarge
@@ -193,11 +195,12 @@ func (r *Reader) download(ctx context.Context, id string, limit int64) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	response, err := client.BareDo(ctx, request)
+	// Base64 with escaped line ends takes less than one and a half times the bytes.
+	response, err := client.BareDo(withReplyLimit(ctx, min(limit, largestBlob)*3/2+envelope), request)
 	if hasErrorCode(err, "too_large") {
 		return nil, detectors.ErrTooLarge
 	} else if err != nil {
-		return nil, r.repo.explain(err)
+		return nil, explain(err)
 	}
 	defer response.Body.Close()
 	var reply struct {
@@ -205,9 +208,7 @@ func (r *Reader) download(ctx context.Context, id string, limit int64) ([]byte, 
 		Size    int    `json:"size"`
 		Content []byte `json:"content"`
 	}
-	// Base64 with escaped line ends takes less than one and a half times the bytes.
-	body := http.MaxBytesReader(nil, response.Body, min(limit, largestBlob)*3/2+envelope)
-	err = json.NewDecoder(body).Decode(&reply)
+	err = json.NewDecoder(response.Body).Decode(&reply)
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
 		return nil, detectors.ErrTooLarge
 	}

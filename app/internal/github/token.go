@@ -6,23 +6,19 @@ import (
 	"net/http"
 
 	gh "github.com/google/go-github/v62/github"
-	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // WithToken returns an App that makes every request with a token of the user's. Its repositories must name no installation.
 func WithToken(baseURL, token string) (*App, error) {
-	base, err := ParseBase(baseURL)
+	a, err := newApp(baseURL)
 	if err != nil {
 		return nil, err
 	}
-	a := &App{base: base, objects: newObjectCache()}
-	client := gh.NewClient(&http.Client{CheckRedirect: a.checkRedirect, Timeout: requestTimeout}).WithAuthToken(token)
-	client.BaseURL, client.UserAgent = base, "holdgate"
-	// Such a token cannot be renewed, so a client that is dropped after a 401 goes straight back.
-	if a.clients, err = lru.NewWithEvict(1, func(id int64, client *gh.Client) { a.clients.Add(id, client) }); err != nil {
-		return nil, err
+	a.signIn = func(_ int64, m *meter) http.RoundTripper {
+		return roundTripFunc(func(request *http.Request) (*http.Response, error) {
+			return m.RoundTrip(authorized(request, "Bearer "+token))
+		})
 	}
-	a.clients.Add(0, client)
 	return a, nil
 }
 
@@ -32,8 +28,7 @@ func IsUnauthorized(err error) bool { return hasStatus(err, http.StatusUnauthori
 // IsRefusal reports whether GitHub turned a request down for the caller's rights, the plan or its content.
 // It answers 404 for much that a token may not see.
 func IsRefusal(err error) bool {
-	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
-	return ok && !isRateLimit(refusal) &&
+	return !isLimited(err) &&
 		(hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusNotFound) || hasStatus(err, http.StatusUnprocessableEntity))
 }
 
