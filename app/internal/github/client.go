@@ -122,6 +122,8 @@ func listIn[T, Page any](ctx context.Context, r *Repo, path string, query url.Va
 		switch {
 		case response.After != "":
 			query.Set("after", response.After)
+		case response.Cursor != "":
+			query.Set("cursor", response.Cursor)
 		case response.NextPage != 0:
 			query.Set("page", fmt.Sprint(response.NextPage))
 		default:

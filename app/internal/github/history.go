@@ -72,6 +72,7 @@ func (r *Reader) DirectChange(ctx context.Context, from, to string) (detectors.C
 	if err != nil {
 		return detectors.Change{}, err
 	}
+	r.target = before.Root()
 	change := detectors.Change{Target: before, Head: after, Bases: []detectors.Snapshot{before}}
 	// GitHub's hunks start from the merge base, so they describe this change only if it is a step forward.
 	compared, err := r.compare(ctx, from, to)

@@ -30,7 +30,7 @@ func (a *App) client(installation int64) *gh.Client {
 
 // newClient needs a transport that ends in a meter.
 func (a *App) newClient(transport http.RoundTripper) *gh.Client {
-	client := gh.NewClient(&http.Client{Transport: transport, CheckRedirect: checkRedirect, Timeout: requestTimeout})
+	client := gh.NewClient(&http.Client{Transport: timed(transport), CheckRedirect: checkRedirect})
 	client.BaseURL, client.UserAgent = a.wire.base, "holdgate"
 	return client
 }

@@ -13,26 +13,15 @@ import (
 	"github.com/holdgate/holdgate/detectors"
 )
 
-// callsPerScan keeps one pull request from spending an installation's hourly allowance.
-const callsPerScan = 1000
-
 // A Reader reads git objects for one scan, within one budget of API calls. It is not safe for concurrent use.
 type Reader struct {
 	repo  *Repo
 	cache *objectCache
-	calls int
+	budget
 }
 
 // Reader returns a Reader with a full budget.
 func (r *Repo) Reader() *Reader { return &Reader{repo: r, cache: r.app.objects} }
-
-func (r *Reader) spend() error {
-	if r.calls == callsPerScan {
-		return fmt.Errorf("%w: 1,000 GitHub API calls for one scan", detectors.ErrLimit)
-	}
-	r.calls++
-	return nil
-}
 
 // read reads what can never change, and so needs no ETag. It is charged to the budget.
 func read[T any](ctx context.Context, r *Reader, suffix string) (reply T, err error) {
@@ -190,6 +179,7 @@ func (r *Reader) download(ctx context.Context, id string, limit int64) ([]byte, 
 	if err := r.spend(); err != nil {
 		return nil, err
 	}
+	r.downloads = append(r.downloads, id)
 	client := r.repo.app.client(r.repo.Installation)
 	request, err := client.NewRequest(http.MethodGet, r.repo.path("git/blobs/"+url.PathEscape(id)), nil)
 	if err != nil {

@@ -56,7 +56,7 @@ func (a *App) OnReply(report func(status int)) { a.wire.onReply = report }
 
 type replyLimitKey struct{}
 
-// withReplyLimit replaces largestReply. Reading past either gives an *http.MaxBytesError.
+// withReplyLimit replaces largestReply for a read. Going past either gives an *http.MaxBytesError.
 func withReplyLimit(ctx context.Context, limit int64) context.Context {
 	return context.WithValue(ctx, replyLimitKey{}, limit)
 }
@@ -73,8 +73,11 @@ func (w *wire) exchange(request *http.Request) (response *http.Response, refusal
 	w.onReply(response.StatusCode)
 	response.Request = request
 	if response.StatusCode < http.StatusMultipleChoices {
-		limit, _ := request.Context().Value(replyLimitKey{}).(int64)
-		response.Body = http.MaxBytesReader(nil, response.Body, cmp.Or(limit, largestReply))
+		limit, given := request.Context().Value(replyLimitKey{}).(int64)
+		if !given || request.Method != http.MethodGet { // a token request borrows the context of a read
+			limit = largestReply
+		}
+		response.Body = http.MaxBytesReader(nil, response.Body, limit)
 		return response, nil, nil
 	}
 	defer response.Body.Close()
@@ -116,6 +119,31 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 		return errors.New("too many redirects")
 	}
 	return nil
+}
+
+// timed ends a request after requestTimeout. http.Client's own time-out would keep a goroutine
+// that long for each 304 and 404, since go-github does not close their bodies.
+func timed(next http.RoundTripper) http.RoundTripper {
+	return roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		ctx, cancel := context.WithTimeout(request.Context(), requestTimeout)
+		response, err := next.RoundTrip(request.WithContext(ctx))
+		if err != nil || response.StatusCode >= http.StatusMultipleChoices { // the wire has read it all
+			cancel()
+		} else {
+			response.Body = timedBody{response.Body, cancel}
+		}
+		return response, err
+	})
+}
+
+type timedBody struct {
+	io.ReadCloser
+	cancel context.CancelFunc
+}
+
+func (b timedBody) Close() error {
+	defer b.cancel()
+	return b.ReadCloser.Close()
 }
 
 type roundTripFunc func(*http.Request) (*http.Response, error)
