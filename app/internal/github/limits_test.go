@@ -119,10 +119,11 @@ func TestBackoffIsPerInstallationAndOutlivesTokens(t *testing.T) {
 		other := b.hub.NewRepo("other", "gadgets", githubtest.Files{"README.md": ""})
 		neighbour := b.app.Repo(gate.Repo{ID: other.ID, Installation: other.InstallationID(), Name: other.FullName()})
 		b.hub.Throttle(githubtest.SecondaryLimit{Installation: b.Installation, Status: http.StatusTooManyRequests})
-		for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 16, 16, 16} {
-			wantLimit(t, b.spend(t.Context()), minutes*time.Minute, true)
+		for _, minutes := range []int{1, 2, 4, 8, 16, 16, 16, 16} {
+			wait := time.Duration(minutes) * time.Minute
+			wantLimit(t, b.spend(t.Context()), wait, true)
 			must(neighbour.Tip(t.Context(), "main"))
-			time.Sleep(minutes * time.Minute)
+			time.Sleep(wait)
 			lift := b.hub.Throttle(githubtest.SecondaryLimit{Installation: b.Installation, Status: http.StatusUnauthorized})
 			if err := b.spend(t.Context()); !IsUnauthorized(err) {
 				t.Fatalf("got %v, want a 401", err)
