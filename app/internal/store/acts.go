@@ -13,7 +13,7 @@ import (
 // AddAct appends and audits an act that was observed and not delivered, unless it is already there.
 func (s *Store) AddAct(ctx context.Context, crossing gate.Crossing, act gate.Act) error {
 	act.Outcome, act.Target = gate.Accepted, crossing.Target
-	return wrap("store act", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("store act", s.transactIn(ctx, crossing.Repo.ID, func(tx *sql.Tx) error {
 		if added, err := addAct(ctx, tx, crossing.Repo.ID, crossing.Subject, act); err != nil || !added {
 			return err
 		}
@@ -29,7 +29,7 @@ func addAct(ctx context.Context, tx *sql.Tx, repo int64, subject gate.Subject, a
 	return changedRow(tx.ExecContext(ctx, `
 		INSERT INTO acts (repo_id, subject, kind, method, ref, claim, base, actor_id, actor_login, actor_human, made_at, outcome)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING`,
-		repo, subject, act.Kind, act.Method, act.Ref, act.Claim, act.Base, act.Actor.ID, act.Actor.Login, act.Actor.Human, at, act.Outcome))
+		repo, subject, act.Kind, act.Method, act.Ref, indexable(act.Claim), act.Base, act.Actor.ID, act.Actor.Login, act.Actor.Human, at, act.Outcome))
 }
 
 func changedRow(result sql.Result, err error) (bool, error) {
@@ -64,7 +64,7 @@ func (s *Store) History(ctx context.Context, repo int64, subject gate.Subject) (
 // Settle stores the outcome of a pending act and audits it. It is an error if another job has
 // settled the act meanwhile: that outcome stands, and the caller must read it.
 func (s *Store) Settle(ctx context.Context, crossing gate.Crossing, act gate.Act) error {
-	return wrap("store outcome", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("store outcome", s.transactIn(ctx, crossing.Repo.ID, func(tx *sql.Tx) error {
 		changed, err := changedRow(tx.ExecContext(ctx, `
 			UPDATE acts SET outcome = $1, reason = $2, source = $3, target = $4, digest = $5, findings = $6
 			WHERE seq = $7 AND outcome = $8`,
@@ -84,7 +84,7 @@ func (s *Store) Settle(ctx context.Context, crossing gate.Crossing, act gate.Act
 // Adopt hands a branch's approvals for one target to its pull request, and reports whether there were any.
 // Those from before the branch was last deleted stay behind.
 func (s *Store) Adopt(ctx context.Context, repo int64, branch, pull gate.Subject, target string) (bool, error) {
-	moved, err := changedRow(s.db.ExecContext(ctx, `
+	moved, err := changedRow(s.db.execIn(ctx, repo, `
 		UPDATE acts SET subject = $3
 		WHERE repo_id = $1 AND subject = $2 AND kind = $4 AND (target = $5 OR outcome = $6)
 		AND seq > (SELECT COALESCE(MAX(seq), 0) FROM acts WHERE repo_id = $1 AND subject = $2 AND kind = $7)`,

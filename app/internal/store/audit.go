@@ -41,7 +41,7 @@ func ActEntry(crossing gate.Crossing, act gate.Act) Entry {
 
 // Audit appends an entry that accompanies no other change to the store.
 func (s *Store) Audit(ctx context.Context, e Entry) error {
-	return wrap("write audit log", s.transact(ctx, func(tx *sql.Tx) error { return s.audit(ctx, tx, e) }))
+	return wrap("write audit log", s.transactIn(ctx, e.RepoID, func(tx *sql.Tx) error { return s.audit(ctx, tx, e) }))
 }
 
 const auditColumns = `recorded_at, repo_id, repo_name, subject, head, target, digest, action, outcome, method, actor_id, actor_login, reason`
@@ -104,15 +104,11 @@ func (a *auditEcho) take(tx *sql.Tx) []Entry {
 	return a.uncommitted[tx]
 }
 
-// commit commits a transaction and logs its entries, under the names that docs/audit-log.md lists.
-func (a *auditEcho) commit(ctx context.Context, tx *sql.Tx) error {
-	if err := tx.Commit(); err != nil {
-		return err
-	}
-	for _, e := range a.take(tx) {
+// print logs committed entries, under the names that docs/audit-log.md lists.
+func (a *auditEcho) print(ctx context.Context, entries []Entry) {
+	for _, e := range entries {
 		a.log.InfoContext(ctx, "audit", "seq", e.Seq, "at", e.At, "repo_id", e.RepoID, "repo", e.RepoName,
 			"subject", e.Subject, "head", e.Head, "target", e.Target, "digest", e.Digest, "action", e.Action, "outcome", e.Outcome,
 			"method", e.Method, "actor_id", e.ActorID, "actor", e.ActorLogin, "reason", e.Reason)
 	}
-	return nil
 }

@@ -41,7 +41,7 @@ func (s *Store) Branch(ctx context.Context, repo int64, name string) (Branch, er
 
 // ForgetOrigin is for a branch that is not protected, so that it starts afresh if it ever is. A cleared tip is never forgotten.
 func (s *Store) ForgetOrigin(ctx context.Context, repo int64, name string) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM branches WHERE repo_id = $1 AND branch = $2 AND cleared_tip = ''`, repo, name)
+	_, err := s.db.execIn(ctx, repo, `DELETE FROM branches WHERE repo_id = $1 AND branch = $2 AND cleared_tip = ''`, repo, name)
 	return wrap("forget branch", err)
 }
 
@@ -81,7 +81,7 @@ var ErrMoved = errors.New("another job has moved the cleared tip")
 // Advance moves a cleared tip, audits that and queues a sweep and a job for each watcher. It takes no lock:
 // of two jobs that start from one tip, the second gets ErrMoved.
 func (s *Store) Advance(ctx context.Context, repo gate.Repo, a Advance) error {
-	return wrap("advance "+a.Branch, s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("advance "+a.Branch, s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
 		moved, err := changedRow(tx.ExecContext(ctx, `
 			INSERT INTO branches (repo_id, branch, first_tip, cleared_tip) VALUES ($1, $2, $3, $3)
 			ON CONFLICT (repo_id, branch) DO UPDATE SET cleared_tip = $3, first_tip = COALESCE(NULLIF(branches.first_tip, ''), $3)
@@ -114,10 +114,10 @@ func (s *Store) Advance(ctx context.Context, repo gate.Repo, a Advance) error {
 
 // Watch has a commit looked at again when a branch's cleared tip leaves the given one: at once, if it has already.
 func (s *Store) Watch(ctx context.Context, repo gate.Repo, head, branch, cleared string) error {
-	return wrap("watch "+branch, s.transact(ctx, func(tx *sql.Tx) error {
-		// The write orders this against an Advance in a database that runs transactions side by side.
-		still, err := changedRow(tx.ExecContext(ctx,
-			`UPDATE branches SET cleared_tip = cleared_tip WHERE repo_id = $1 AND branch = $2 AND cleared_tip = $3`, repo.ID, branch, cleared))
+	return wrap("watch "+branch, s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
+		var still bool
+		err := tx.QueryRowContext(ctx,
+			`SELECT EXISTS (SELECT 1 FROM branches WHERE repo_id = $1 AND branch = $2 AND cleared_tip = $3)`, repo.ID, branch, cleared).Scan(&still)
 		if err != nil {
 			return err
 		} else if !still {

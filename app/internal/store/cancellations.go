@@ -38,7 +38,7 @@ func (c Cancellation) Owed() bool {
 
 // SaveCancellation records a stage, and audits those at which the server changed the run.
 func (s *Store) SaveCancellation(ctx context.Context, repo gate.Repo, head string, c Cancellation) error {
-	return wrap("store cancellation", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("store cancellation", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
 			INSERT INTO cancellations (repo_id, head, run_id, attempt, stage, changed_at) VALUES ($1, $2, $3, $4, $5, $6)
 			ON CONFLICT (repo_id, head, run_id, attempt) DO UPDATE SET stage = excluded.stage, changed_at = excluded.changed_at`,

@@ -49,7 +49,7 @@ func (s *Store) DraftComment(ctx context.Context, writer Job, c Comment) error {
 		change = `INSERT INTO comments (repo_id, subject, head, text, needed) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (repo_id, subject) DO UPDATE SET head = $3, text = $4, needed = $5`
 	}
-	return wrap("draft comment", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("draft comment", s.transactIn(ctx, writer.Repo.ID, func(tx *sql.Tx) error {
 		c, err := readComment(tx.QueryContext(ctx, change+` RETURNING `+commentColumns, writer.Repo.ID, writer.Subject, c.Head, c.Text, c.Needed))
 		if err != nil || !c.Stale() {
 			return err
@@ -60,7 +60,7 @@ func (s *Store) DraftComment(ctx context.Context, writer Job, c Comment) error {
 
 // DoubtComment records that someone has edited or deleted a comment. If that is ours, it queues the job that writes it.
 func (s *Store) DoubtComment(ctx context.Context, writer Job, githubID int64) error {
-	return wrap("doubt comment", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("doubt comment", s.transactIn(ctx, writer.Repo.ID, func(tx *sql.Tx) error {
 		ours, err := changedRow(tx.ExecContext(ctx, `UPDATE comments SET posted = '' WHERE repo_id = $1 AND subject = $2 AND github_id = $3`,
 			writer.Repo.ID, writer.Subject, githubID))
 		if !ours {
@@ -72,6 +72,6 @@ func (s *Store) DoubtComment(ctx context.Context, writer Job, githubID int64) er
 
 // ConfirmComment records what GitHub shows.
 func (s *Store) ConfirmComment(ctx context.Context, repo int64, pull gate.Subject, githubID int64, posted string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE comments SET github_id = $3, posted = $4 WHERE repo_id = $1 AND subject = $2`, repo, pull, githubID, posted)
+	_, err := s.db.execIn(ctx, repo, `UPDATE comments SET github_id = $3, posted = $4 WHERE repo_id = $1 AND subject = $2`, repo, pull, githubID, posted)
 	return wrap("confirm comment", err)
 }

@@ -42,7 +42,7 @@ func addDeploy(ctx context.Context, tx *sql.Tx, repo, run int64, request DeployR
 // TieDeploys gives a run's deploys its commit and branch. pending has an environment for each job
 // that GitHub says is waiting: any that no request has told of are added.
 func (s *Store) TieDeploys(ctx context.Context, repo, run int64, head string, source gate.Source, pending []string) error {
-	return wrap("store deploys", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("store deploys", s.transactIn(ctx, repo, func(tx *sql.Tx) error {
 		jobs := map[string]int{}
 		for _, environment := range pending {
 			jobs[environment]++
@@ -82,7 +82,7 @@ func (s *Store) WaitingHeads(ctx context.Context, repo int64) ([]string, error) 
 
 // AbandonDeploys marks the waiting deploys of a branch, and queues a job for each of their commits.
 func (s *Store) AbandonDeploys(ctx context.Context, repo gate.Repo, source gate.Source) error {
-	return wrap("abandon deploys", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("abandon deploys", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
 		return s.enqueueHeads(ctx, tx, repo,
 			`UPDATE deploys SET abandoned = TRUE WHERE repo_id = $1 AND source = $2 AND outcome = '' AND NOT abandoned RETURNING head`, string(source))
 	}))

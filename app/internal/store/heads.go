@@ -10,13 +10,13 @@ const insertHead = `INSERT INTO heads (repo_id, head, subject) VALUES ($1, $2, $
 
 // AddHead notes that a subject may have a say in the checks of a commit.
 func (s *Store) AddHead(ctx context.Context, repo int64, head string, subject gate.Subject) error {
-	_, err := s.db.ExecContext(ctx, insertHead, repo, head, subject)
+	_, err := s.db.execIn(ctx, repo, insertHead, repo, head, subject)
 	return wrap("store head", err)
 }
 
 // RemoveHead notes that a subject has left a commit, and that the commit's checks show it.
 func (s *Store) RemoveHead(ctx context.Context, repo int64, head string, subject gate.Subject) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM heads WHERE repo_id = $1 AND head = $2 AND subject = $3`, repo, head, subject)
+	_, err := s.db.execIn(ctx, repo, `DELETE FROM heads WHERE repo_id = $1 AND head = $2 AND subject = $3`, repo, head, subject)
 	return wrap("remove head", err)
 }
 

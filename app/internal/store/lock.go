@@ -5,25 +5,42 @@ import (
 	"sync"
 )
 
-// Lock waits until no other user of the database holds key, and takes it. Hold one key at a time.
+// Lock waits until no other user of the database holds key, on any replica, and takes it. Hold one key at a time.
+// Do the work under held: it ends with unlock or if the lock is lost, and the store then refuses its writes.
 func (s *Store) Lock(ctx context.Context, key string) (held context.Context, unlock func(), err error) {
+	var release func()
+	if err = s.locks.wait(ctx, key); err == nil {
+		if held, release, err = s.db.peers.lock(ctx, key); err != nil {
+			s.locks.release(key)
+		}
+	}
+	if err != nil {
+		return nil, nil, wrap("wait for lock "+key, err)
+	}
+	return held, func() {
+		release()
+		s.locks.release(key)
+	}, nil
+}
+
+// keyedLocks order the users of a key within this process, so that only one of them contends with other replicas.
+type keyedLocks struct {
+	mu   sync.Mutex
+	held map[string]chan struct{}
+}
+
+func (l *keyedLocks) wait(ctx context.Context, key string) error {
 	for {
-		released, taken := s.locks.take(key)
+		released, taken := l.take(key)
 		if taken {
-			return ctx, func() { s.locks.release(key) }, nil
+			return nil
 		}
 		select {
 		case <-released:
 		case <-ctx.Done():
-			return nil, nil, wrap("wait for lock "+key, ctx.Err())
+			return ctx.Err()
 		}
 	}
-}
-
-// keyedLocks live in memory, which suffices for a database that one process owns.
-type keyedLocks struct {
-	mu   sync.Mutex
-	held map[string]chan struct{}
 }
 
 func (l *keyedLocks) take(key string) (released <-chan struct{}, taken bool) {

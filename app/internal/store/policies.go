@@ -11,7 +11,7 @@ func (s *Store) SavePolicy(ctx context.Context, repo int64, content []byte) erro
 	if content == nil {
 		content = []byte{} // not NULL
 	}
-	_, err := s.db.ExecContext(ctx, `
+	_, err := s.db.execIn(ctx, repo, `
 		INSERT INTO policies (repo_id, content) VALUES ($1, $2)
 		ON CONFLICT (repo_id) DO UPDATE SET content = excluded.content WHERE policies.content <> excluded.content`, repo, content)
 	return wrap("store policy", err)

@@ -5,15 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
-	"net/url"
-	"os"
-	"strings"
+	"strconv"
 	"time"
-
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
@@ -21,41 +15,24 @@ import (
 // A Reader answers people's questions from a database that a server may be using. It cannot write.
 type Reader struct{ db *sql.DB }
 
-// OpenReader opens the SQLite database at path, and never creates or upgrades it.
-func OpenReader(ctx context.Context, path string) (*Reader, error) {
-	if strings.Contains(path, "://") {
-		return nil, errURL
-	}
-	// SQLite has one answer, "unable to open", for all that can be wrong with a path.
-	switch info, err := os.Stat(path); {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no database at %s", path)
-	case err != nil:
-		return nil, wrap("open database", err)
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a file", path)
-	}
-	db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?mode=ro&_pragma=busy_timeout(10000)")
+// OpenReader opens the database at location, as Open does, but never creates or upgrades it.
+func OpenReader(ctx context.Context, location string) (*Reader, error) {
+	d, err := dialectOf(location)
 	if err != nil {
-		return nil, wrap("open database "+path, err)
+		return nil, wrap("open database", err)
+	}
+	db, err := d.openReader(location)
+	if err != nil {
+		return nil, err
 	}
 	if _, err := db.ExecContext(ctx, selectAudit+`LIMIT 0`); err != nil {
-		return nil, errors.Join(explainUnreadable(path, err), db.Close())
+		return nil, errors.Join(d.explainUnreadable(Describe(location), err), db.Close())
 	}
 	return &Reader{db}, nil
 }
 
-func explainUnreadable(path string, err error) error {
-	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
-		switch cause.Code() & 0xff { // the rest refines the code
-		case sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR:
-			return fmt.Errorf("%s is not a holdgate database", path)
-		case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
-			return fmt.Errorf("this user may not open %s, or the files that SQLite keeps beside it; run as the server's user", path)
-		}
-	}
-	return wrap("open database "+path, err)
-}
+// errForeign says that a database, as described, lacks our tables.
+func errForeign(database string) error { return fmt.Errorf("%s is not a holdgate database", database) }
 
 // Close closes the database.
 func (r *Reader) Close() error { return r.db.Close() }
@@ -70,8 +47,8 @@ type Filter struct {
 
 // ofRepo is true of a row whose repository has or had the name or owner in $1, or if that is empty.
 const ofRepo = `($1 = '' OR repo_id IN (
-	SELECT repo_id FROM (SELECT repo_id, name FROM repos UNION SELECT repo_id, repo_name FROM audit)
-	WHERE instr(lower(name || '/'), lower($1 || '/')) = 1))`
+	SELECT repo_id FROM (SELECT repo_id, name FROM repos UNION SELECT repo_id, repo_name FROM audit) names
+	WHERE substr(lower(name || '/'), 1, length($1) + 1) = lower($1 || '/')))`
 
 // Entries calls each for the selected entries, oldest first, and stops at its first error.
 func (r *Reader) Entries(ctx context.Context, f Filter, each func(Entry) error) error {
@@ -81,11 +58,11 @@ func (r *Reader) Entries(ctx context.Context, f Filter, each func(Entry) error) 
 	}
 	// A release has no actor: its reason lists the approvers, each as "login (method)".
 	rows, err := r.db.QueryContext(ctx, selectAudit+`WHERE `+ofRepo+`
-		AND ($2 = 0 OR subject = 'pull/' || $2 OR subject LIKE 'group/%:' || $2 || ':%'
+		AND ($2 = '0' OR subject = 'pull/' || $2 OR subject LIKE 'group/%:' || $2 || ':%'
 			OR subject NOT LIKE 'pull/%' AND (repo_id, head) IN (SELECT repo_id, head FROM audit WHERE subject = 'pull/' || $2))
-		AND ($3 = '' OR lower(actor_login) = lower($3) OR actor_login = '' AND instr(lower(reason), ' ' || lower($3) || ' (') > 0)
+		AND ($3 = '' OR lower(actor_login) = lower($3) OR actor_login = '' AND replace(lower(reason), ' ' || lower($3) || ' (', '') <> lower(reason))
 		AND recorded_at >= $4 AND recorded_at < $5 ORDER BY seq`,
-		f.Repo, f.PullRequest, f.Person, f.Since.UnixMilli(), until)
+		f.Repo, strconv.Itoa(f.PullRequest), f.Person, f.Since.UnixMilli(), until)
 	if err != nil {
 		return wrap("read audit log", err)
 	}
@@ -106,29 +83,46 @@ func (r *Reader) Entries(ctx context.Context, f Filter, each func(Entry) error) 
 type Hold struct {
 	RepoName, RepoURL string
 	Subject           gate.Subject
-	Head, Target      string
-	State             gate.State
+	// Target is empty if the check shows only the verdict of another pull request at the same commit.
+	Head, Target string
+	State        gate.State
 	// CheckRun is GitHub's id, or 0 if GitHub has yet to confirm the run.
 	CheckRun int64
 	// Since is when the verdict was reached. It is zero if the audit log does not say.
 	Since time.Time
 }
 
+// blocked joins each subject p that its check blocks to the run that says why, own, and the run that the check shows.
+// Subjects can share a check, so a subject's own last run may not be the one that is shown, and a pull
+// request whose check has only ever shown another's verdict goes by that.
+const blocked = ` heads p
+	JOIN runs own ON own.seq = (
+			SELECT COALESCE(MAX(seq) FILTER (WHERE subject = p.subject),
+				MAX(seq) FILTER (WHERE p.subject LIKE 'pull/%' AND subject LIKE 'pull/%' AND name <> '` + gate.PushCheck + `'))
+			FROM runs WHERE repo_id = p.repo_id AND head = p.head)
+		AND own.state IN ('held', 'failed') AND p.subject NOT LIKE 'deploy/%'
+	JOIN runs shown ON shown.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = p.repo_id AND head = p.head AND name = own.name)
+		AND shown.state IN ('held', 'failed') `
+
+// CountHolds returns how many crossings Reader.Holds would list. Its cost grows with the open subjects, not with history.
+func (s *Store) CountHolds(ctx context.Context) (count int, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM`+blocked).Scan(&count)
+	return count, wrap("count holds", err)
+}
+
 // Holds returns the held and failed crossings whose subjects have not left their commits, oldest first.
 // repo is as in a Filter.
 func (r *Reader) Holds(ctx context.Context, repo string) ([]Hold, error) {
-	// Subjects can share a check, so a subject's own last run may not be the one that the check shows.
 	rows, err := r.db.QueryContext(ctx, `
-		WITH present AS (SELECT repo_id, head, subject FROM heads WHERE `+ofRepo+` AND subject NOT LIKE 'deploy/%')
-		SELECT repos.name, url, p.subject, p.head, own.target, own.state, shown.github_id, decided.at
-		FROM present p JOIN repos USING (repo_id)
-		JOIN runs own ON own.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = p.repo_id AND head = p.head AND subject = p.subject)
-		JOIN runs shown ON shown.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = p.repo_id AND head = p.head AND name = own.name)
+		SELECT repo.name, url, p.subject, p.head, CASE WHEN own.subject = p.subject THEN own.target ELSE '' END,
+			own.state, shown.github_id, decided.at
+		FROM`+blocked+`
+		JOIN (SELECT * FROM repos WHERE `+ofRepo+`) repo ON repo.repo_id = p.repo_id
 		LEFT JOIN (
 			SELECT repo_id, head, subject, MAX(recorded_at) AS at FROM audit
-			WHERE action = 'decide' AND outcome IN ($2, $3) GROUP BY repo_id, head, subject
-		) decided ON decided.repo_id = p.repo_id AND decided.head = p.head AND decided.subject = p.subject
-		WHERE own.state IN ($2, $3) AND shown.state IN ($2, $3) ORDER BY decided.at, own.seq`, repo, gate.Held, gate.Failed)
+			WHERE action = 'decide' AND outcome IN ('held', 'failed') GROUP BY repo_id, head, subject
+		) decided ON decided.repo_id = p.repo_id AND decided.head = p.head AND decided.subject = own.subject
+		ORDER BY decided.at NULLS FIRST, own.seq, p.subject`, repo)
 	if err != nil {
 		return nil, wrap("read holds", err)
 	}

@@ -19,7 +19,7 @@ type Release struct {
 
 // SaveRelease records a release, in place of any earlier one of its subject at its commit.
 func (s *Store) SaveRelease(ctx context.Context, repo int64, r Release) error {
-	_, err := s.db.ExecContext(ctx, `
+	_, err := s.db.execIn(ctx, repo, `
 		INSERT INTO releases (repo_id, head, subject, target, mark, findings) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (repo_id, head, subject) DO UPDATE SET target = excluded.target, mark = excluded.mark, findings = excluded.findings`,
 		repo, r.Head, r.Subject, r.Target, r.Mark, strings.Join(r.Findings, " "))
@@ -28,7 +28,7 @@ func (s *Store) SaveRelease(ctx context.Context, repo int64, r Release) error {
 
 // DropReleases forgets a subject's release at a commit or, if head is empty, at every commit.
 func (s *Store) DropReleases(ctx context.Context, repo int64, subject gate.Subject, head string) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM releases WHERE repo_id = $1 AND subject = $2 AND (head = $3 OR $3 = '')`, repo, subject, head)
+	_, err := s.db.execIn(ctx, repo, `DELETE FROM releases WHERE repo_id = $1 AND subject = $2 AND (head = $3 OR $3 = '')`, repo, subject, head)
 	return wrap("drop releases", err)
 }
 
@@ -56,7 +56,7 @@ type Merge struct {
 
 // AddMerge records a merge. The first time, it also audits any bypass and queues a job for the branch, whose push event may be lost.
 func (s *Store) AddMerge(ctx context.Context, repo gate.Repo, m Merge, bypass *Entry) error {
-	return wrap("store merge", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("store merge", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
 		added, err := changedRow(tx.ExecContext(ctx, `
 			INSERT INTO merges (repo_id, subject, branch, merged_as, author_id, author_login, author_human, findings)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,

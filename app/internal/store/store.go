@@ -1,117 +1,103 @@
 // Package store keeps what the server must not forget: the job queue, what people did, what was
-// published, what is cleared, what waits, and the audit log. Only the migrations are particular to one database.
+// published, what is cleared, what waits, and the audit log. It runs on SQLite for one server and on
+// PostgreSQL for any number. All SQL is written once, and a dialect holds what differs.
 package store
 
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"net/url"
-	"os"
-	"strings"
 	"time"
 
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
-	_ "modernc.org/sqlite" // registers the driver
 )
-
-//go:embed migrations
-var migrations embed.FS
 
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
-	db     *sql.DB
-	queue  *river.Client[*sql.Tx]
-	worker *worker
-	locks  keyedLocks
-	echo   *auditEcho
-	now    func() time.Time
+	db      *database
+	queue   *river.Client[*sql.Tx]
+	worker  *worker
+	locks   keyedLocks
+	running runningJobs
+	echo    *auditEcho
+	log     *slog.Logger
+	now     func() time.Time
 }
 
-// errURL does not repeat the URL, which may hold a password.
-var errURL = errors.New("open database: got a URL, want the path of a SQLite file")
-
-// Open opens the SQLite database at path, creating or upgrading it as needed. now dates the audit log.
-func Open(ctx context.Context, path string, log *slog.Logger, now func() time.Time) (*Store, error) {
-	if strings.Contains(path, "://") {
-		return nil, errURL
-	}
-	// SQLite gives its other files the permissions of this one.
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("create database: %w", err)
-	}
-	// One connection, with write locks taken up front, is what keeps SQLite from answering "busy".
-	db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+
-		"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
+// Open opens the database at location, which is a SQLite file's path or a PostgreSQL URL, and creates or
+// upgrades its tables as needed. now dates the audit log.
+func Open(ctx context.Context, location string, log *slog.Logger, now func() time.Time) (*Store, error) {
+	d, err := dialectOf(location)
 	if err != nil {
-		return nil, fmt.Errorf("open database %s: %w", path, err)
+		return nil, wrap("open database", err)
 	}
-	db.SetMaxOpenConns(1)
-	s := &Store{db: db, echo: newAuditEcho(log), now: now}
+	action := "open database " + Describe(location)
+	db, err := d.open(location)
+	if err != nil {
+		return nil, wrap(action, err)
+	}
+	db.dialect = d
+	s := &Store{db: db, echo: newAuditEcho(log), log: log, now: now}
 	s.worker = &worker{store: s, log: log}
-	if err := s.prepare(ctx, log); err != nil {
-		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), db.Close())
+	if err := s.prepare(ctx, slog.New(warningsOnly{log.Handler()})); err != nil {
+		return nil, errors.Join(wrap(action, err), db.close())
 	}
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context, log *slog.Logger) error {
-	if err := s.Ping(ctx); err != nil {
+func (s *Store) prepare(ctx context.Context, riverLog *slog.Logger) (err error) {
+	if err := s.migrate(ctx, riverLog); err != nil {
 		return err
 	}
-	files, err := fs.Sub(migrations, "migrations/sqlite")
-	if err != nil {
-		return err
-	}
-	ours, err := goose.NewProvider(goose.DialectSQLite3, s.db, files)
-	if err != nil {
-		return err
-	}
-	if _, err := ours.Up(ctx); err != nil {
-		return err
-	}
-	log = slog.New(warningsOnly{log.Handler()})
-	driver := riversqlite.New(s.db)
-	rivers, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
-	if err != nil {
-		return err
-	}
-	if _, err := rivers.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return err
-	}
-	s.queue, err = river.NewClient(driver, queueConfig(s.worker, log))
+	config := queueConfig(s.worker, riverLog)
+	config.ID = s.db.peers.name()
+	config.Plugins = append(config.Plugins, river.WorkerMiddlewareFunc(s.supervise), river.HookInsertBeginFunc(storableJob))
+	s.queue, err = river.NewClient(s.db.river, config)
 	return err
 }
 
 // Close closes the database. Work must have returned first.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.db.close() }
 
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
+// Ping reports, within a few seconds, whether the database answers a query and takes writes.
+func (s *Store) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	var writable bool
+	err := s.db.QueryRowContext(ctx, `SELECT `+s.db.dialect.writable+` FROM goose_db_version LIMIT 1`).Scan(&writable)
+	if err == nil && !writable {
+		err = errors.New("it is a read-only standby")
+	}
+	return wrap("query database", err)
+}
 
-// transact runs do in one transaction. do must use only tx: there may be no second connection.
+// transact runs do in one transaction, while no other of the store's writes anything, on any replica.
+// So what do reads stays true, and sequence numbers rise in the order of commits.
+// do must use only tx: there may be no second connection.
 func (s *Store) transact(ctx context.Context, do func(tx *sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
+	return s.transactIn(ctx, everyRepo, do)
+}
+
+// transactIn is transact for the rows of one repository. Those of others may be written meanwhile,
+// which makes it the one to use for whatever happens with each delivery or job.
+func (s *Store) transactIn(ctx context.Context, repo int64, do func(tx *sql.Tx) error) error {
+	var entries []Entry
+	err := s.db.write(ctx, repo, func(tx *sql.Tx) error {
+		defer func() { entries = s.echo.take(tx) }()
+		return do(tx)
+	})
+	if err == nil {
+		s.echo.print(ctx, entries)
 	}
-	defer s.echo.take(tx)
-	if err := do(tx); err != nil {
-		_ = tx.Rollback() // err is the cause
-		return err
-	}
-	return s.echo.commit(ctx, tx)
+	return err
+}
+
+// complete marks a job as done within tx.
+func (s *Store) complete(ctx context.Context, tx *sql.Tx, job *river.Job[Job]) error {
+	_, err := s.db.dialect.completeJob(ctx, tx, job)
+	return err
 }
 
 // collect reads every row of a query through scan.
@@ -149,10 +135,4 @@ type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
-}
-
-// complete marks a job as done within tx.
-func (s *Store) complete(ctx context.Context, tx *sql.Tx, job *river.Job[Job]) error {
-	_, err := river.JobCompleteTx[*riversqlite.Driver](ctx, tx, job)
-	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,9 +22,9 @@ var (
 	approver = gate.Person{ID: 2, Login: "maintainer", Human: true}
 )
 
-func open(t testing.TB, path string) *Store {
+func open(t testing.TB, location string) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), path, slog.New(slog.DiscardHandler), func() time.Time { return noon })
+	s, err := Open(t.Context(), location, slog.New(slog.DiscardHandler), func() time.Time { return noon })
 	check(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s
@@ -40,93 +39,102 @@ func check(t testing.TB, err error) {
 
 func TestAnActIsStoredSettledAndAuditedOnce(t *testing.T) {
 	t.Parallel()
-	ctx, s := t.Context(), open(t, filepath.Join(t.TempDir(), "db"))
-	act := gate.Act{Kind: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "commit", Base: "main", Actor: approver, At: noon}
-	check(t, s.Accept(ctx, Delivery{Job: job, Act: &act}))
-	act.Seq, act.Outcome, act.Target, act.Digest, act.Findings = 1, gate.Accepted, "main", "digest", []string{"a", "b"}
-	check(t, s.Settle(ctx, crossing, act))
+	eachDatabase(t, func(t *testing.T, location string) {
+		ctx, s := t.Context(), open(t, location)
+		act := gate.Act{Kind: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "commit", Base: "main", Actor: approver, At: noon}
+		check(t, s.Accept(ctx, Delivery{Job: job, Act: &act}))
+		act.Seq, act.Outcome, act.Target, act.Digest, act.Findings = 1, gate.Accepted, "main", "digest", []string{"a", "b"}
+		check(t, s.Settle(ctx, crossing, act))
 
-	replay := act
-	replay.Outcome = gate.Pending
-	check(t, s.Accept(ctx, Delivery{Job: job, Act: &replay}))
-	replay.Outcome = gate.Refused
-	if s.Settle(ctx, crossing, replay) == nil {
-		t.Error("an act was settled twice")
-	}
-	history, err := s.History(ctx, 1, crossing.Subject)
-	check(t, err)
-	if diff := cmp.Diff(gate.History{act}, history); diff != "" {
-		t.Error(diff)
-	}
-
-	for _, statement := range []string{`UPDATE audit SET reason = 'x'`, `DELETE FROM audit`, `REPLACE INTO audit SELECT * FROM audit`} {
-		if _, err := s.db.ExecContext(ctx, statement); err == nil || !strings.Contains(err.Error(), "append-only") {
-			t.Errorf("%s: got %v, want a refusal", statement, err)
+		replay := act
+		replay.Outcome = gate.Pending
+		check(t, s.Accept(ctx, Delivery{Job: job, Act: &replay}))
+		replay.Outcome = gate.Refused
+		if s.Settle(ctx, crossing, replay) == nil {
+			t.Error("an act was settled twice")
 		}
-	}
-	want := ActEntry(crossing, act)
-	want.Seq, want.At = 1, noon
-	log, err := s.AuditLog(ctx, 1)
-	check(t, err)
-	if diff := cmp.Diff([]Entry{want}, log); diff != "" {
-		t.Error(diff)
-	}
+		history, err := s.History(ctx, 1, crossing.Subject)
+		check(t, err)
+		if diff := cmp.Diff(gate.History{act}, history); diff != "" {
+			t.Error(diff)
+		}
+
+		another := `REPLACE INTO audit SELECT * FROM audit`
+		if IsURL(location) {
+			another = `TRUNCATE audit`
+		}
+		for _, statement := range []string{`UPDATE audit SET reason = 'x'`, `DELETE FROM audit`, another} {
+			if _, err := s.db.ExecContext(ctx, statement); err == nil || !strings.Contains(err.Error(), "append-only") {
+				t.Errorf("%s: got %v, want a refusal", statement, err)
+			}
+		}
+		want := ActEntry(crossing, act)
+		want.Seq, want.At = 1, noon
+		log, err := s.AuditLog(ctx, 1)
+		check(t, err)
+		if diff := cmp.Diff([]Entry{want}, log); diff != "" {
+			t.Error(diff)
+		}
+	})
 }
 
 func TestJobsSurviveACrashAndAreRetried(t *testing.T) {
 	t.Parallel()
-	path := filepath.Join(t.TempDir(), "a name?with #marks%.db")
-	first := open(t, path)
-	check(t, first.Accept(t.Context(), Delivery{Job: job}))
-	_, err := first.db.ExecContext(t.Context(), `UPDATE river_job SET state = 'running'`)
-	check(t, errors.Join(err, first.Close()))
-	_, err = os.Stat(path)
-	check(t, err)
+	eachDatabase(t, func(t *testing.T, location string) {
+		first := open(t, location)
+		check(t, first.Accept(t.Context(), Delivery{Job: job}))
+		_, err := first.db.ExecContext(t.Context(), `UPDATE river_job SET state = 'running'`)
+		check(t, errors.Join(err, first.Close()))
 
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
-	defer stop()
-	attempts := make(chan Job, 2)
-	check(t, open(t, path).Work(ctx, func(_ context.Context, got Job) error {
-		if attempts <- got; len(attempts) == 1 {
-			return errors.New("GitHub is down")
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		attempts := make(chan Job, 2)
+		check(t, open(t, location).Work(ctx, func(_ context.Context, got Job) error {
+			if attempts <- got; len(attempts) == 1 {
+				return errors.New("GitHub is down")
+			}
+			stop()
+			return nil
+		}))
+		if len(attempts) != 2 || <-attempts != job {
+			t.Error("the job was not run twice as it was stored")
 		}
-		stop()
-		return nil
-	}))
-	if len(attempts) != 2 || <-attempts != job {
-		t.Error("the job was not run twice as it was stored")
-	}
+	})
 }
 
 func TestAPushRevisitsThePushersApprovals(t *testing.T) {
 	t.Parallel()
-	ctx, s := t.Context(), open(t, filepath.Join(t.TempDir(), "db"))
-	check(t, s.Accept(ctx, Delivery{Job: job, Act: &gate.Act{Kind: gate.Approve, Actor: approver}}))
-	for _, pusher := range []gate.Person{{ID: 1, Login: "author"}, {ID: approver.ID, Login: approver.Login}} {
-		check(t, s.Accept(ctx, Delivery{Job: Job{Repo: job.Repo}, Push: &Push{Source: crossing.Source, Pusher: pusher}}))
-	}
-	queued, err := column[string](s.db.QueryContext(ctx, `SELECT args ->> 'subject' FROM river_job`))
-	check(t, err)
-	if diff := cmp.Diff([]string{"pull/1", "pull/1"}, queued); diff != "" {
-		t.Errorf("want a job for the approval and one for the approver's push:\n%s", diff)
-	}
+	eachDatabase(t, func(t *testing.T, location string) {
+		ctx, s := t.Context(), open(t, location)
+		check(t, s.Accept(ctx, Delivery{Job: job, Act: &gate.Act{Kind: gate.Approve, Actor: approver}}))
+		for _, pusher := range []gate.Person{{ID: 1, Login: "author"}, {ID: approver.ID, Login: approver.Login}} {
+			check(t, s.Accept(ctx, Delivery{Job: Job{Repo: job.Repo}, Push: &Push{Source: crossing.Source, Pusher: pusher}}))
+		}
+		queued, err := column[string](s.db.QueryContext(ctx, `SELECT args ->> 'subject' FROM river_job ORDER BY id`))
+		check(t, err)
+		if diff := cmp.Diff([]string{"pull/1", "pull/1"}, queued); diff != "" {
+			t.Errorf("want a job for the approval and one for the approver's push:\n%s", diff)
+		}
+	})
 }
 
 func TestLock(t *testing.T) {
 	t.Parallel()
-	var s Store
-	_, unlock, err := s.Lock(t.Context(), "a")
-	check(t, err)
-	ended, end := context.WithCancel(t.Context())
-	end()
-	if _, _, err := s.Lock(ended, "a"); err == nil {
-		t.Error("a held key was taken")
-	}
-	_, _, err = s.Lock(ended, "b")
-	check(t, err)
-	go unlock()
-	_, _, err = s.Lock(t.Context(), "a")
-	check(t, err)
+	eachDatabase(t, func(t *testing.T, location string) {
+		s := open(t, location)
+		_, unlock, err := s.Lock(t.Context(), "a")
+		check(t, err)
+		ended, end := context.WithCancel(t.Context())
+		end()
+		if _, _, err := s.Lock(ended, "a"); err == nil {
+			t.Error("a held key was taken")
+		}
+		_, _, err = s.Lock(ended, "b")
+		check(t, err)
+		go unlock()
+		_, _, err = s.Lock(t.Context(), "a")
+		check(t, err)
+	})
 }
 
 func TestRetryDelay(t *testing.T) {

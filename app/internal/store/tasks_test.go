@@ -2,7 +2,6 @@ package store
 
 import (
 	"log/slog"
-	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
@@ -12,28 +11,30 @@ import (
 
 func TestPaceSpreadsEachInstallationsJobs(t *testing.T) {
 	t.Parallel()
-	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "db"), slog.New(slog.DiscardHandler), time.Now)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
-	// pace queues jobs for a range of pull requests, and checks how many jobs of all are scheduled for later.
-	pace := func(installation int64, from, to, want int) {
-		t.Helper()
-		var jobs []Job
-		for n := from; n < to; n++ {
-			jobs = append(jobs, Job{Repo: gate.Repo{ID: installation}, Subject: gate.NewSubject(gate.PullKind, strconv.Itoa(n))})
-		}
-		if err := s.Pace(t.Context(), installation, burstCalls/5, jobs); err != nil {
+	eachDatabase(t, func(t *testing.T, location string) {
+		s, err := Open(t.Context(), location, slog.New(slog.DiscardHandler), time.Now)
+		if err != nil {
 			t.Fatal(err)
 		}
-		later, err := column[int](s.db.QueryContext(t.Context(), "SELECT count(DISTINCT scheduled_at) FROM river_job WHERE state = 'scheduled'"))
-		if err != nil || later[0] != want {
-			t.Fatalf("got %v later jobs and error %v, want %d", later, err, want)
+		defer s.Close()
+		// pace queues jobs for a range of pull requests, and checks how many jobs of all are scheduled for later.
+		pace := func(installation int64, from, to, want int) {
+			t.Helper()
+			var jobs []Job
+			for n := from; n < to; n++ {
+				jobs = append(jobs, Job{Repo: gate.Repo{ID: installation}, Subject: gate.NewSubject(gate.PullKind, strconv.Itoa(n))})
+			}
+			if err := s.Pace(t.Context(), installation, burstCalls/5, jobs); err != nil {
+				t.Fatal(err)
+			}
+			later, err := column[int](s.db.QueryContext(t.Context(), "SELECT count(DISTINCT scheduled_at) FROM river_job WHERE state = 'scheduled'"))
+			if err != nil || later[0] != want {
+				t.Fatalf("got %v later jobs and error %v, want %d", later, err, want)
+			}
 		}
-	}
-	pace(1, 0, 5, 0) // the burst
-	pace(1, 5, 8, 3)
-	pace(1, 5, 9, 4) // three of these wait already
-	pace(2, 0, 5, 4) // another installation has its own limit
+		pace(1, 0, 5, 0) // the burst
+		pace(1, 5, 8, 3)
+		pace(1, 5, 9, 4) // three of these wait already
+		pace(2, 0, 5, 4) // another installation has its own limit
+	})
 }

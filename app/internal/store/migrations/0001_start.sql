@@ -1,9 +1,8 @@
 -- Repositories and people are keyed by GitHub's numeric ids, which survive renames.
 -- Times are Unix milliseconds, and 0 where unknown.
 
--- +goose Up
 CREATE TABLE acts (
-    seq         INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq         {{.SerialKey}},
     repo_id     BIGINT  NOT NULL,
     subject     TEXT    NOT NULL,
     kind        TEXT    NOT NULL,
@@ -47,7 +46,7 @@ CREATE TABLE heads (
 CREATE INDEX heads_by_subject ON heads (repo_id, subject);
 
 CREATE TABLE runs (
-    seq         INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq         {{.SerialKey}},
     external_id TEXT    NOT NULL UNIQUE,
     github_id   BIGINT  NOT NULL DEFAULT 0,
     repo_id     BIGINT  NOT NULL,
@@ -64,7 +63,7 @@ CREATE INDEX runs_by_head ON runs (repo_id, head, name, seq);
 
 CREATE TABLE policies (
     repo_id BIGINT PRIMARY KEY,
-    content BLOB   NOT NULL
+    content {{.Bytes}} NOT NULL
 );
 
 CREATE TABLE repos (
@@ -132,7 +131,7 @@ CREATE INDEX merges_by_commit ON merges (repo_id, merged_as);
 -- event is the hash of the signed request, or empty for a deploy that was found without one.
 -- head and source are empty until the run has been read.
 CREATE TABLE deploys (
-    seq         INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq         {{.SerialKey}},
     repo_id     BIGINT  NOT NULL,
     run_id      BIGINT  NOT NULL,
     environment TEXT    NOT NULL,
@@ -180,7 +179,7 @@ CREATE TABLE paced (
 );
 
 CREATE TABLE audit (
-    seq         INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq         {{.SerialKey}},
     recorded_at BIGINT NOT NULL,
     repo_id     BIGINT NOT NULL,
     repo_name   TEXT   NOT NULL,
@@ -196,19 +195,4 @@ CREATE TABLE audit (
     reason      TEXT   NOT NULL
 );
 
--- +goose StatementBegin
-CREATE TRIGGER audit_no_update BEFORE UPDATE ON audit
-BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
--- +goose StatementEnd
-
--- +goose StatementBegin
-CREATE TRIGGER audit_no_delete BEFORE DELETE ON audit
-BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
--- +goose StatementEnd
-
--- REPLACE deletes the row in its way without firing the trigger above.
--- +goose StatementBegin
-CREATE TRIGGER audit_no_replace BEFORE INSERT ON audit
-WHEN EXISTS (SELECT 1 FROM audit WHERE seq = NEW.seq)
-BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
--- +goose StatementEnd
+{{.AppendOnlyAudit}}

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"reflect"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+)
+
+// A replica has these connections at most, and one each for its session and for word of new jobs.
+const (
+	postgresWriters = 10
+	postgresReaders = 6
+)
+
+const (
+	// A replica that freezes or vanishes in a transaction must not keep the others from writing.
+	// Each statement must see what was committed while its transaction waited for its turn.
+	writeSettings = `SET idle_in_transaction_session_timeout = '5s'; SET default_transaction_isolation = 'read committed';
+		SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3`
+	readSettings = `SET default_transaction_read_only = on`
+)
+
+func postgresConfig(location string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(location)
+	if err != nil {
+		// The error itself quotes the URL.
+		return nil, wrap("read the URL's settings", cmp.Or(errors.Unwrap(err), errors.New("sslmode, the port or another is not valid")))
+	}
+	conn := config.ConnConfig
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, answerTimeout)
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "holdgate")
+	return config, nil
+}
+
+func openPostgres(location string) (*database, error) {
+	config, err := postgresConfig(location)
+	if err != nil {
+		return nil, err
+	}
+	config.ConnConfig.Tracer = statementTimeout{}
+	config.MinConns, config.MaxConns = 0, 1
+	listeners, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err != nil {
+		return nil, err
+	}
+	writers := pooled(postgresPool(config.ConnConfig, writeSettings), postgresWriters)
+	return &database{
+		readers: pooled(postgresPool(config.ConnConfig, readSettings), postgresReaders),
+		writers: writers,
+		river:   riverdatabasesql.NewWithPgxListener(writers, listeners),
+		peers:   newReplica(config.ConnConfig, listeners),
+	}, nil
+}
+
+func openPostgresReader(location string) (*sql.DB, error) {
+	config, err := postgresConfig(location)
+	if err != nil {
+		return nil, wrap("open database "+Describe(location), err)
+	}
+	return postgresPool(config.ConnConfig, readSettings), nil
+}
+
+func explainPostgres(described string, err error) error {
+	const undefinedTable, undefinedColumn = "42P01", "42703"
+	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && (cause.Code == undefinedTable || cause.Code == undefinedColumn) {
+		return errForeign(described)
+	}
+	return wrap("open database "+described, err)
+}
+
+func postgresPool(config *pgx.ConnConfig, settings string) *sql.DB {
+	return sql.OpenDB(postgresConnector{stdlib.GetConnector(*config.Copy(), stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, settings)
+		return err
+	}))})
+}
+
+type postgresConnector struct{ driver.Connector }
+
+// Connect implements driver.Connector.
+func (c postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return postgresConn{conn.(*stdlib.Conn)}, nil
+}
+
+type postgresConn struct{ *stdlib.Conn }
+
+// CheckNamedValue sees every argument of every statement, and makes text storable.
+func (postgresConn) CheckNamedValue(arg *driver.NamedValue) error {
+	if value := reflect.ValueOf(arg.Value); value.Kind() == reflect.String {
+		arg.Value = storable(value.String())
+	}
+	return nil
+}
+
+// ResetSession bounds the ping that precedes the reuse of an idle connection.
+func (c postgresConn) ResetSession(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout/4)
+	defer cancel()
+	return c.Conn.ResetSession(ctx)
+}
+
+// statementTimeout gives up on a statement from our side, since a server that has vanished cannot.
+type statementTimeout struct{}
+
+type (
+	unhurriedKey    struct{}
+	endStatementKey struct{}
+)
+
+// unhurried exempts the statements made under a context.
+func unhurried(ctx context.Context) context.Context {
+	return context.WithValue(ctx, unhurriedKey{}, true)
+}
+
+// TraceQueryStart implements pgx.QueryTracer. River rebuilds its indexes daily, under a time limit of its own.
+func (statementTimeout) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.TraceQueryStartData) context.Context {
+	if ctx.Value(unhurriedKey{}) != nil || strings.HasPrefix(query.SQL, "REINDEX") {
+		return ctx
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	return context.WithValue(ctx, endStatementKey{}, cancel)
+}
+
+// TraceQueryEnd implements pgx.QueryTracer.
+func (statementTimeout) TraceQueryEnd(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryEndData) {
+	if cancel, ok := ctx.Value(endStatementKey{}).(context.CancelFunc); ok {
+		cancel()
+	}
+}
