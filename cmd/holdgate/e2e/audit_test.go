@@ -46,7 +46,7 @@ func TestAuditLogTellsTheStory(t *testing.T) {
 	if diff := cmp.Diff(want, w.auditLog()); diff != "" {
 		t.Errorf("audit log (-want +got):\n%s", diff)
 	}
-	const approval = "audit WHERE actor_id = ? AND repo_id = ? AND head = ? AND digest = ? AND recorded_at > 0"
+	const approval = "audit WHERE actor_id = $1 AND repo_id = $2 AND head = $3 AND digest = $4 AND recorded_at > 0"
 	if n := w.count(approval, w.maintainer.ID, w.repo.ID, p.Head(), digest); n != 1 {
 		t.Errorf("%d rows say who approved which commit and digest, want 1", n)
 	}
@@ -60,7 +60,7 @@ func TestAuditLogIsAppendOnly(t *testing.T) {
 	for _, statement := range []string{
 		"UPDATE audit SET outcome = 'passed'",
 		"DELETE FROM audit",
-		"REPLACE INTO audit SELECT * FROM audit",
+		map[engine]string{sqlite: "REPLACE INTO audit SELECT * FROM audit", postgres: "TRUNCATE audit"}[w.engine],
 	} {
 		if _, err := w.db.ExecContext(t.Context(), statement); err == nil || !strings.Contains(err.Error(), "append-only") {
 			t.Errorf("%s: error = %v, want one that says append-only", statement, err)

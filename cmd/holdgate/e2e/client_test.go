@@ -11,7 +11,7 @@ import (
 
 // A shell runs commands as the repository's admin, with the variables in env.
 type shell struct {
-	t   *testing.T
+	t   testing.TB
 	env []string
 }
 

@@ -56,16 +56,17 @@ func TestSignatures(t *testing.T) {
 // A server without a secret may refuse to start, or start and refuse everything.
 func TestEmptySecretAcceptsNothing(t *testing.T) {
 	t.Parallel()
-	w := newStoppedWorld(t, "")
+	w := newStoppedWorld(t, defaultEngine())
+	w.secret = ""
 	if !w.tryStart() {
 		wantText(t, w.log(), "HOLDGATE_WEBHOOK_SECRET")
 		return
 	}
 	_, sent := w.propose("topic", mainBranch, clean)
 	for _, d := range sent {
-		w.wantRejected(d)
-		d.Signature = githubtest.Sign("", d.Body)
-		w.wantRejected(d)
+		for _, d.Signature = range []string{"", githubtest.Sign("", d.Body)} {
+			w.wantRejected(d)
+		}
 	}
 }
 
@@ -178,9 +179,7 @@ func TestHealth(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	for _, path := range []string{"/healthz", "/readyz"} {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, w.url+path, nil)
-		check(t, err)
-		if status := w.do(request); status != http.StatusOK {
+		if status, _ := get(t, w.url+path); status != http.StatusOK {
 			t.Errorf("GET %s = %d, want 200", path, status)
 		}
 	}

@@ -17,7 +17,7 @@ func (w *world) failDuring(fault githubtest.Fault, sent deliveries) (lift func()
 	w.send(sent)
 	eventually(w.t, "the server to meet the fault", func() bool {
 		met := slices.ContainsFunc(w.github.Requests()[earlier:], func(r githubtest.Request) bool { return r.Status == fault.Status })
-		return met && w.count("river_job WHERE state = 'running'") == 0
+		return met && w.count(runningJobs) == 0
 	})
 	return lift
 }
@@ -125,11 +125,11 @@ func TestApprovalsAndButtonsSurviveAKill(t *testing.T) {
 
 func TestNoSuccessStandsWhileThePullRequestCannotBeRead(t *testing.T) {
 	t.Parallel()
-	type event struct {
+	type change struct {
 		cause func(*world, *pull) deliveries
 		then  string
 	}
-	forEach(t, map[string]event{
+	forEach(t, map[string]change{
 		"revoked":   {func(w *world, p *pull) deliveries { return comment(p, w.maintainer, "/holdgate revoke") }, "action_required"},
 		"reopened":  {func(w *world, p *pull) deliveries { p.Close(w.author); return p.Reopen(w.author) }, "action_required"},
 		"unchanged": {func(w *world, p *pull) deliveries { return w.review(p, w.colleague) }, "success"},
@@ -138,16 +138,16 @@ func TestNoSuccessStandsWhileThePullRequestCannotBeRead(t *testing.T) {
 			_, opened := w.repo.Open(w.author, "twin", mainBranch)
 			return opened
 		}, "action_required"},
-	}, func(t *testing.T, e event) {
+	}, func(t *testing.T, c change) {
 		w := newWorld(t)
 		p := w.open(held)
 		w.deliver(w.press(p, w.maintainer))
 		w.wantSuccess(p)
-		lift := w.failDuring(githubtest.Fault{Operation: "pulls/get", Status: http.StatusBadGateway}, e.cause(w, p))
+		lift := w.failDuring(githubtest.Fault{Operation: "pulls/get", Status: http.StatusBadGateway}, c.cause(w, p))
 		w.wantCheck(p.Head(), checkName, "")
 		lift()
 		w.drain()
-		w.wantCheck(p.Head(), checkName, e.then)
+		w.wantCheck(p.Head(), checkName, c.then)
 	})
 }
 

@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"crypto/rand"
 	"os"
 	"testing"
 
@@ -13,7 +12,7 @@ const maintainersFloor = "approval: {by: ['@maintainer']}\n"
 // newFloorWorld is newClearedWorld under an operator's floor.
 func newFloorWorld(t *testing.T, floor string, edits ...githubtest.Edit) *world {
 	t.Helper()
-	w := newStoppedWorld(t, rand.Text(), edits...)
+	w := newStoppedWorld(t, defaultEngine(), edits...)
 	check(t, os.WriteFile(w.file("floor.yml"), []byte(floor), 0o600))
 	w.env = append(w.env, "HOLDGATE_FLOOR="+w.file("floor.yml"))
 	w.start()

@@ -20,7 +20,7 @@ import (
 func (w *world) local(arguments string) string {
 	w.t.Helper()
 	command := exec.CommandContext(w.t.Context(), binary, strings.Fields(arguments)...)
-	command.Env, command.Stderr = []string{"HOLDGATE_DATABASE=" + w.file("holdgate.db")}, w.t.Output()
+	command.Env, command.Stderr = []string{"HOLDGATE_DATABASE=" + w.location}, w.t.Output()
 	output, err := command.Output()
 	w.t.Logf("holdgate %s\n%s", arguments, output)
 	check(w.t, err)
@@ -93,14 +93,14 @@ func TestLogSaysWhoReleasedWhatAndHow(t *testing.T) {
 
 func TestLogLeavesACrashedServersDatabaseAsItIs(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newWorldOn(t, sqlite)
 	w.open(held)
 	w.kill()
-	before, err := os.ReadFile(w.file("holdgate.db"))
+	before, err := os.ReadFile(w.location)
 	check(t, err)
 	w.wantListed("log", "outcome", "held")
 	w.wantListed("pending", "state", "held")
-	after, err := os.ReadFile(w.file("holdgate.db"))
+	after, err := os.ReadFile(w.location)
 	check(t, err)
 	if !bytes.Equal(before, after) {
 		t.Error("the database has changed")

@@ -2,6 +2,9 @@
 //
 // No test waits for a set time. The server stores a job before it acknowledges
 // a delivery, so once its queue is empty it has done all that it will do.
+//
+// Tests that need PostgreSQL are skipped unless HOLDGATE_TEST_POSTGRES names a server.
+// With the flag -postgres, the others run there too.
 package e2e_test
 
 import (
@@ -60,19 +63,24 @@ var listSources = sync.OnceValue(func() error {
 })
 
 // eventually returns as soon as done reports true. Its deadline only ends a test that has failed.
-func eventually(t *testing.T, what string, done func() bool) {
+func eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	poll(t, 15*time.Millisecond, what, done)
+}
+
+func poll(t testing.TB, interval time.Duration, what string, done func() bool) {
 	t.Helper()
 	deadline := time.After(time.Minute)
-	for poll := time.Tick(15 * time.Millisecond); !done(); {
+	for ticks := time.Tick(interval); !done(); {
 		select {
-		case <-poll:
+		case <-ticks:
 		case <-deadline:
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

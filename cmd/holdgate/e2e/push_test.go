@@ -193,7 +193,7 @@ func TestBypassedMergeWaitsAndIsAudited(t *testing.T) {
 		admin := w.admin()
 		merged := p.Merge(admin, how)
 		w.play(merged, replay(merged))
-		if n := w.count(bypasses+" AND actor_id = ?", admin.ID); n != 1 {
+		if n := w.count(bypasses+" AND actor_id = $1", admin.ID); n != 1 {
 			t.Errorf("%d rows say who bypassed the check, want 1: %+v", n, w.auditLog())
 		}
 		tip := w.repo.Tip(mainBranch)

@@ -73,3 +73,29 @@ func TestCancelAndRerunOutlastAnOutage(t *testing.T) {
 	w.drain()
 	w.wantRuns(runAgain, run)
 }
+
+// Only its event tells of a button press, so nothing but a redelivery can release the pull request.
+func TestFailedDeliveriesAreRedeliveredAtStart(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	p := w.open(held)
+	w.kill()
+	w.github.LogFailure(githubtest.TimedOut, w.press(p, w.maintainer))
+	w.github.LogFailure(http.StatusBadGateway, w.branch("other", mainBranch, envrc))
+	w.start()
+
+	var redelivered deliveries
+	eventually(t, "the server to ask for both deliveries", func() bool {
+		redelivered = append(redelivered, w.github.TakeEvents()...)
+		return len(redelivered) >= 2
+	})
+	w.wantAlwaysHeld(p)
+	w.deliver(redelivered)
+	w.wantSuccess(p)
+	w.wantCheck(w.repo.Tip("other"), pushCheck, "action_required")
+
+	w.restart()
+	if n := w.calls("apps/redeliver-webhook-delivery", ""); n != 2 {
+		t.Errorf("the server asked for %d redeliveries, want only the 2 that failed, once each", n)
+	}
+}

@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
@@ -194,7 +193,7 @@ func TestRunsThatGitHubHolds(t *testing.T) {
 func TestWithoutTheActionsWritePermission(t *testing.T) {
 	t.Parallel()
 	forEach(t, map[string]string{"read": "read", "none": ""}, func(t *testing.T, level string) {
-		w := newStoppedWorld(t, rand.Text())
+		w := newStoppedWorld(t, defaultEngine())
 		w.github.SetPermission("actions", level)
 		w.start()
 		p, opened := w.propose("topic", mainBranch, held)

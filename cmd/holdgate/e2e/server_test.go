@@ -1,7 +1,7 @@
 package e2e_test
 
 import (
-	"database/sql"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -10,45 +10,56 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
-
-	_ "modernc.org/sqlite"
+	"time"
 
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
-// A server is "holdgate serve" with its database. It can be killed and started again.
+// A server is "holdgate serve". It can be killed and started again, and can share its database with replicas.
 type server struct {
-	t         *testing.T
+	*database
 	dir       string
 	githubURL string
 	secret    string
-	db        *sql.DB
-	// env has further variables for the next start.
+	// env has further variables for the next start, which override the usual ones.
 	env []string
 
-	process *os.Process
-	exited  chan struct{}
-	url     string
+	cmd    *exec.Cmd
+	exited chan struct{}
+	url    string
 }
 
-var loopbackAddress = regexp.MustCompile(`(127\.0\.0\.1:[1-9]\d*)\D`)
+var (
+	listeningLine = regexp.MustCompile(`msg=listening address=(\S+)\s`)
+	// client keeps a connection for each of many senders.
+	client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+)
 
-func newServer(t *testing.T, githubURL, secret string) *server {
+func newServer(db *database, githubURL, secret string) *server {
+	t := db.t
 	t.Helper()
 	check(t, listSources())
-	s := &server{t: t, dir: t.TempDir(), githubURL: githubURL, secret: secret}
+	s := &server{database: db, dir: t.TempDir(), githubURL: githubURL, secret: secret}
 	check(t, os.WriteFile(s.file("app.pem"), githubtest.PrivateKey(), 0o600))
-	db, err := sql.Open("sqlite", s.file("holdgate.db")+"?_pragma=busy_timeout(30000)")
-	check(t, err)
-	s.db = db
+	check(t, os.WriteFile(s.file("log"), nil, 0o600))
 	t.Cleanup(func() {
-		check(t, db.Close())
 		if t.Failed() {
-			t.Logf("the server's log:\n%s", s.log())
+			const shown = 32 << 10
+			log := s.log()
+			t.Logf("the log of %s ends:\n%s", s.url, log[max(0, len(log)-shown):])
 		}
 	})
 	return s
+}
+
+// replica starts another server on the same database.
+func (s *server) replica() *server {
+	s.t.Helper()
+	other := newServer(s.database, s.githubURL, s.secret)
+	other.start()
+	return other
 }
 
 func (s *server) file(name string) string { return filepath.Join(s.dir, name) }
@@ -69,7 +80,7 @@ func (s *server) start() {
 // tryStart returns once the server is listening or has exited, and reports which.
 func (s *server) tryStart() (listening bool) {
 	s.t.Helper()
-	log, err := os.OpenFile(s.file("log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	log, err := os.OpenFile(s.file("log"), os.O_APPEND|os.O_WRONLY, 0)
 	check(s.t, err)
 	earlier := len(s.log())
 
@@ -81,59 +92,94 @@ func (s *server) tryStart() (listening bool) {
 		"HOLDGATE_WEBHOOK_SECRET="+s.secret,
 		"HOLDGATE_GITHUB_URL="+s.githubURL,
 		"HOLDGATE_LISTEN=127.0.0.1:0",
-		"HOLDGATE_DATABASE="+s.file("holdgate.db"),
+		"HOLDGATE_DATABASE="+s.location,
 	)
 	cmd.Env = append(cmd.Env, s.env...)
 	check(s.t, cmd.Start())
 	check(s.t, log.Close())
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // it ends by being killed
+		_ = cmd.Wait() // it ends by being killed, unless stop looks at its status
 		close(exited)
 	}()
-	s.process, s.exited = cmd.Process, exited
+	s.cmd, s.exited = cmd, exited
 	s.t.Cleanup(func() { <-exited })
 
 	eventually(s.t, "the server to log its address", func() bool {
-		ownLog := strings.ReplaceAll(s.log()[earlier:], strings.TrimSuffix(s.githubURL, "/"), "")
-		if match := loopbackAddress.FindStringSubmatch(ownLog); match != nil {
+		ownLog := s.log()[earlier:]
+		if match := listeningLine.FindStringSubmatch(ownLog); match != nil {
 			s.url, listening = "http://"+match[1], true
 		}
-		select {
-		case <-exited:
-			return true
-		default:
-			return listening && strings.Contains(ownLog, "app_id=") // it has checked its credentials
-		}
+		return s.hasExited() || listening && strings.Contains(ownLog, "app_id=") // it has checked its credentials
 	})
 	return listening
+}
+
+func (s *server) hasExited() bool {
+	select {
+	case <-s.exited:
+		return true
+	default:
+		return false
+	}
 }
 
 // kill gives the server no chance to save anything.
 func (s *server) kill() {
 	s.t.Helper()
-	check(s.t, s.process.Kill())
+	check(s.t, s.cmd.Process.Kill())
 	<-s.exited
 }
 
-func (s *server) do(request *http.Request) (status int) {
+// stop asks the server to end, as a service manager does, and wants it to exit with 0.
+func (s *server) stop() {
 	s.t.Helper()
-	response, err := http.DefaultClient.Do(request)
-	check(s.t, err)
-	check(s.t, response.Body.Close())
-	return response.StatusCode
+	check(s.t, s.cmd.Process.Signal(syscall.SIGTERM))
+	eventually(s.t, "the server to stop", s.hasExited)
+	if !s.cmd.ProcessState.Success() {
+		s.t.Errorf("after SIGTERM: %s, want exit status 0", s.cmd.ProcessState)
+	}
 }
+
+func exchange(request *http.Request) (status int, body string, err error) {
+	response, err := client.Do(request)
+	if err != nil {
+		return 0, "", err
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	return response.StatusCode, string(content), err
+}
+
+func get(t testing.TB, url string) (status int, body string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	check(t, err)
+	status, body, err = exchange(request)
+	check(t, err)
+	return status, body
+}
+
+// offer posts a delivery from any goroutine. The status is 0 if the server gave no answer.
+func (s *server) offer(d githubtest.Delivery) (status int, err error) {
+	status, _, err = exchange(d.Request(s.t.Context(), s.url+"/webhook"))
+	return status, err
+}
+
+func acknowledges(status int) bool { return status/100 == 2 }
 
 func (s *server) post(d githubtest.Delivery) (status int) {
 	s.t.Helper()
-	return s.do(d.Request(s.t.Context(), s.url+"/webhook"))
+	status, err := s.offer(d)
+	check(s.t, err)
+	return status
 }
 
 // send posts deliveries, each of which must be acknowledged, and does not wait for their effect.
 func (s *server) send(batches ...githubtest.Deliveries) {
 	s.t.Helper()
 	for _, d := range slices.Concat(batches...) {
-		if status := s.post(d); status/100 != 2 {
+		if status := s.post(d); !acknowledges(status) {
 			s.t.Fatalf("a %s delivery was answered with %d", d.Event, status)
 		}
 	}
@@ -149,29 +195,4 @@ func (s *server) deliver(batches ...githubtest.Deliveries) {
 		s.send(batch)
 		s.drain()
 	}
-}
-
-func (s *server) drain() {
-	s.t.Helper()
-	attempts, err := s.db.PrepareContext(s.t.Context(),
-		"SELECT max(attempt + coalesce(metadata ->> 'snoozes', 0)) FROM river_job WHERE finalized_at IS NULL "+
-			"AND (args ->> 'due' IS NULL OR unixepoch(args ->> 'due') < unixepoch() + 5)")
-	check(s.t, err)
-	defer attempts.Close()
-	eventually(s.t, "the queue to drain", func() bool {
-		var most sql.NullInt64
-		check(s.t, attempts.QueryRowContext(s.t.Context()).Scan(&most))
-		// No test keeps up a fault for this long, so there is no use in waiting for the deadline.
-		if most.Int64 > 5 {
-			s.t.Fatal("a job keeps failing")
-		}
-		return !most.Valid
-	})
-}
-
-// count counts the rows of a table in the server's database, with any WHERE clause.
-func (s *server) count(rows string, args ...any) (n int) {
-	s.t.Helper()
-	check(s.t, s.db.QueryRowContext(s.t.Context(), "SELECT count(*) FROM "+rows, args...).Scan(&n))
-	return n
 }

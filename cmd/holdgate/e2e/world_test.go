@@ -64,13 +64,19 @@ type world struct {
 // newWorld starts a server for a repository whose first commit has a README and the edits.
 func newWorld(t *testing.T, edits ...githubtest.Edit) *world {
 	t.Helper()
-	w := newStoppedWorld(t, rand.Text(), edits...)
+	return newWorldOn(t, defaultEngine(), edits...)
+}
+
+func newWorldOn(t testing.TB, e engine, edits ...githubtest.Edit) *world {
+	t.Helper()
+	w := newStoppedWorld(t, e, edits...)
 	w.start()
 	return w
 }
 
-func newStoppedWorld(t *testing.T, secret string, edits ...githubtest.Edit) *world {
+func newStoppedWorld(t testing.TB, e engine, edits ...githubtest.Edit) *world {
 	t.Helper()
+	db, secret := newDatabase(t, e), rand.Text()
 	// The App gets what app.yml asks for and no more, which shows that to be enough.
 	var manifest struct {
 		Permissions map[string]string `yaml:"default_permissions"`
@@ -82,7 +88,7 @@ func newStoppedWorld(t *testing.T, secret string, edits ...githubtest.Edit) *wor
 
 	gh := githubtest.New(t, githubtest.App{Permissions: manifest.Permissions, Events: manifest.Events, WebhookSecret: secret})
 	w := &world{
-		server: newServer(t, gh.URL, secret),
+		server: newServer(db, gh.URL, secret),
 		github: gh,
 		repo:   gh.NewRepo("acme", "widgets", append(edits, files{"README.md": "Widgets\n"})...),
 		author: gh.User("author"), maintainer: gh.User("maintainer"), colleague: gh.User("colleague"), reader: gh.User("reader"),
@@ -128,6 +134,12 @@ func (w *world) openFromFork(by user, commit string) *pull {
 	p, opened := fork.Open(by, "topic", mainBranch)
 	w.deliver(opened)
 	return p
+}
+
+// proposal is the pull_request event alone of a new pull request for the default branch.
+func (w *world) proposal(branch string, edits ...githubtest.Edit) (*pull, githubtest.Delivery) {
+	p, sent := w.propose(branch, mainBranch, edits...)
+	return p, sent[len(sent)-1]
 }
 
 // advanceMain puts the edits on the default branch and returns its new tip.
@@ -221,7 +233,12 @@ func (w *world) wantSuccess(p *pull) githubtest.CheckRun {
 // wantNeverPassed also catches a pass that lasted only a moment, which is long enough to merge.
 func (w *world) wantNeverPassed(p *pull) {
 	w.t.Helper()
-	for _, run := range w.repo.CheckHistory(p.Head()) {
+	w.wantNoPassOn(p.Head())
+}
+
+func (w *world) wantNoPassOn(commit string) {
+	w.t.Helper()
+	for _, run := range w.repo.CheckHistory(commit) {
 		if run.Name == checkName && run.Passes() {
 			w.t.Fatalf("the check has passed:\n%s", page(run))
 		}
@@ -241,12 +258,12 @@ func (w *world) wantRefused(p *pull, who user) {
 	if !regexp.MustCompile(`(?i)refused.*` + regexp.QuoteMeta(who.Login)).MatchString(text) {
 		w.t.Errorf("the check does not say that %s was refused:\n%s", who.Login, text)
 	}
-	if w.count("audit WHERE actor_id = ? AND outcome = 'refused' AND reason <> ''", who.ID) == 0 {
+	if w.count("audit WHERE actor_id = $1 AND outcome = 'refused' AND reason <> ''", who.ID) == 0 {
 		w.t.Errorf("the audit log has no refusal of %s", who.Login)
 	}
 }
 
-func wantText(t *testing.T, text string, wanted ...string) {
+func wantText(t testing.TB, text string, wanted ...string) {
 	t.Helper()
 	for _, want := range wanted {
 		if !strings.Contains(text, want) {
