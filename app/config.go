@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/setup"
+	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
@@ -25,8 +26,10 @@ type Config struct {
 	GitHubURL string
 	// Listen is a host and port. Port 0 picks a free one.
 	Listen string
-	// Database is the path of a SQLite file, which is created if need be. Set-up stores the
-	// credentials at the same path with ".credentials" added.
+	// MetricsListen is optional: a second host and port, at which Prometheus can read /metrics.
+	MetricsListen string
+	// Database is the path of a SQLite file, which is created if need be, or a postgres:// URL. Set-up stores the
+	// credentials at that path with ".credentials" added, or for a URL in holdgate.credentials in the working directory.
 	Database string
 	// PublicURL is optional: where GitHub reaches this server. First-run set-up asks for it if it is empty.
 	PublicURL string
@@ -36,7 +39,13 @@ type Config struct {
 	Log *slog.Logger
 }
 
-func (c Config) credentialsFile() string { return c.Database + ".credentials" }
+// credentialsFile is apart from the database, so that no backup of that holds the key.
+func (c Config) credentialsFile() string {
+	if store.IsURL(c.Database) {
+		return "holdgate.credentials"
+	}
+	return c.Database + ".credentials"
+}
 
 // credentials returns all of the App's credentials, or none. To have only some is a mistake.
 func (c Config) credentials() (setup.Credentials, error) {

@@ -14,6 +14,7 @@ import (
 func TestFromSetupToRelease(t *testing.T) {
 	t.Parallel()
 	gh, config := newcomer(t, rand.Text())
+	config.MetricsListen = "127.0.0.1:0"
 	r := serve(t, config)
 	r.visit(r.confirm("acme"), nil, http.StatusOK, "Install the App")
 
@@ -43,6 +44,15 @@ func TestFromSetupToRelease(t *testing.T) {
 	pushed := repo.Push(author, "topic", head)
 	_, opened := repo.Open(author, "topic", githubtest.DefaultBranch)
 	held := concludes("action_required", append(pushed, opened...))
-	concludes("success", repo.Press(maintainer, held, "approve"))
-	r.logged(`=maintainer\b`) // the audit row
+	r.logged(`msg="check published"`)
+	metrics := "http://" + r.logged(`metrics=(\S+)`) + "/metrics"
+	r.visit(metrics, nil, http.StatusOK, "holdgate_holds 1\n", "holdgate_database_up 1\n", "holdgate_queue_age_seconds ", "holdgate_job_errors_total 0\n",
+		`holdgate_deliveries_total{code="202"} 2`, `holdgate_github_requests_total{code="201"}`)
+	r.visit(r.url+"/metrics", nil, http.StatusNotFound)
+
+	press := repo.Press(maintainer, held, "approve")
+	concludes("success", press)
+	r.logged(`msg=audit .*repo=acme/widgets .*actor=maintainer .*delivery=` + press[0].GUID)
+	r.logged(`(?s)msg="check published".*state=released`)
+	r.visit(metrics, nil, http.StatusOK, "holdgate_holds 0\n", `holdgate_verdicts_total{state="held"}`, "holdgate_time_to_verdict_seconds_count")
 }

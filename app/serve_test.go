@@ -30,6 +30,7 @@ func TestServeNamesWhatIsWrong(t *testing.T) {
 		"modee":                     func(c *Config) { c.Floor = broken },
 		"are damaged":               func(c *Config) { c.AppID, c.Database = 0, strings.TrimSuffix(broken, ".credentials") },
 		"HOLDGATE_LISTEN":           func(c *Config) { c.Listen = taken.Addr().String() },
+		"HOLDGATE_METRICS_LISTEN":   func(c *Config) { c.MetricsListen = taken.Addr().String() },
 		"HOLDGATE_DATABASE":         func(c *Config) { c.Database = filepath.Join(c.Database, "no", "folder") },
 	} {
 		config := Config{

@@ -25,9 +25,11 @@ type serveCommand struct {
 	WebhookSecret  string `env:"HOLDGATE_WEBHOOK_SECRET" placeholder:"SECRET" help:"The App's webhook secret. Prefer the variable: other users can see flags."`
 	GitHubURL      string `name:"github-url" env:"HOLDGATE_GITHUB_URL" placeholder:"URL" help:"Base of the REST API, used as given. Default: https://api.github.com/"`
 	Listen         string `env:"HOLDGATE_LISTEN" placeholder:"HOST:PORT" help:"Where to listen. Default: 127.0.0.1:8080"`
-	Database       string `env:"HOLDGATE_DATABASE" placeholder:"FILE" help:"The SQLite database, created if need be. Default: holdgate.db"`
+	Database       string `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"A SQLite file, created if need be, or a postgres:// URL. Default: holdgate.db"`
 	PublicURL      string `name:"public-url" env:"HOLDGATE_PUBLIC_URL" placeholder:"URL" help:"Where GitHub reaches this server, for first-run set-up, which otherwise asks."`
 	Floor          string `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"A policy that every repository must satisfy beside its own. Read at the start."`
+	MetricsListen  string `env:"HOLDGATE_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics for Prometheus. Default: nowhere."`
+	LogFormat      string `env:"HOLDGATE_LOG_FORMAT" placeholder:"text|json" help:"The form of the log, on standard error. Default: text"`
 }
 
 func (*serveCommand) Help() string {
@@ -37,6 +39,7 @@ Examples:
 
 	holdgate serve
 	holdgate serve --public-url https://holdgate.example.com --floor floor.yml
+	holdgate serve --database postgres://holdgate@db.example.com/holdgate --metrics-listen 127.0.0.1:9090
 	holdgate serve --github-url https://github.example.com/api/v3`
 }
 
@@ -49,17 +52,32 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	log, err := c.log()
+	if err != nil {
+		return err
+	}
 	return app.Serve(ctx, app.Config{
 		AppID:         appID,
 		PrivateKey:    key,
 		WebhookSecret: c.WebhookSecret,
 		GitHubURL:     cmp.Or(c.GitHubURL, "https://api.github.com/"),
 		Listen:        cmp.Or(c.Listen, "127.0.0.1:8080"),
+		MetricsListen: strings.TrimSpace(c.MetricsListen),
 		Database:      cmp.Or(c.Database, "holdgate.db"),
 		PublicURL:     strings.TrimSpace(c.PublicURL),
 		Floor:         c.Floor,
-		Log:           slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		Log:           log,
 	})
+}
+
+func (c *serveCommand) log() (*slog.Logger, error) {
+	switch strings.ToLower(strings.TrimSpace(c.LogFormat)) {
+	case "", "text":
+		return slog.New(slog.NewTextHandler(os.Stderr, nil)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(os.Stderr, nil)), nil
+	}
+	return nil, fmt.Errorf("HOLDGATE_LOG_FORMAT is %q; it must be text or json", c.LogFormat)
 }
 
 func (c *serveCommand) privateKey() ([]byte, error) {
