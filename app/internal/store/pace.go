@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 )
 
@@ -14,32 +15,41 @@ const (
 
 // Pace queues jobs that no one is waiting for, each expected to make the given number of API calls,
 // behind the installation's other paced jobs. A job whose like is yet to come due is left out.
+// After an error some may be queued.
 func (s *Store) Pace(ctx context.Context, installation int64, calls int, jobs []Job) error {
-	return wrap("queue paced jobs", s.transact(ctx, func(tx *sql.Tx) error {
-		now := time.Now()
-		earliest := now.Add(-burstCalls * timePerCall).UnixMilli()
-		if _, err := tx.ExecContext(ctx, `DELETE FROM paced WHERE due < $1`, earliest); err != nil {
-			return err
+	const jobsAtOnce = 10 // deliveries wait for each transaction
+	for batch := range slices.Chunk(jobs, jobsAtOnce) {
+		if err := s.transact(ctx, func(tx *sql.Tx) error { return s.pace(ctx, tx, installation, calls, batch) }); err != nil {
+			return wrap("queue paced jobs", err)
 		}
-		var last int64
-		err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(due), $2) FROM paced WHERE installation = $1`, installation, earliest).Scan(&last)
+	}
+	return nil
+}
+
+func (s *Store) pace(ctx context.Context, tx *sql.Tx, installation int64, calls int, jobs []Job) error {
+	resumes, err := pausedUntil(ctx, tx, installation)
+	if err != nil {
+		return err
+	}
+	var last int64
+	if err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(due), 0) FROM paced WHERE installation = $1`, installation).Scan(&last); err != nil {
+		return err
+	}
+	now := time.Now()
+	last = max(last, later(now, resumes).Add(-burstCalls*timePerCall).UnixMilli())
+	for _, job := range jobs {
+		due := last + int64(calls)*timePerCall.Milliseconds()
+		added, err := changedRow(tx.ExecContext(ctx, `
+			INSERT INTO paced (installation, repo_id, subject, due) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (installation, repo_id, subject) DO UPDATE SET due = $4 WHERE paced.due <= $5`,
+			installation, job.Repo.ID, job.Subject, due, now.UnixMilli()))
+		if added {
+			last, job.Due, job.Paced = due, time.UnixMilli(due).UTC(), true
+			err = s.enqueue(ctx, tx, job)
+		}
 		if err != nil {
 			return err
 		}
-		for _, job := range jobs {
-			due := last + int64(calls)*timePerCall.Milliseconds()
-			added, err := changedRow(tx.ExecContext(ctx, `
-				INSERT INTO paced (installation, repo_id, subject, due) VALUES ($1, $2, $3, $4)
-				ON CONFLICT (installation, repo_id, subject) DO UPDATE SET due = $4 WHERE paced.due <= $5`,
-				installation, job.Repo.ID, job.Subject, due, now.UnixMilli()))
-			if added {
-				last, job.Due = due, time.UnixMilli(due).UTC()
-				err = s.enqueue(ctx, tx, job)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}))
+	}
+	return nil
 }
