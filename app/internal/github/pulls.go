@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
@@ -61,7 +62,7 @@ func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
 	case pull.Number != number || !IsObjectID(pull.Head.SHA) || pull.Base.Ref == "":
 		err = errors.New("the reply lacks its number, head or base")
 	case pull.Base.Repo.ID != 0 && pull.Base.Repo.ID != r.ID:
-		err = fmt.Errorf("the name %s now belongs to another repository", r.Name)
+		err = ErrNameReused
 	}
 	if err != nil {
 		return Pull{}, fmt.Errorf("read pull request %d: %w", number, err)
@@ -111,4 +112,49 @@ func (r *Repo) IsTag(ctx context.Context, name string) (bool, error) {
 		return false, fmt.Errorf("read tag %q: %w", name, err)
 	}
 	return err == nil, nil
+}
+
+// OpenPulls returns the open pull requests, the latest to be updated first.
+func (r *Repo) OpenPulls(ctx context.Context) ([]Pull, error) {
+	pulls, err := list[Pull](ctx, r, r.path("pulls"), url.Values{"state": {"open"}, "sort": {"updated"}, "direction": {"desc"}})
+	if err != nil {
+		return nil, fmt.Errorf("list open pull requests: %w", err)
+	}
+	return pulls, nil
+}
+
+// DismissedReviews returns the ids of a pull request's reviews that have been dismissed.
+func (r *Repo) DismissedReviews(ctx context.Context, pull int) (ids []int64, err error) {
+	type review struct {
+		ID    int64  `json:"id"`
+		State string `json:"state"`
+	}
+	reviews, err := list[review](ctx, r, r.path(fmt.Sprintf("pulls/%d/reviews", pull)), url.Values{})
+	if err != nil {
+		return nil, fmt.Errorf("list the reviews of pull request %d: %w", pull, err)
+	}
+	for _, review := range reviews {
+		if strings.EqualFold(review.State, "dismissed") {
+			ids = append(ids, review.ID)
+		}
+	}
+	return ids, nil
+}
+
+// TipsUnder returns the tips of the branches whose names start with a prefix, by name.
+func (r *Repo) TipsUnder(ctx context.Context, prefix string) (map[string]string, error) {
+	refs, _, err := get[[]struct {
+		Ref    string `json:"ref"`
+		Object object `json:"object"`
+	}](ctx, r, r.path("git/matching-refs/heads/"+escapePath(prefix)))
+	if err != nil {
+		return nil, fmt.Errorf("list the branches under %q: %w", prefix, err)
+	}
+	tips := map[string]string{}
+	for _, ref := range refs {
+		if name := strings.TrimPrefix(ref.Ref, "refs/heads/"); strings.HasPrefix(name, prefix) && IsObjectID(ref.Object.SHA) {
+			tips[name] = ref.Object.SHA
+		}
+	}
+	return tips, nil
 }

@@ -25,7 +25,21 @@ func (p *pass) draftComments(ctx context.Context) error {
 			}))
 		}
 	}
+	for _, subject := range p.departed {
+		if pull := p.pulls[subject]; pull.State == "closed" {
+			errs = append(errs, p.draftClosing(ctx, subject, pull.Merged))
+		}
+	}
 	return errors.Join(errs...)
+}
+
+// draftClosing replaces a comment which says that a closed pull request is held. Any other is still true.
+func (p *pass) draftClosing(ctx context.Context, subject gate.Subject, merged bool) error {
+	if last, err := p.store.Comment(ctx, p.repo.ID, subject); err != nil || !last.Needed {
+		return err
+	}
+	writer := store.Job{Task: store.TaskComment, Delivery: p.job.Delivery, Repo: p.repo.Repo, Subject: subject}
+	return p.store.DraftComment(ctx, writer, store.Comment{Head: p.head, Text: page.ClosedComment(merged)})
 }
 
 // altersComment reports whether someone has edited or deleted another's comment on a pull request, as any writer can.
@@ -64,7 +78,7 @@ func (r *Reconciler) writeComment(ctx context.Context, repo *github.Repo, job st
 		return err
 	}
 	// A draft that came meanwhile was compared with what the comment said before.
-	if latest, err := r.store.Comment(ctx, repo.ID, job.Subject); err != nil || !open || !latest.Stale() {
+	if latest, err := r.store.Comment(ctx, repo.ID, job.Subject); err != nil || !latest.Stale() || !open && latest.Needed {
 		return err
 	}
 	return r.store.Enqueue(ctx, job)

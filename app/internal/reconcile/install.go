@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
@@ -11,55 +12,83 @@ import (
 	"github.com/holdgate/holdgate/webhook"
 )
 
-// acceptInstallation queues a survey of each repository that the App has gained, or regained, access to.
+// acceptInstallation queues a survey of the repositories that an event says are gained. For all else it
+// has GitHub asked, since a late "suspend" must not outweigh the "unsuspend" that followed it.
 func (r *Reconciler) acceptInstallation(ctx context.Context, event webhook.Event) error {
 	installation := event.Installation.ID
-	var repos []github.Overview
-	for _, repo := range slices.Concat(event.Repositories, event.RepositoriesAdded) {
-		repos = append(repos, github.Overview{ID: repo.ID, FullName: repo.FullName})
+	var gained []gate.Repo
+	switch event.Action {
+	case "created", "added":
+		for _, repo := range slices.Concat(event.Repositories, event.RepositoriesAdded) {
+			gained = append(gained, gate.Repo{ID: repo.ID, Installation: installation, Name: repo.FullName})
+		}
+	case "new_permissions_accepted":
+		if err := r.store.OutdateVerdicts(ctx, installation); err != nil {
+			return err
+		}
 	}
-	switch {
-	case !slices.Contains([]string{"created", "added", "unsuspend", "new_permissions_accepted"}, event.Action):
-		return nil
-	case repos == nil: // the lists are optional
-		return r.store.Enqueue(ctx, store.Job{Task: store.TaskInstall, Repo: gate.Repo{Installation: installation}})
+	if gained == nil { // the lists are optional
+		return r.store.Enqueue(ctx, roundJob(store.TaskInstall, installation))
 	}
-	return r.queueSurveys(ctx, installation, repos)
+	if err := r.store.NoteRepos(ctx, gained); err != nil {
+		return err
+	}
+	return r.queueSurveys(ctx, installation, gained)
 }
 
+// surveyInstallation makes the store's list of an installation's repositories GitHub's, and queues a survey of each.
 func (r *Reconciler) surveyInstallation(ctx context.Context, installation int64) error {
+	ctx, unlock, err := r.store.Lock(ctx, fmt.Sprint("installation/", installation))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	// Read first, so that one which is added meanwhile is not taken for lost.
+	stored, err := r.store.ReposOf(ctx, installation)
+	if err != nil {
+		return err
+	}
 	repos, err := r.github.InstalledOn(ctx, installation)
+	switch {
+	case err == nil || errors.Is(err, github.ErrShutOut):
+		err = r.takeStock(ctx, stored, repos)
+	case r.unlessUnavailable(ctx, "the list of repositories", installation, err) == nil:
+		for _, known := range stored {
+			repos = append(repos, known.Repo)
+		}
+		err = nil
+	}
 	if err != nil {
 		return err
 	}
 	return r.queueSurveys(ctx, installation, repos)
 }
 
-func (r *Reconciler) queueSurveys(ctx context.Context, installation int64, repos []github.Overview) error {
-	var jobs []store.Job
-	for _, repo := range repos {
-		jobs = append(jobs, store.Job{Task: store.TaskSurvey, Repo: gate.Repo{ID: repo.ID, Installation: installation, Name: repo.FullName}})
+func (r *Reconciler) takeStock(ctx context.Context, stored []store.KnownRepo, listed []gate.Repo) error {
+	unlisted := map[int64]store.KnownRepo{}
+	for _, known := range stored {
+		unlisted[known.ID] = known
 	}
-	return r.store.Pace(ctx, installation, callsPerSurvey, jobs)
+	for _, repo := range listed {
+		if known := unlisted[repo.ID]; known.Doubted || known.With(repo) != known.Repo {
+			if err := r.store.SaveRepo(ctx, known.With(repo)); err != nil {
+				return err
+			}
+		}
+		delete(unlisted, repo.ID)
+	}
+	for _, known := range unlisted {
+		if err := r.lose(ctx, known.Repo); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// survey gives a repository's default branch its first cleared tip, and has every open pull request judged.
-func (r *Reconciler) survey(ctx context.Context, repo *github.Repo, job store.Job) error {
-	overview, err := repo.Overview(ctx)
-	// An archived repository takes no checks, and a name can pass to another repository.
-	if err != nil || overview.Archived || overview.ID != repo.ID {
-		return err
+func (r *Reconciler) queueSurveys(ctx context.Context, installation int64, repos []gate.Repo) error {
+	var jobs []store.Job
+	for _, repo := range repos {
+		jobs = append(jobs, store.Job{Task: store.TaskSurvey, Repo: repo})
 	}
-	repo.Name, repo.DefaultBranch, repo.URL = overview.FullName, overview.DefaultBranch, overview.URL
-	if err := r.store.SaveRepo(ctx, repo.Repo); err != nil {
-		return err
-	}
-	_, err = r.newPass(repo, job, "").protected(ctx, repo.DefaultBranch)
-	switch {
-	case errors.Is(err, errNoBranch) || github.IsEmptyRepository(err):
-		return nil
-	case err != nil:
-		return err
-	}
-	return r.judgeOpenPulls(ctx, repo, "")
+	return r.store.Pace(ctx, installation, callsPerSurvey, jobs)
 }

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ func (r *Reconciler) Accept(ctx context.Context, delivery webhook.Delivery) erro
 	var kept store.Delivery
 	repo := repoOf(event)
 	switch delivery.Name {
+	case webhook.EventRepository:
+		kept.Job.Task = store.TaskSurvey
 	case webhook.EventPullRequest:
 		kept = fromPullRequest(event, delivery.BodyHash)
 	case webhook.EventPullRequestReview:
@@ -70,19 +73,22 @@ func (r *Reconciler) Accept(ctx context.Context, delivery webhook.Delivery) erro
 	return r.store.Accept(ctx, kept)
 }
 
+// pullActions are those that can change a verdict.
+var pullActions = []string{"opened", "edited", "ready_for_review", "stacked", "unstacked", "synchronize", "closed", "reopened"}
+
 func fromPullRequest(event webhook.Event, bodyHash string) store.Delivery {
+	if !slices.Contains(pullActions, event.Action) {
+		return store.Delivery{}
+	}
 	pull, sender := event.PullRequest, person(event.Sender)
 	kept := store.Delivery{Job: store.Job{Subject: pullSubject(pull.Number), Head: pull.Head.SHA}}
 	switch event.Action {
-	case "opened", "edited", "ready_for_review", "stacked", "unstacked":
 	case "synchronize":
 		kept.Push = &store.Push{Source: gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref), Pusher: sender}
 	case "closed":
 		kept.Act = &gate.Act{Kind: gate.Close, Ref: bodyHash, Actor: sender, At: pull.ClosedAt}
 	case "reopened":
 		kept.Act = &gate.Act{Kind: gate.Reopen, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt}
-	default:
-		return store.Delivery{}
 	}
 	return kept
 }
@@ -175,6 +181,9 @@ func fromComment(event webhook.Event) store.Delivery {
 // fromCheckRun never takes a request to run again as an approval: any token can make one.
 func (r *Reconciler) fromCheckRun(ctx context.Context, repo gate.Repo, event webhook.Event) (store.Delivery, error) {
 	check := event.CheckRun
+	if r.owns(check.App) && (event.Action == "created" || event.Action == "completed") {
+		return r.fromEcho(ctx, repo.ID, check)
+	}
 	pressed := event.Action == "requested_action" && event.RequestedAction.Identifier == page.ApproveIdentifier
 	if !r.owns(check.App) || !pressed && event.Action != "rerequested" {
 		return store.Delivery{}, nil

@@ -4,6 +4,8 @@
 // again, so duplicated and reordered deliveries lead to the same checks. Work is done one commit at
 // a time, under that commit's lock, because a check run belongs to a commit and must speak for
 // every crossing that has it as its head. No job holds two locks: a cleared tip moves by compare-and-swap.
+//
+// Lost events are made up for in rounds: GitHub is asked to redeliver, and each repository is surveyed for differences.
 package reconcile
 
 import (
@@ -32,8 +34,8 @@ type Reconciler struct {
 	derived *detectors.Cache
 	reports *lru.Cache[scanKey, keptReport]
 	floor   *policy.Floor
-	// floorModes has, by repository id, the floor's mode when applyFloor last acted.
-	floorModes sync.Map
+	// lacks has what GitHub would not show to healing, once that has been logged.
+	lacks sync.Map
 }
 
 // New returns a Reconciler for the App with the given id.
@@ -47,27 +49,22 @@ func New(appID int64, app *github.App, db *store.Store, log *slog.Logger, counts
 func (r *Reconciler) SetFloor(floor *policy.Floor) { r.floor = floor }
 
 // Run does a job. After an error the job must be run again, and that is always safe.
-// A job for a repository that the App has lost just ends: to regain it starts a survey.
 func (r *Reconciler) Run(ctx context.Context, job store.Job) error {
-	repo := r.github.Repo(job.Repo)
-	err := r.do(ctx, repo, job)
-	if err != nil && repo.IsGone(ctx, err) {
-		r.log.WarnContext(ctx, "job ended; the App is no longer installed on the repository",
-			"delivery", job.Delivery, "repo", repo.Name, "subject", job.Subject, "error", err)
-		return nil
+	if job.Task != "" {
+		return r.runTask(ctx, job)
 	}
-	return err
+	return r.inRepo(ctx, job, r.revisit)
 }
 
-// do revisits each commit that the job's subject has, or has just left, as its head.
-func (r *Reconciler) do(ctx context.Context, repo *github.Repo, job store.Job) error {
-	switch {
-	case job.Task != "":
-		return r.runTask(ctx, repo, job)
-	case job.Recover:
-		return errors.Join(r.findWaiting(ctx, repo), r.applyFloor(ctx, repo))
-	case job.Run != 0:
+// revisit makes a pass at each commit that the job's subject has, or has just left, as its head.
+func (r *Reconciler) revisit(ctx context.Context, repo *github.Repo, job store.Job) error {
+	if job.Run != 0 {
 		return r.runForDeploy(ctx, repo, job)
+	}
+	if job.Stray != 0 {
+		if err := r.supersede(ctx, job); err != nil {
+			return err
+		}
 	}
 	heads, err := r.headsOf(ctx, repo, job)
 	if err != nil {
@@ -78,7 +75,11 @@ func (r *Reconciler) do(ctx context.Context, repo *github.Repo, job store.Job) e
 	for len(heads) > 0 {
 		p := r.newPass(repo, job, heads[0])
 		p.former, heads = settled != "", heads[1:]
-		errs = append(errs, p.run(ctx))
+		err := p.run(ctx)
+		if err == nil {
+			err = p.saveBases(ctx)
+		}
+		errs = append(errs, err)
 		if p.subjectHead == p.head {
 			settled = p.head
 		} else if next := p.subjectHead; next != "" && next != settled && !slices.Contains(heads, next) {

@@ -255,36 +255,3 @@ func TestAnUnchangedVerdictIsNotPublishedAgain(t *testing.T) {
 		t.Errorf("got %v", again)
 	}
 }
-
-func TestAJobEndsOnlyIfItsRepositoryIsGone(t *testing.T) {
-	t.Parallel()
-	const signIn = "apps/create-installation-access-token"
-	for name, test := range map[string]struct {
-		faults        map[string]int // statuses, by operation
-		deleted, ends bool
-	}{
-		"uninstalled":          {faults: map[string]int{signIn: http.StatusNotFound}, ends: true},
-		"suspended":            {faults: map[string]int{signIn: http.StatusForbidden}},
-		"sign-in down":         {faults: map[string]int{signIn: http.StatusBadGateway}},
-		"deleted":              {deleted: true, ends: true},
-		"deleted, list down":   {deleted: true, faults: map[string]int{"apps/list-repos-accessible-to-installation": http.StatusBadGateway}},
-		"missing but listed":   {faults: map[string]int{"pulls/get": http.StatusNotFound, "repos/get": http.StatusNotFound}},
-		"pull request lagging": {faults: map[string]int{"pulls/get": http.StatusNotFound}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, "")
-			pull := w.open("topic", cleanChange)
-			repo := gate.Repo{ID: w.repo.ID, Installation: w.repo.InstallationID(), Name: w.repo.FullName()}
-			if test.deleted {
-				repo.ID, repo.Name = repo.ID+1000, "acme/deleted"
-			}
-			for operation, status := range test.faults {
-				w.hub.Fail(githubtest.Fault{Operation: operation, Status: status})
-			}
-			err := w.reconciler.Run(t.Context(), store.Job{Repo: repo, Subject: pullSubject(pull.Number)})
-			if (err == nil) != test.ends {
-				t.Errorf("got error %v, want the job ended = %t", err, test.ends)
-			}
-		})
-	}
-}

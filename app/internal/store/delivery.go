@@ -34,7 +34,7 @@ type Push struct {
 // Accept stores a delivery and queues its work, both or neither. Facts count from this moment,
 // whichever job runs first, and a fact that is already known is not stored again.
 func (s *Store) Accept(ctx context.Context, d Delivery) error {
-	return wrap("store delivery", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("store delivery", s.transactIn(ctx, d.Job.Repo.ID, func(tx *sql.Tx) error {
 		job := d.Job
 		if err := s.addFacts(ctx, tx, d); err != nil {
 			return err
@@ -44,7 +44,7 @@ func (s *Store) Accept(ctx context.Context, d Delivery) error {
 				return err
 			}
 		}
-		if job.Subject == "" && job.Head == "" && job.Run == 0 {
+		if job.Subject == "" && job.Head == "" && job.Run == 0 && job.Task == "" {
 			return nil
 		}
 		return s.enqueue(ctx, tx, job)
@@ -53,7 +53,7 @@ func (s *Store) Accept(ctx context.Context, d Delivery) error {
 
 func (s *Store) addFacts(ctx context.Context, tx *sql.Tx, d Delivery) error {
 	repo := d.Job.Repo
-	err := saveRepo(ctx, tx, repo)
+	err := noteRepo(ctx, tx, repo)
 	if err == nil && d.Act != nil {
 		_, err = addAct(ctx, tx, repo.ID, d.Job.Subject, *d.Act)
 	}
@@ -115,25 +115,4 @@ func (s *Store) Pushers(ctx context.Context, repo int64, sources ...gate.Source)
 	}
 	slices.SortFunc(all, func(a, b gate.Person) int { return cmp.Compare(a.ID, b.ID) })
 	return slices.CompactFunc(all, gate.Person.Is), nil
-}
-
-// Repos returns every repository that a delivery has been stored for, as last described.
-func (s *Store) Repos(ctx context.Context) ([]gate.Repo, error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT repo_id, installation, name, default_branch, url FROM repos ORDER BY repo_id`)
-	if err != nil {
-		return nil, wrap("read repositories", err)
-	}
-	repos, err := collect(rows, func(r *gate.Repo) error {
-		return rows.Scan(&r.ID, &r.Installation, &r.Name, &r.DefaultBranch, &r.URL)
-	})
-	return repos, wrap("read repositories", err)
-}
-
-func saveRepo(ctx context.Context, tx *sql.Tx, repo gate.Repo) error {
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO repos (repo_id, installation, name, default_branch, url) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (repo_id) DO UPDATE
-		SET installation = excluded.installation, name = excluded.name, default_branch = excluded.default_branch, url = excluded.url`,
-		repo.ID, repo.Installation, repo.Name, repo.DefaultBranch, repo.URL)
-	return err
 }

@@ -20,11 +20,12 @@ type Job struct {
 	Runs bool `json:"runs,omitempty"`
 	// Run is a workflow run that waits to deploy. Its own commit takes the place of Head.
 	Run int64 `json:"run,omitempty"`
-	// Recover asks for a search of the whole repository for deploys that wait.
-	Recover bool `json:"recover,omitempty"`
+	// Stray is GitHub's id for a run of ours on Head, named Check, that may have landed after a newer one.
+	Stray int64  `json:"stray,omitempty"`
+	Check string `json:"check,omitempty"`
 	// Task is set for work other than judging a commit.
 	Task Task `json:"task,omitempty"`
-	// Due is set by EnqueueAt and Pace. A job's age counts from then.
+	// Due is set by EnqueueAt and Pace, and for the jobs of a round. A job's age counts from then.
 	Due time.Time `json:"due,omitzero"`
 	// Paced is set by Pace, for a job that no one is waiting for.
 	Paced bool `json:"paced,omitempty"`

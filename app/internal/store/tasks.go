@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
@@ -12,9 +11,13 @@ type Task string
 
 // The tasks.
 const (
+	// TaskHeal starts a round of healing.
+	TaskHeal Task = "heal"
+	// TaskRedeliver asks GitHub again for the deliveries that failed.
+	TaskRedeliver Task = "redeliver"
 	// TaskInstall finds the repositories of the installation in Job.Repo.
 	TaskInstall Task = "install"
-	// TaskSurvey starts to guard a repository, of which the job knows no more than the id and name.
+	// TaskSurvey compares a repository on GitHub with what has been published, and queues a job for each difference.
 	TaskSurvey Task = "survey"
 	// TaskSweep has open pull requests judged again, if what came to the job's protected branch calls for that.
 	TaskSweep Task = "sweep"
@@ -38,7 +41,7 @@ func (s *Store) LastSweep(ctx context.Context, repo int64, branch string) (last 
 
 // SaveSweep records a sweep whose jobs are queued.
 func (s *Store) SaveSweep(ctx context.Context, repo int64, branch string, sweep Sweep) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE branches SET swept_tip = $3, swept_cleared = $4 WHERE repo_id = $1 AND branch = $2`,
+	_, err := s.db.execIn(ctx, repo, `UPDATE branches SET swept_tip = $3, swept_cleared = $4 WHERE repo_id = $1 AND branch = $2`,
 		repo, branch, sweep.Tip, sweep.Cleared)
 	return wrap("store sweep", err)
 }
@@ -46,9 +49,4 @@ func (s *Store) SaveSweep(ctx context.Context, repo int64, branch string, sweep 
 // SweepJob returns the job that follows a move of a protected branch, or of its cleared tip.
 func SweepJob(repo gate.Repo, branch string) Job {
 	return Job{Task: TaskSweep, Repo: repo, Subject: gate.NewSubject(gate.PushKind, branch)}
-}
-
-// SaveRepo records a repository's present description.
-func (s *Store) SaveRepo(ctx context.Context, repo gate.Repo) error {
-	return wrap("store repository", s.transact(ctx, func(tx *sql.Tx) error { return saveRepo(ctx, tx, repo) }))
 }

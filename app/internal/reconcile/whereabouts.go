@@ -1,0 +1,114 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/store"
+)
+
+// nameLifetime is how long an event that agrees with the store vouches for a repository's name.
+// Any other job first asks GitHub whose the name is.
+const nameLifetime = 10 * time.Second
+
+var errLost = errors.New("the App no longer has the repository")
+
+// inRepo does a job in its repository, under the name and installation that this has now.
+// If the App has lost it, the job just ends: a survey makes up for that if it comes back.
+func (r *Reconciler) inRepo(ctx context.Context, job store.Job, do func(context.Context, *github.Repo, store.Job) error) error {
+	known, found, err := r.store.Repo(ctx, job.Repo.ID)
+	if err != nil || !found {
+		return err
+	}
+	vouched := job.Task == "" && time.Since(job.Received) < nameLifetime && known.With(job.Repo) == known.Repo
+	if known.Doubted || !vouched {
+		known, err = r.confirm(ctx, known, job, vouched)
+	}
+	if err == nil {
+		job.Repo = known.Repo
+		err = r.explainFailure(ctx, known, job, do(ctx, r.github.Repo(known.Repo), job))
+	}
+	if errors.Is(err, errLost) {
+		return nil
+	}
+	return err
+}
+
+// explainFailure returns errLost in place of a job's error if that is its cause.
+func (r *Reconciler) explainFailure(ctx context.Context, known store.KnownRepo, job store.Job, cause error) (err error) {
+	switch {
+	case errors.Is(cause, github.ErrNotFound):
+		_, err = r.confirm(ctx, known, job, false) // which mostly spares the list, a call for each hundred repositories
+	case github.MayMeanLoss(cause):
+		_, err = r.search(ctx, known, job, cause)
+	}
+	if errors.Is(err, errLost) {
+		return err
+	}
+	return cause
+}
+
+// confirm asks GitHub for the repository by its name. That says nothing of the installation, since any can read a public one.
+// A job that is vouched for goes ahead if GitHub will not say.
+func (r *Reconciler) confirm(ctx context.Context, known store.KnownRepo, job store.Job, vouched bool) (store.KnownRepo, error) {
+	described, err := r.github.Repo(known.Repo).Describe(ctx)
+	switch {
+	case err == nil && known.Installation == job.Repo.Installation:
+		return r.adopt(ctx, known, described)
+	case vouched && github.IsUnavailable(err):
+		return known, nil
+	case err == nil || github.MayMeanLoss(err) || github.IsUnavailable(err):
+		return r.search(ctx, known, job, err)
+	}
+	return known, err
+}
+
+// search looks for the repository by its id, in the installation that the job names and in the stored one.
+func (r *Reconciler) search(ctx context.Context, known store.KnownRepo, job store.Job, cause error) (store.KnownRepo, error) {
+	untold := false
+	for _, installation := range slices.Compact([]int64{job.Repo.Installation, known.Installation}) {
+		repos, err := r.github.InstalledOn(ctx, installation)
+		switch i := slices.IndexFunc(repos, func(repo gate.Repo) bool { return repo.ID == known.ID }); {
+		case i >= 0:
+			return r.adopt(ctx, known, repos[i])
+		case github.IsUnavailable(err):
+			untold = true
+		case err != nil && !errors.Is(err, github.ErrShutOut):
+			return known, err
+		}
+	}
+	// Where GitHub keeps no lists, an event's word is all there is.
+	said := known.Repo
+	if !job.Received.IsZero() {
+		said = known.With(job.Repo)
+	}
+	if untold && (said.Name != known.Name || !errors.Is(cause, github.ErrNameReused)) {
+		return r.adopt(ctx, known, said)
+	}
+	if err := r.lose(ctx, known.Repo); err != nil {
+		return known, err
+	}
+	return known, errLost
+}
+
+// adopt stores a newer description. Verdicts rest on the default branch and, through the floor, on the name, so a change of either calls for a survey.
+func (r *Reconciler) adopt(ctx context.Context, known store.KnownRepo, described gate.Repo) (store.KnownRepo, error) {
+	now := store.KnownRepo{Repo: known.With(described)}
+	if now == known {
+		return known, nil
+	}
+	err := r.store.SaveRepo(ctx, now.Repo)
+	if err == nil && (now.Name != known.Name || known.DefaultBranch != "" && now.DefaultBranch != known.DefaultBranch) {
+		err = r.store.Enqueue(ctx, store.Job{Task: store.TaskSurvey, Repo: now.Repo})
+	}
+	return now, err
+}
+
+func (r *Reconciler) lose(ctx context.Context, repo gate.Repo) error {
+	r.log.WarnContext(ctx, "repository no longer guarded: it is deleted, archived, or outside the App's installations", "name", repo.Name, "installation", repo.Installation)
+	return r.store.LoseRepo(ctx, repo)
+}
