@@ -56,11 +56,14 @@ type load struct {
 
 func loadFor(ctx context.Context, tx *sql.Tx, job Job) (l load, err error) {
 	var pause int64
+	// An order, and a limit that it cannot see, keep PostgreSQL to the index while its statistics lag behind a burst.
 	err = tx.QueryRowContext(ctx, `SELECT
 		(SELECT COUNT(*) FROM queued WHERE lane = 0),
 		(SELECT COUNT(*) FROM queued WHERE lane = 0 AND installation = $1),
-		(SELECT COUNT(*) FROM (SELECT 1 FROM queued WHERE lane IN (0, 1, 2, 3) AND installation = $1 ORDER BY lane LIMIT $3) AS few),
-		(SELECT COUNT(*) FROM (SELECT 1 FROM queued WHERE lane IN (0, 1, 2, 3) AND installation = $1 AND repo_id = $2 ORDER BY lane LIMIT $3) AS few),
+		(SELECT COUNT(*) FROM (SELECT 1 FROM queued WHERE lane IN (0, 1, 2, 3) AND installation = $1
+			ORDER BY lane LIMIT (SELECT CAST($3 AS INTEGER))) AS few),
+		(SELECT COUNT(*) FROM (SELECT 1 FROM queued WHERE lane IN (0, 1, 2, 3) AND installation = $1 AND repo_id = $2
+			ORDER BY lane LIMIT (SELECT CAST($3 AS INTEGER))) AS few),
 		EXISTS (SELECT 1 FROM acts WHERE repo_id = $2 AND subject = $4 AND kind IN ($5, $6, $7) AND outcome = $8),
 		COALESCE((SELECT ends_at FROM pauses WHERE installation = $1), 0)`,
 		job.Repo.Installation, job.Repo.ID, busyAt, job.Subject, gate.Approve, gate.Revoke, gate.Dismiss, gate.Pending,

@@ -41,9 +41,9 @@ func obstacles(ctx context.Context, query func(context.Context, string, ...any) 
 	err = query(ctx, `SELECT
 		EXISTS (SELECT 1 FROM pauses WHERE installation = $2 AND ends_at > $3),
 		COALESCE((
-			SELECT MIN(other.job_id + 0) FROM queued AS own, queued AS other
-			WHERE own.job_id = $1 AND other.job_id IN (SELECT id FROM river_job WHERE state = 'running') AND other.job_id + 0 < $1
-			AND (other.likeness = own.likeness OR other.repo_id = own.repo_id AND other.head = own.head AND own.head <> '')), 0)`,
+			SELECT MIN(id + 0) FROM river_job WHERE state = 'running' AND id + 0 < $1 AND (
+				SELECT other.likeness = own.likeness OR other.repo_id = own.repo_id AND other.head = own.head AND own.head <> ''
+				FROM queued AS own, queued AS other WHERE own.job_id = $1 AND other.job_id = id)), 0)`,
 		job.ID, job.Args.Repo.Installation, time.Now().UnixMilli()).Scan(&paused, &leader)
 	return paused, leader, err
 }
