@@ -115,7 +115,7 @@ func openReader(ctx context.Context, database, repo string) (*store.Reader, erro
 	}
 	db, err := store.OpenReader(ctx, database)
 	if err != nil {
-		return nil, fmt.Errorf("%w; --database or HOLDGATE_DATABASE names the server's file", err)
+		return nil, fmt.Errorf("%w; --database or HOLDGATE_DATABASE names the server's database", err)
 	}
 	return db, nil
 }

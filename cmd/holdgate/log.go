@@ -20,7 +20,7 @@ type logCommand struct {
 }
 
 func (*logCommand) Help() string {
-	return `Prints the audit log, oldest first. Run it where the server's database is; the server may be running.
+	return `Prints the audit log, oldest first. It only reads the server's database, and the server may be running.
 
 Examples:
 

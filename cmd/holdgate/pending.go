@@ -11,7 +11,7 @@ type pendingCommand struct {
 }
 
 func (*pendingCommand) Help() string {
-	return `Lists held pull requests, pushes and merge groups with a link to the check, then waiting deploys with a link to the run. Run it where the server's database is; the server may be running.
+	return `Lists held pull requests, pushes and merge groups with a link to the check, then waiting deploys with a link to the run. It only reads the server's database, and the server may be running.
 
 Examples:
 

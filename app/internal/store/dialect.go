@@ -1,16 +1,12 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"net/url"
 	"strings"
 
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 )
 
 // A dialect is all that differs between the databases. Migrations are templates that see its exported fields.
@@ -31,7 +27,6 @@ type dialect struct {
 	open              func(location string) (*database, error)
 	openReader        func(location string) (*sql.DB, error)
 	explainUnreadable func(described string, err error) error
-	completeJob       func(context.Context, *sql.Tx, *river.Job[Job]) (*river.Job[Job], error)
 }
 
 var sqliteDialect = dialect{
@@ -54,7 +49,6 @@ BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;`,
 	open:              openSQLite,
 	openReader:        openSQLiteReader,
 	explainUnreadable: explainSQLite,
-	completeJob:       river.JobCompleteTx[*riversqlite.Driver, *sql.Tx, Job],
 }
 
 var postgresDialect = dialect{
@@ -74,7 +68,6 @@ FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change();`,
 	open:              openPostgres,
 	openReader:        openPostgresReader,
 	explainUnreadable: explainPostgres,
-	completeJob:       river.JobCompleteTx[*riverdatabasesql.Driver, *sql.Tx, Job],
 }
 
 // IsURL reports whether location names a PostgreSQL database, and not a SQLite file.

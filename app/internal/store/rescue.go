@@ -56,13 +56,22 @@ func (s *Store) rescue(ctx context.Context) error {
 	})
 }
 
-// republish follows up the jobs that were cut off. The store refused their writes, but a request
-// to GitHub may have been on its way, and have arrived after that of the lock's next holder.
+// republish has the checks of the jobs that were cut off written again. The store refused their writes,
+// but a request to GitHub may have been on its way, and have arrived after that of the lock's next holder.
 func (s *Store) republish(ctx context.Context) error {
 	jobs := s.running.takeDoubted()
 	for i, job := range jobs {
-		job.Republish, job.Due = true, time.Time{}
-		if err := s.Enqueue(ctx, job); err != nil {
+		err := s.transactIn(ctx, job.Repo.ID, func(tx *sql.Tx) error {
+			heads, err := column[string](tx.QueryContext(ctx,
+				`SELECT head FROM heads WHERE repo_id = $1 AND subject = $2 UNION SELECT $3 WHERE $3 <> ''`, job.Repo.ID, job.Subject, job.Head))
+			for _, head := range heads {
+				if err == nil {
+					err = s.enqueue(ctx, tx, Job{Delivery: job.Delivery, Repo: job.Repo, Head: head, Republish: true})
+				}
+			}
+			return err
+		})
+		if err != nil {
 			s.running.doubt(jobs[i:]...)
 			return err
 		}

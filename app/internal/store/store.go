@@ -94,12 +94,6 @@ func (s *Store) transactIn(ctx context.Context, repo int64, do func(tx *sql.Tx) 
 	return err
 }
 
-// complete marks a job as done within tx.
-func (s *Store) complete(ctx context.Context, tx *sql.Tx, job *river.Job[Job]) error {
-	_, err := s.db.dialect.completeJob(ctx, tx, job)
-	return err
-}
-
 // collect reads every row of a query through scan.
 func collect[T any](rows *sql.Rows, scan func(*T) error) ([]T, error) {
 	defer rows.Close()

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/detectors/policy"
+)
+
+var fixtureRepo = gate.Repo{ID: 1, Installation: 1, Name: "acme/widgets", DefaultBranch: "main", URL: "https://example.invalid/acme/widgets"}
+
+// fill gives every table a row for a repository, and queues a job of every shape.
+// Later versions read old fixtures by these keys: add to them, and change none.
+func fill(t *testing.T, s *Store, repo gate.Repo) {
+	ctx, author := t.Context(), gate.Person{ID: 1, Login: "author", Human: true}
+	pull := gate.Crossing{Repo: repo, Subject: "pull/1", Head: "head", Source: gate.NewSource(repo.ID, "topic"), Target: "main"}
+	runID := fmt.Sprint("run-", repo.ID)
+
+	// A job that has met a rate limit, which is over.
+	check(t, s.Enqueue(ctx, Job{Repo: repo, Head: "limited"}))
+	_, err := s.Step(ctx, func(n int) int { return n - 1 }, func(context.Context, Job) error {
+		return Wait{Until: time.Now(), Installation: true, Cause: errors.New("rate limit")}
+	})
+	check(t, err)
+
+	review := gate.Act{Kind: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "head", Base: "main", Actor: approver, At: noon}
+	for _, d := range []Delivery{
+		{Job: Job{Subject: "push/topic", Head: "head"}, Push: &Push{Source: pull.Source, Pusher: author, Branch: "topic", Before: "before"}},
+		{Job: Job{Subject: "pull/1", Head: "head"}, Act: &review},
+		{Job: Job{Subject: "pull/2", Head: "other", Republish: true}, Act: &gate.Act{Kind: gate.Revoke, Method: policy.MethodComment, Ref: "8", Actor: approver}},
+		{Job: Job{Head: "ran", Runs: true}},
+		{Job: Job{Run: 94}, Deploy: &DeployRequest{Environment: "production", Event: "event"}},
+	} {
+		d.Job.Delivery, d.Job.Repo, d.Job.Received = "delivery", repo, noon
+		check(t, s.Accept(ctx, d))
+	}
+	history, err := s.History(ctx, repo.ID, pull.Subject)
+	check(t, err)
+	review.Seq, review.Outcome, review.Target, review.Digest, review.Findings = history[0].Seq, gate.Accepted, "main", "digest", []string{"a", "b"}
+	check(t, errors.Join(
+		s.Settle(ctx, pull, review),
+		s.AddRun(ctx, repo, Run{
+			Shown:      gate.Shown{State: gate.Held, Target: "main", Digest: "digest", Mark: review.Seq},
+			ExternalID: runID, Head: "head", Name: "holdgate", Subject: pull.Subject, Fingerprint: "fingerprint",
+		}, "approved by maintainer (review)"),
+		s.ConfirmRun(ctx, runID, 71),
+		s.SavePolicy(ctx, repo.ID, []byte("# caf\xe9\r\nmode: enforce\n")),
+		s.Advance(ctx, repo, Advance{Branch: "main", To: "first"}),
+		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Reason: "nothing is held"}),
+		s.SaveSweep(ctx, repo.ID, "main", Sweep{Tip: "merged", Cleared: "first"}),
+		s.Watch(ctx, repo, "watching", "main", "merged"),
+		s.SaveRelease(ctx, repo.ID, Release{Subject: pull.Subject, Head: "head", Target: "main", Mark: review.Seq, Findings: review.Findings}),
+		s.AddMerge(ctx, repo, Merge{Subject: "pull/3", Branch: "main", Commit: "merged", Author: author, Approved: []string{"c"}},
+			&Entry{RepoID: repo.ID, RepoName: repo.Name, Subject: "pull/3", Action: "merge", Outcome: "bypassed", ActorID: approver.ID, ActorLogin: approver.Login}),
+		s.TieDeploys(ctx, repo.ID, 94, "head", pull.Source, []string{"production", "staging"}),
+		s.SaveCancellation(ctx, repo, "head", Cancellation{Run: 95, Attempt: 1, Stage: Cancelled}),
+		s.DraftComment(ctx, Job{Task: TaskComment, Repo: repo, Subject: pull.Subject}, Comment{Head: "head", Text: "It's held:\n\\ “café” 🔒", Needed: true}),
+		s.ConfirmComment(ctx, repo.ID, pull.Subject, 72, "An earlier text"),
+		s.Enqueue(ctx, Job{Task: TaskInstall, Repo: gate.Repo{Installation: repo.Installation}}),
+		s.Enqueue(ctx, Job{Task: TaskSurvey, Repo: repo}),
+		s.EnqueueAt(ctx, Job{Repo: repo, Head: "later"}, noon.AddDate(100, 0, 0)),
+		s.Pace(ctx, repo.Installation, 1, []Job{{Repo: repo, Subject: "pull/4"}}),
+		s.Enqueue(ctx, Job{Task: TaskRedeliver}),
+		s.Enqueue(ctx, Job{Repo: repo, Head: "strayed", Stray: 70, Check: "holdgate"}),
+		s.SaveRepo(ctx, repo),
+		s.SaveBasis(ctx, repo.ID, Basis{Subject: pull.Subject, Head: "head", Route: "route", FloorHash: "floor"}),
+		s.SaveRedelivery(ctx, "guid", Redelivery{Asks: 2, AskedAt: noon, GivenUp: true}),
+		s.SettleDeliveries(ctx, noon, noon),
+	))
+	must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute, 0))(t)
+}
+
+// contents is what the store says of a database that fill has filled.
+type contents struct {
+	Repos         []KnownRepo
+	Bases         map[gate.Subject][]Basis
+	Redelivery    Redelivery
+	Delivered     time.Time
+	Settled       gate.History
+	Pending       gate.History
+	Pushers       []gate.Person
+	Subjects      []gate.Subject
+	Runs          map[string]Run
+	Policy        []byte
+	Main, Topic   Branch
+	Cleared       map[string]string
+	Sweep         Sweep
+	Releases      []Release
+	Merges        []Merge
+	Deploys       []Deploy
+	Cancellations []Cancellation
+	Comment       Comment
+	Holds         []Hold
+	WaitingRuns   []WaitingRun
+	Audit         []Entry
+	Jobs          []string
+}
+
+// readContents leaves Jobs empty. It wakes the watchers, which then show as jobs.
+func readContents(t *testing.T, s *Store, location string) contents {
+	ctx, repo := t.Context(), fixtureRepo.ID
+	r, err := OpenReader(ctx, location)
+	check(t, err)
+	defer r.Close()
+	all := contents{
+		Repos:         must(s.ReposOf(ctx, fixtureRepo.Installation))(t),
+		Bases:         must(s.Bases(ctx, repo))(t),
+		Redelivery:    must(s.Redelivery(ctx, "guid"))(t),
+		Delivered:     must(s.DeliveriesSettled(ctx))(t),
+		Settled:       must(s.History(ctx, repo, "pull/1"))(t),
+		Pending:       must(s.History(ctx, repo, "pull/2"))(t),
+		Pushers:       must(s.Pushers(ctx, repo, gate.NewSource(repo, "topic")))(t),
+		Subjects:      must(s.SubjectsAt(ctx, repo, "head"))(t),
+		Runs:          must(s.LatestRuns(ctx, repo, "head"))(t),
+		Policy:        must(s.LastValidPolicy(ctx, repo))(t),
+		Main:          must(s.Branch(ctx, repo, "main"))(t),
+		Topic:         must(s.Branch(ctx, repo, "topic"))(t),
+		Cleared:       must(s.ClearedOn(ctx, repo, "merged"))(t),
+		Sweep:         must(s.LastSweep(ctx, repo, "main"))(t),
+		Releases:      must(s.Releases(ctx, repo, "head"))(t),
+		Merges:        must(s.MergesAs(ctx, repo, "main", "merged"))(t),
+		Deploys:       must(s.Deploys(ctx, repo, "head"))(t),
+		Cancellations: must(s.Cancellations(ctx, repo, "head"))(t),
+		Comment:       must(s.Comment(ctx, repo, "pull/1"))(t),
+		Holds:         must(r.Holds(ctx, ""))(t),
+		WaitingRuns:   must(r.WaitingRuns(ctx, ""))(t),
+		Audit:         must(s.AuditLog(ctx, repo))(t),
+	}
+	check(t, s.Accept(ctx, Delivery{Job: Job{Repo: fixtureRepo}, Wakes: "main"}))
+	return all
+}
+
+// must unwraps a result for a test that an error ends.
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		check(t, err)
+		return value
+	}
+}

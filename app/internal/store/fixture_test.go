@@ -1,0 +1,185 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/fixtures/pgtest"
+)
+
+var update = flag.Bool("update", false, "write the fixtures of the present schema version; needs HOLDGATE_TEST_POSTGRES and pg_dump")
+
+// fixturePath names a file of fixtures/databases. Each version has a database of each kind, and the JSON of their contents.
+func fixturePath(version int, suffix string) string {
+	return fmt.Sprintf("../../../fixtures/databases/v%d.%s", version, suffix)
+}
+
+func TestFixturesOfEveryVersionOpenWhole(t *testing.T) {
+	steps, err := migrationSteps(&sqliteDialect)
+	check(t, err)
+	present := int(steps[len(steps)-1].Version)
+	if *update {
+		writeFixtures(t, present)
+	}
+	t.Parallel()
+	// A version that no release had needs no fixture.
+	for version := 1; version <= present; version++ {
+		text, err := os.ReadFile(fixturePath(version, "json"))
+		if os.IsNotExist(err) && version < present {
+			continue
+		} else if err != nil {
+			t.Fatalf("%v; write it with -run Fixture -update", err)
+		}
+		var want contents
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.DisallowUnknownFields()
+		check(t, decoder.Decode(&want))
+		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
+			eachDatabase(t, func(t *testing.T, location string) { testFixture(t, version, location, want) })
+		})
+	}
+}
+
+func testFixture(t *testing.T, version int, location string, want contents) {
+	restore(t, version, location)
+	for _, table := range emptyTables(t, location) {
+		t.Errorf("the fixture has no row in %s; add one in fill", table)
+	}
+	ctx, s := t.Context(), open(t, location)
+	got := readContents(t, s, location)
+	got.Jobs = runJobs(t, s)
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+
+	// Rows of every kind can be added, after the old ones, and the log is still append-only.
+	added := gate.Repo{ID: 2, Installation: 2, Name: "acme/gadgets"}
+	fill(t, s, added)
+	log, err := s.AuditLog(ctx, added.ID)
+	check(t, err)
+	if len(log) == 0 || log[0].Seq <= want.Audit[len(want.Audit)-1].Seq {
+		t.Errorf("new entries do not follow the old: %+v", log)
+	}
+	_, err = s.db.ExecContext(ctx, `DELETE FROM audit`)
+	wantError(t, err, "append-only")
+}
+
+func restore(t *testing.T, version int, location string) {
+	if IsURL(location) {
+		dump, err := os.ReadFile(fixturePath(version, "postgres.sql"))
+		check(t, err)
+		pgtest.Exec(t, location, string(dump))
+		return
+	}
+	file, err := os.ReadFile(fixturePath(version, "sqlite"))
+	check(t, err)
+	check(t, os.WriteFile(location, file, 0o600))
+}
+
+// emptyTables looks at a database as it is, before any upgrade. Of River's own tables, only that of jobs counts.
+func emptyTables(t *testing.T, location string) []string {
+	r, err := OpenReader(t.Context(), location)
+	check(t, err)
+	defer r.Close()
+	list := `SELECT name FROM sqlite_schema WHERE type = 'table'`
+	if IsURL(location) {
+		list = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`
+	}
+	tables, err := column[string](r.db.QueryContext(t.Context(), list))
+	check(t, err)
+	return slices.DeleteFunc(tables, func(table string) bool {
+		var filled bool
+		check(t, r.db.QueryRowContext(t.Context(), `SELECT EXISTS (SELECT 1 FROM `+table+`)`).Scan(&filled))
+		return filled || strings.HasPrefix(table, "river_") && table != "river_job"
+	})
+}
+
+// runJobs has Work run every unfinished job, without waiting for its time, and returns them as JSON, sorted.
+func runJobs(t *testing.T, s *Store) []string {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	_, err := s.db.ExecContext(ctx, `UPDATE river_job SET state = 'available', scheduled_at = created_at WHERE `+notStarted)
+	check(t, err)
+	var count int
+	check(t, s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM river_job`).Scan(&count))
+	ran := make(chan string, count)
+	check(t, s.Work(ctx, func(_ context.Context, job Job) error {
+		if job.Paced {
+			job.Due = noon // it was set by the clock
+		}
+		text, err := json.Marshal(job)
+		if ran <- string(text); len(ran) == count {
+			stop()
+		}
+		return err
+	}))
+	close(ran)
+	var jobs []string
+	for job := range ran {
+		jobs = append(jobs, job)
+	}
+	slices.Sort(jobs)
+	return jobs
+}
+
+// writeFixtures copies each database while a job runs, as a crash or a backup would find it.
+func writeFixtures(t *testing.T, version int) {
+	check(t, os.MkdirAll(filepath.Dir(fixturePath(version, "")), 0o755))
+	for _, location := range []string{pgtest.New(t), databases["sqlite"](t)} {
+		s := open(t, location)
+		fill(t, s, fixtureRepo)
+		_, err := s.Step(t.Context(), func(int) int { return 0 }, func(context.Context, Job) error {
+			if IsURL(location) {
+				dumpPostgres(t, location, fixturePath(version, "postgres.sql"))
+			} else {
+				copySQLite(t, s.db.writers, fixturePath(version, "sqlite"))
+			}
+			return nil
+		})
+		check(t, err)
+	}
+	location := databases["sqlite"](t)
+	restore(t, version, location)
+	s := open(t, location)
+	all := readContents(t, s, location)
+	all.Jobs = runJobs(t, s)
+	text, err := json.MarshalIndent(all, "", "\t")
+	check(t, err)
+	check(t, os.WriteFile(fixturePath(version, "json"), append(text, '\n'), 0o644))
+}
+
+func dumpPostgres(t *testing.T, location, path string) {
+	command := exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", "--no-privileges", location)
+	command.Stderr = os.Stderr
+	dump, err := command.Output()
+	check(t, err)
+	// Only psql knows these commands.
+	dump = regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAll(dump, nil)
+	check(t, os.WriteFile(path, dump, 0o644))
+}
+
+func copySQLite(t *testing.T, from *sql.DB, path string) {
+	check(t, os.RemoveAll(path))
+	_, err := from.ExecContext(t.Context(), `VACUUM INTO $1`, path)
+	check(t, err)
+	copied, err := sql.Open("sqlite", path)
+	check(t, err)
+	defer copied.Close()
+	_, err = copied.ExecContext(t.Context(), `PRAGMA page_size = 512; VACUUM`)
+	check(t, err)
+}
