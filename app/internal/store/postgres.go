@@ -27,7 +27,8 @@ const (
 	// Each statement must see what was committed while its transaction waited for its turn.
 	writeSettings = `SET idle_in_transaction_session_timeout = '5s'; SET default_transaction_isolation = 'read committed';
 		SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3`
-	readSettings = `SET default_transaction_read_only = on`
+	// Compiling a query would take longer than running it.
+	readSettings = `SET default_transaction_read_only = on; SET jit = off`
 )
 
 func postgresConfig(location string) (*pgxpool.Config, error) {

@@ -129,7 +129,7 @@ func TestLock(t *testing.T) {
 		if _, _, err := s.Lock(ended, "a"); err == nil {
 			t.Error("a held key was taken")
 		}
-		_, _, err = s.Lock(ended, "b")
+		_, _, err = s.Lock(t.Context(), "b")
 		check(t, err)
 		go unlock()
 		_, _, err = s.Lock(t.Context(), "a")
