@@ -43,12 +43,12 @@ func TestOutageDelaysACleanVerdict(t *testing.T) {
 func TestNoFailingCallLetsHeldContentPass(t *testing.T) {
 	t.Parallel()
 	trial := newWorld(t)
+	atStart := len(trial.github.Requests())
 	trial.open(held)
 	operations := map[string]string{}
-	for _, request := range trial.github.Requests() {
+	for _, request := range trial.github.Requests()[atStart:] {
 		operations[request.Operation] = request.Operation
 	}
-	delete(operations, "apps/get-authenticated") // asked at start-up, and not for a verdict
 	forEach(t, operations, func(t *testing.T, operation string) {
 		w := newWorld(t)
 		p, sent := w.propose("topic", mainBranch, held)

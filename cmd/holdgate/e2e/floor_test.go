@@ -15,7 +15,7 @@ func newFloorWorld(t *testing.T, floor string, edits ...githubtest.Edit) *world 
 	w := newStoppedWorld(t, defaultEngine(), edits...)
 	check(t, os.WriteFile(w.file("floor.yml"), []byte(floor), 0o600))
 	w.env = append(w.env, "HOLDGATE_FLOOR="+w.file("floor.yml"))
-	w.start()
+	w.launch()
 	w.advanceMain(files{"LICENSE": "Free to use.\n"})
 	return w
 }

@@ -70,14 +70,16 @@ func TestBurstOfPushesCostsFewCalls(t *testing.T) {
 	w.drain()
 	wantText(t, page(w.wantAlwaysHeld(p)), fmt.Sprint("./setup.sh ", pushes-1))
 
-	calls, writes := w.github.Requests()[earlier:], 0
-	for _, call := range calls {
-		if call.Operation == "checks/create" || call.Operation == "checks/update" {
-			writes++
+	charged, total := map[string]int{}, 0
+	for _, call := range w.github.Requests()[earlier:] {
+		if call.Status != http.StatusNotModified {
+			charged[call.Operation]++
+			total++
 		}
 	}
-	t.Logf("%d API calls, of which %d wrote a check", len(calls), writes)
-	if len(calls) > 30 || writes > 4 {
-		t.Errorf("want at most 30 calls and 4 writes, got %+v", calls)
+	t.Logf("charged calls: %v", charged)
+	// Each commit that was replaced is still asked for its workflow runs, which may need to be cancelled.
+	if total > pushes+20 || charged["checks/create"]+charged["checks/update"] > 2 {
+		t.Errorf("want at most %d charged calls, and 2 writes of a check", pushes+20)
 	}
 }

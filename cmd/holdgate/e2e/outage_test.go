@@ -15,7 +15,7 @@ func TestDatabaseOutageIsAnsweredAndOutlived(t *testing.T) {
 		link := newProxy(t, location.Host)
 		location.Host = link.address
 		w.env = append(w.env, "HOLDGATE_DATABASE="+location.String())
-		w.start()
+		w.launch()
 
 		late := w.opening("late", held, true)
 		acknowledged := w.busyHour()

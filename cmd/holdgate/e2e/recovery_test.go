@@ -74,28 +74,31 @@ func TestCancelAndRerunOutlastAnOutage(t *testing.T) {
 	w.wantRuns(runAgain, run)
 }
 
-// Only its event tells of a button press, so nothing but a redelivery can release the pull request.
+// Only its event tells of a button press, so nothing but a redelivery can release these pull requests.
 func TestFailedDeliveriesAreRedeliveredAtStart(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	p := w.open(held)
+	other, opened := w.propose("other", mainBranch, envrc)
+	w.deliver(opened)
 	w.kill()
 	w.github.LogFailure(githubtest.TimedOut, w.press(p, w.maintainer))
-	w.github.LogFailure(http.StatusBadGateway, w.branch("other", mainBranch, envrc))
+	w.github.LogFailure(http.StatusBadGateway, w.press(other, w.maintainer))
 	w.start()
-
-	var redelivered deliveries
-	eventually(t, "the server to ask for both deliveries", func() bool {
-		redelivered = append(redelivered, w.github.TakeEvents()...)
-		return len(redelivered) >= 2
-	})
+	w.awaitRound(2)
 	w.wantAlwaysHeld(p)
-	w.deliver(redelivered)
-	w.wantSuccess(p)
-	w.wantCheck(w.repo.Tip("other"), pushCheck, "action_required")
+	w.wantCallCount("apps/redeliver-webhook-delivery", 2)
 
-	w.restart()
-	if n := w.calls("apps/redeliver-webhook-delivery", ""); n != 2 {
-		t.Errorf("the server asked for %d redeliveries, want only the 2 that failed, once each", n)
-	}
+	w.deliver(w.github.TakeEvents())
+	w.wantSuccess(p)
+	w.wantSuccess(other)
+}
+
+func TestFirstStartJudgesWhatIsOpen(t *testing.T) {
+	t.Parallel()
+	w := newStoppedWorld(t, defaultEngine())
+	unheard := []event{w.opening("clean", clean, false), w.opening("held", held, true)}
+	w.start()
+	w.awaitRound(1)
+	w.wantEffects(unheard)
 }

@@ -195,7 +195,7 @@ func TestWithoutTheActionsWritePermission(t *testing.T) {
 	forEach(t, map[string]string{"read": "read", "none": ""}, func(t *testing.T, level string) {
 		w := newStoppedWorld(t, defaultEngine())
 		w.github.SetPermission("actions", level)
-		w.start()
+		w.launch()
 		p, opened := w.propose("topic", mainBranch, held)
 		run, started := p.StartRun(w.author)
 		w.play(append(opened, started...))

@@ -51,7 +51,7 @@ func TestNoSecretIsLoggedServedOrStored(t *testing.T) {
 			secrets["the database's password"] = w.withPassword()
 		}
 		w.env = append(w.env, "HOLDGATE_METRICS_LISTEN=127.0.0.1:0")
-		w.start()
+		w.launch()
 
 		p, opened := w.proposal("topic",
 			task("./setup.sh --token "+credential), workflow("go vet", "./publish.sh "+credential),
@@ -84,7 +84,7 @@ func TestNoSecretIsLoggedServedOrStored(t *testing.T) {
 			}
 			for name, secret := range secrets {
 				if before, _, found := strings.Cut(place.text, secret); found {
-					t.Errorf("%s has %s, after %q", place.name, name, before[max(0, len(before)-100):])
+					t.Errorf("%s has %s, after %q", place.name, name, before[max(0, len(before)-40):])
 				}
 			}
 		}

@@ -70,8 +70,25 @@ func newWorld(t *testing.T, edits ...githubtest.Edit) *world {
 func newWorldOn(t testing.TB, e engine, edits ...githubtest.Edit) *world {
 	t.Helper()
 	w := newStoppedWorld(t, e, edits...)
-	w.start()
+	w.launch()
 	return w
+}
+
+// launch is the first start. The App is installed, unannounced, only once the round of healing
+// that begins then is over, so that all the server knows and does comes of the test's deliveries.
+func (w *world) launch() {
+	w.t.Helper()
+	w.repo.Installation(w.maintainer, "deleted")
+	w.start()
+	w.awaitRound(1)
+	w.repo.Installation(w.maintainer, "created")
+}
+
+// awaitRound returns when the nth round of healing has been done.
+func (w *world) awaitRound(n int) {
+	w.t.Helper()
+	eventually(w.t, "a round of healing", func() bool { return w.calls("apps/list-installations", "") >= n })
+	w.drain()
 }
 
 func newStoppedWorld(t testing.TB, e engine, edits ...githubtest.Edit) *world {
