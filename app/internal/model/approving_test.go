@@ -1,0 +1,138 @@
+package model
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/holdgate/holdgate/detectors/policy"
+	"github.com/holdgate/holdgate/fixtures/githubtest"
+	"github.com/holdgate/holdgate/webhook"
+)
+
+const approveButton = "approve"
+
+var approveCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/holdgate approve [0-9a-f]{32}`) })
+
+// approver is mostly someone whose approval counts. Otherwise it is one who had a hand in the branch, or a stranger.
+func (w *world) approver(b *branch) person {
+	switch {
+	case w.chance(70):
+		return oneOf(w, w.maintainers...)
+	case b == nil || w.chance(40):
+		return oneOf(w, w.strangers...)
+	case b.pull != nil && w.chance(50):
+		return b.pull.author
+	}
+	if by := oneOf(w, b.pushes...).by; by.ID != 0 {
+		return by
+	}
+	return w.author
+}
+
+// heldCheck returns a check that offers its button and fits: mostly one that is on show, sometimes any there has been.
+func (w *world) heldCheck(fits func(*check) bool) (*check, bool) {
+	stale := w.chance(25)
+	return pick(w, w.checks, func(c *check) bool {
+		latest, _ := w.repo.Check(c.HeadSHA, c.Name)
+		current := latest.ID == c.ID && (c.branch == nil || c.branch.tip == c.commit)
+		return c.Offers(approveButton) && (stale || current) && fits(c)
+	})
+}
+
+func (w *world) press() bool {
+	c, ok := w.heldCheck(func(*check) bool { return true })
+	if !ok {
+		return false
+	}
+	a := &approval{by: w.approver(c.branch), method: policy.MethodButton, check: c}
+	a.news = w.did(w.repo.Press(a.by.User, c.CheckRun, approveButton), webhook.EventCheckRun, "%v presses Approve on %v", a.by, c)
+	if c.branch == nil {
+		w.deployApprovals = append(w.deployApprovals, a)
+	} else {
+		w.attempted(c.branch, a)
+	}
+	return true
+}
+
+// commandable is mostly an open pull request.
+func (w *world) commandable() (*pull, bool) {
+	closedToo := w.chance(10)
+	return pick(w, w.pulls, func(p *pull) bool { return p.open || closedToo })
+}
+
+func (w *world) review() bool {
+	p, ok := w.commandable()
+	if !ok {
+		return false
+	}
+	a := &approval{by: w.approver(p.branch), method: policy.MethodReview, reviewed: p.head}
+	if w.chance(20) {
+		a.reviewed = oneOf(w, p.branch.pushes...).to
+	}
+	var sent githubtest.Deliveries
+	a.review, sent = p.Review(a.by.User, githubtest.Approved, a.reviewed.id)
+	a.news = w.did(sent, webhook.EventPullRequestReview, "%v approves %v by a review of %v", a.by, p, a.reviewed)
+	w.attempted(p.branch, a)
+	return true
+}
+
+// comment copies the command from a check, which is now and then another pull request's.
+func (w *world) comment() bool {
+	p, ok := w.commandable()
+	if !ok {
+		return false
+	}
+	anyones := w.chance(15)
+	c, ok := w.heldCheck(func(c *check) bool {
+		return (anyones || c.branch == p.branch) && approveCommand().MatchString(c.Output.Summary)
+	})
+	if !ok {
+		return false
+	}
+	a := &approval{by: w.approver(p.branch), method: policy.MethodComment, check: c}
+	if w.chance(8) {
+		a.by = person{a.by.Via("agent"), false, a.by.name + ", through an App,"}
+	}
+	_, sent := p.Comment(a.by.User, approveCommand().FindString(c.Output.Summary))
+	a.news = w.did(sent, webhook.EventIssueComment, "%v comments on %v with the command of %v", a.by, p, c)
+	w.attempted(p.branch, a)
+	return true
+}
+
+func (w *world) attempted(b *branch, a *approval) {
+	a.undisturbedFrom = min(a.made, w.jobStart)
+	b.approvals = append(b.approvals, a)
+}
+
+func (w *world) dismiss() bool {
+	dismissible := func(a *approval) bool { return a.review != nil && a.dismissal == nil }
+	p, ok := pick(w, w.pulls, func(p *pull) bool { return slices.ContainsFunc(p.branch.approvals, dismissible) })
+	if ok {
+		a, _ := pick(w, p.branch.approvals, dismissible)
+		a.dismissal = w.did(a.review.Dismiss(w.maintainers[0].User), webhook.EventPullRequestReview, "the review of %v at line %d is dismissed", p, a.made)
+	}
+	return ok
+}
+
+func (w *world) revoke() bool {
+	p, ok := w.commandable()
+	if !ok || len(p.branch.approvals) == 0 {
+		return false
+	}
+	by := w.approver(p.branch)
+	_, sent := p.Comment(by.User, "/holdgate revoke")
+	if n := w.did(sent, webhook.EventIssueComment, "%v revokes on %v", by, p); by.approves {
+		p.withdrawals = append(p.withdrawals, withdrawal{news: n, binds: p.open})
+	}
+	return true
+}
+
+// rerequest presses Re-run on a check, which approves nothing.
+func (w *world) rerequest() bool {
+	c, ok := pick(w, w.checks, func(*check) bool { return true })
+	if ok {
+		w.did(w.repo.Rerequest(w.maintainers[0].User, c.CheckRun), webhook.EventCheckRun, "%v presses Re-run on %v", w.maintainers[0], c)
+	}
+	return ok
+}

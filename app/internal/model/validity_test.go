@@ -1,0 +1,146 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/holdgate/holdgate/detectors/policy"
+	"github.com/holdgate/holdgate/fixtures/githubtest"
+)
+
+// An approval is an attempt to approve, whether or not it is any good.
+type approval struct {
+	*news
+	by     person
+	method policy.Method
+	// check is the one whose button was pressed, or whose command was copied.
+	check     *check
+	review    *githubtest.Review
+	reviewed  *commit
+	dismissal *news
+	// undisturbedFrom is when it was made or, if a job was under way then, when that began.
+	undisturbedFrom moment
+}
+
+// A withdrawal is a closing, a reopening, or a revocation by an approver.
+type withdrawal struct {
+	*news
+	// binds is false for a revocation on a closed pull request, which the server may take or leave.
+	binds bool
+	// closed is, for a reopening, when the pull request was closed.
+	closed moment
+}
+
+// A grant is what an approval is for.
+type grant struct {
+	target string
+	change change
+}
+
+// A question asks whose approvals may count, for all that the server had to know.
+type question struct {
+	// known is the moment before which whatever the server heard binds it.
+	known moment
+	// pushed is the same for pushes, which bar their pushers.
+	pushed moment
+	// forMerge is true of a pull request's own check.
+	forMerge bool
+	// merged is true if known is the moment of a merge, which no later approval covers.
+	merged bool
+}
+
+// grants returns what an approval can honestly be taken to be for: one thing, unless the pull request
+// or its base moved before the server could look.
+func (w *world) grants(b *branch, a *approval) (grants []grant) {
+	if a.method == policy.MethodButton {
+		return a.check.shows
+	}
+	views := w.viewsDuring(a.made, w.restAfter(a.heard))
+	for _, v := range views {
+		if a.method == policy.MethodReview {
+			base := views[0].places[b.pull].base
+			grants = append(grants, grant{base, a.reviewed.changeFor(v.tips[base])})
+			continue
+		}
+		for _, shown := range a.check.shows {
+			grants = append(grants, grant{v.places[b.pull].base, shown.change})
+		}
+	}
+	return grants
+}
+
+// mayStand reports whether the server has been given no reason to set an approval aside.
+func (w *world) mayStand(b *branch, a *approval, q question) bool {
+	if !a.by.approves || q.merged && a.made > q.known || a.dismissal != nil && a.dismissal.heard < q.known {
+		return false
+	}
+	precedes := func(x withdrawal) bool { return a.made < x.made }
+	switch {
+	case a.method != policy.MethodButton:
+		if hadAHand(b, a.by, max(q.pushed, a.made)) {
+			return false
+		}
+	case a.check.ofPull:
+		precedes = func(x withdrawal) bool { return a.check.written < x.made }
+	case q.forMerge: // it is the branch's until it passes to the pull request, which may be on reopening
+		precedes = func(x withdrawal) bool { return a.heard < cmp.Or(x.closed, x.made) }
+	default:
+		return true
+	}
+	return !slices.ContainsFunc(b.pull.withdrawals, func(x withdrawal) bool { return x.binds && x.heard < q.known && precedes(x) })
+}
+
+// hadAHand reports whether someone is the author, or was known by some moment to have pushed. GitHub logs no push to a fork.
+func hadAHand(b *branch, who person, by moment) bool {
+	return who.ID == b.pull.author.ID || slices.ContainsFunc(b.pushes, func(p push) bool {
+		return p.by.ID == who.ID && (p.heard < by || !b.forked && p.made <= by)
+	})
+}
+
+// mayBeApproved reports whether enough people have given a grant in approvals that may stand.
+func (w *world) mayBeApproved(b *branch, g grant, q question) bool {
+	return w.hasQuorum(b.approvals, func(a *approval) bool { return w.mayStand(b, a, q) && slices.Contains(w.grants(b, a), g) })
+}
+
+// mayBeApprovedAt returns the changes for the default branch that lead to a commit's files, and may be approved on a branch.
+func (w *world) mayBeApprovedAt(b *branch, c *commit, q question) (changes []change) {
+	for _, a := range b.approvals {
+		for _, g := range w.grants(b, a) {
+			if g.target == trunk && g.change.leadsTo(c.tree) && w.mayBeApproved(b, g, q) {
+				changes = append(changes, g.change)
+			}
+		}
+	}
+	return changes
+}
+
+func (w *world) hasQuorum(approvals []*approval, counts func(*approval) bool) bool {
+	people := map[int64]bool{}
+	for _, a := range approvals {
+		if counts(a) {
+			people[a.by.ID] = true
+		}
+	}
+	return len(people) >= w.quorum
+}
+
+// mustStand reports whether an approval was delivered, and nothing at all can be said against it.
+func (w *world) mustStand(p *pull, a *approval, g grant) bool {
+	if !a.by.approves || a.heard == never || a.dismissal != nil || slices.ContainsFunc(w.grants(p.branch, a), func(other grant) bool { return other != g }) {
+		return false
+	}
+	from := a.undisturbedFrom
+	if a.method != policy.MethodButton {
+		if a.by.ID == p.author.ID || slices.ContainsFunc(p.branch.pushes, func(x push) bool { return x.by.ID == a.by.ID }) {
+			return false
+		}
+	} else if from = a.check.jobStart; !a.check.ofPull {
+		return false // whether it passes to the pull request depends on what the default branch has cleared
+	}
+	late := func(x withdrawal) bool { return x.made >= from || x.heard >= from && x.heard != never }
+	elsewhere := func(v view) bool {
+		at := v.places[p]
+		return !at.open || grant{at.base, at.head.changeFor(v.tips[at.base])} != g
+	}
+	return !slices.ContainsFunc(p.withdrawals, late) && !slices.ContainsFunc(w.viewsDuring(a.undisturbedFrom, w.restAfter(a.heard)), elsewhere)
+}
