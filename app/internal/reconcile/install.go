@@ -78,7 +78,13 @@ func (r *Reconciler) takeStock(ctx context.Context, stored []store.KnownRepo, li
 		delete(unlisted, repo.ID)
 	}
 	for _, known := range unlisted {
-		if err := r.lose(ctx, known.Repo); err != nil {
+		var err error
+		if known.Claimed == 0 {
+			_, err = r.lose(ctx, known)
+		} else { // it may have been transferred, which its own job finds out
+			err = r.store.Enqueue(ctx, store.Job{Task: store.TaskSurvey, Repo: known.Repo})
+		}
+		if err != nil {
 			return err
 		}
 	}

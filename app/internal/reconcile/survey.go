@@ -21,6 +21,8 @@ type survey struct {
 	bases map[gate.Subject][]store.Basis
 	// histories are those of the subjects that have approvals, or acts to settle.
 	histories map[gate.Subject]gate.History
+	// underway has the commits whose first verdicts may merely be waiting their turn.
+	underway map[string]bool
 	// paced are the jobs that can wait their turn.
 	paced []store.Job
 }
@@ -53,6 +55,9 @@ func (r *Reconciler) survey(ctx context.Context, repo *github.Repo, job store.Jo
 }
 
 func (s *survey) load(ctx context.Context) (err error) {
+	if s.underway, err = s.store.Underway(ctx, s.repo.ID); err != nil {
+		return err
+	}
 	if s.bases, err = s.store.Bases(ctx, s.repo.ID); err != nil {
 		return err
 	}
@@ -63,6 +68,11 @@ func (s *survey) load(ctx context.Context) (err error) {
 		}
 	}
 	return err
+}
+
+// awaitsVerdict keeps a survey from doubling a backlog.
+func (s *survey) awaitsVerdict(subject gate.Subject, head string) bool {
+	return s.underway[head] && slices.Contains(s.bases[subject], store.Basis{Subject: subject, Head: head})
 }
 
 // queue paces a job unless it is urgent, as it is if a success may stand that should not.
@@ -120,7 +130,7 @@ func (s *survey) comparePulls(ctx context.Context) error {
 func (s *survey) compareOpen(ctx context.Context, pull github.Pull) error {
 	want := s.basisOf(gate.Crossing{Repo: s.repo.Repo, Subject: pullSubject(pull.Number), Head: pull.Head.SHA, Base: pull.Base.Ref, Target: pull.Target()})
 	bases := s.bases[want.Subject]
-	if len(bases) == 1 && bases[0] == want {
+	if len(bases) == 1 && bases[0] == want || s.awaitsVerdict(want.Subject, want.Head) {
 		return nil
 	}
 	// A success that the commit earned elsewhere counts for a pull request that has come to it, or has another base.
@@ -153,7 +163,7 @@ func (s *survey) compareUnlisted(ctx context.Context, subject gate.Subject) erro
 func (s *survey) compareOthers(ctx context.Context) (err error) {
 	for _, subject := range slices.Sorted(maps.Keys(s.bases)) {
 		outdated := func(b store.Basis) bool {
-			return b != s.basisOf(gate.Crossing{Repo: s.repo.Repo, Subject: subject, Head: b.Head})
+			return b != s.basisOf(gate.Crossing{Repo: s.repo.Repo, Subject: subject, Head: b.Head}) && !s.awaitsVerdict(subject, b.Head)
 		}
 		if subject.Kind() != gate.PullKind && slices.ContainsFunc(s.bases[subject], outdated) {
 			err = errors.Join(err, s.queue(ctx, subject, "", false))

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -57,9 +58,9 @@ func (r *Reconciler) explainFailure(ctx context.Context, known store.KnownRepo, 
 func (r *Reconciler) confirm(ctx context.Context, known store.KnownRepo, job store.Job, vouched bool) (store.KnownRepo, error) {
 	described, err := r.github.Repo(known.Repo).Describe(ctx)
 	switch {
-	case err == nil && known.Installation == job.Repo.Installation:
+	case err == nil && known.Installation == job.Repo.Installation && known.Claimed == 0:
 		return r.adopt(ctx, known, described)
-	case vouched && github.IsUnavailable(err):
+	case vouched && known.Claimed == 0 && github.IsUnavailable(err):
 		return known, nil
 	case err == nil || github.MayMeanLoss(err) || github.IsUnavailable(err):
 		return r.search(ctx, known, job, err)
@@ -67,10 +68,10 @@ func (r *Reconciler) confirm(ctx context.Context, known store.KnownRepo, job sto
 	return known, err
 }
 
-// search looks for the repository by its id, in the installation that the job names and in the stored one.
+// search looks for the repository by its id, in each installation that has been named for it.
 func (r *Reconciler) search(ctx context.Context, known store.KnownRepo, job store.Job, cause error) (store.KnownRepo, error) {
 	untold := false
-	for _, installation := range slices.Compact([]int64{job.Repo.Installation, known.Installation}) {
+	for _, installation := range slices.Compact([]int64{cmp.Or(known.Claimed, job.Repo.Installation), job.Repo.Installation, known.Installation}) {
 		repos, err := r.github.InstalledOn(ctx, installation)
 		switch i := slices.IndexFunc(repos, func(repo gate.Repo) bool { return repo.ID == known.ID }); {
 		case i >= 0:
@@ -89,8 +90,8 @@ func (r *Reconciler) search(ctx context.Context, known store.KnownRepo, job stor
 	if untold && (said.Name != known.Name || !errors.Is(cause, github.ErrNameReused)) {
 		return r.adopt(ctx, known, said)
 	}
-	if err := r.lose(ctx, known.Repo); err != nil {
-		return known, err
+	if lost, err := r.lose(ctx, known); !lost {
+		return known, cmp.Or(err, store.ErrUnfinished)
 	}
 	return known, errLost
 }
@@ -108,7 +109,10 @@ func (r *Reconciler) adopt(ctx context.Context, known store.KnownRepo, described
 	return now, err
 }
 
-func (r *Reconciler) lose(ctx context.Context, repo gate.Repo) error {
-	r.log.WarnContext(ctx, "repository no longer guarded: it is deleted, archived, or outside the App's installations", "name", repo.Name, "installation", repo.Installation)
-	return r.store.LoseRepo(ctx, repo)
+func (r *Reconciler) lose(ctx context.Context, repo store.KnownRepo) (lost bool, err error) {
+	if lost, err = r.store.LoseRepo(ctx, repo); lost {
+		r.log.WarnContext(ctx, "repository no longer guarded: it is deleted, archived, or in no active installation",
+			"name", repo.Name, "installation", repo.Installation)
+	}
+	return lost, err
 }

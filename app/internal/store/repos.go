@@ -13,6 +13,8 @@ type KnownRepo struct {
 	gate.Repo
 	// Doubted is true if GitHub has yet to confirm the description, or an event has since said otherwise.
 	Doubted bool
+	// Claimed is another installation that such an event has named, or 0.
+	Claimed int64
 }
 
 // With returns the repository as a newer description has it, which may leave some of it out.
@@ -23,14 +25,14 @@ func (k KnownRepo) With(newer gate.Repo) gate.Repo {
 	}
 }
 
-const selectRepos = `SELECT repo_id, installation, name, default_branch, url, doubted FROM repos `
+const selectRepos = `SELECT repo_id, installation, name, default_branch, url, doubted, claimed FROM repos `
 
 func readRepos(rows *sql.Rows, err error) ([]KnownRepo, error) {
 	if err != nil {
 		return nil, wrap("read repositories", err)
 	}
 	repos, err := collect(rows, func(r *KnownRepo) error {
-		return rows.Scan(&r.ID, &r.Installation, &r.Name, &r.DefaultBranch, &r.URL, &r.Doubted)
+		return rows.Scan(&r.ID, &r.Installation, &r.Name, &r.DefaultBranch, &r.URL, &r.Doubted, &r.Claimed)
 	})
 	return repos, wrap("read repositories", err)
 }
@@ -73,7 +75,9 @@ func noteRepo(ctx context.Context, tx *sql.Tx, said gate.Repo) error {
 	switch {
 	case err != nil:
 	case len(known) == 0:
-		err = saveRepo(ctx, tx, KnownRepo{said, true})
+		err = saveRepo(ctx, tx, KnownRepo{Repo: said, Doubted: true})
+	case known[0].Installation != said.Installation:
+		_, err = tx.ExecContext(ctx, `UPDATE repos SET doubted = TRUE, claimed = $2 WHERE repo_id = $1`, said.ID, said.Installation)
 	case known[0].With(said) != known[0].Repo:
 		_, err = tx.ExecContext(ctx, doubtRepo, said.ID)
 	}
@@ -97,7 +101,7 @@ func (s *Store) SaveRepo(ctx context.Context, repo gate.Repo) error {
 func saveRepo(ctx context.Context, tx *sql.Tx, repo KnownRepo) error {
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO repos (repo_id, installation, name, default_branch, url, doubted) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (repo_id) DO UPDATE SET installation = $2, name = $3, default_branch = $4, url = $5, doubted = $6`,
+		ON CONFLICT (repo_id) DO UPDATE SET installation = $2, name = $3, default_branch = $4, url = $5, doubted = $6, claimed = 0`,
 		repo.ID, repo.Installation, repo.Name, repo.DefaultBranch, repo.URL, repo.Doubted)
 	if err == nil {
 		_, err = tx.ExecContext(ctx, `UPDATE repos SET doubted = TRUE WHERE name = $1 AND repo_id <> $2`, repo.Name, repo.ID)
@@ -105,14 +109,16 @@ func saveRepo(ctx context.Context, tx *sql.Tx, repo KnownRepo) error {
 	return err
 }
 
-// LoseRepo records that an installation no longer has a repository, unless that has passed to another meanwhile.
+// LoseRepo records that the App no longer has a repository, unless another installation has been named for it since it was read.
 // Its approvals, cleared tips and audit log stay, and its verdicts are to be reached afresh if it comes back.
-func (s *Store) LoseRepo(ctx context.Context, repo gate.Repo) error {
-	return wrap("forget repository", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
-		lost, err := changedRow(tx.ExecContext(ctx, `DELETE FROM repos WHERE repo_id = $1 AND installation = $2`, repo.ID, repo.Installation))
+func (s *Store) LoseRepo(ctx context.Context, repo KnownRepo) (lost bool, err error) {
+	err = s.transactIn(ctx, repo.ID, func(tx *sql.Tx) (err error) {
+		lost, err = changedRow(tx.ExecContext(ctx,
+			`DELETE FROM repos WHERE repo_id = $1 AND installation = $2 AND claimed = $3`, repo.ID, repo.Installation, repo.Claimed))
 		if lost {
 			_, err = tx.ExecContext(ctx, outdate+`repo_id = $1`, repo.ID)
 		}
 		return err
-	}))
+	})
+	return lost && err == nil, wrap("forget repository", err)
 }

@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"database/sql"
+	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
@@ -87,10 +87,18 @@ func (s *Store) AccountedFor(ctx context.Context, repo, run int64) ([]string, er
 
 // Unconfirm has a commit's latest check run of a name created again, if it is older on GitHub than the one with the given id.
 func (s *Store) Unconfirm(ctx context.Context, repo int64, head, name string, githubID int64) error {
-	return wrap("unconfirm check run", s.transactIn(ctx, repo, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
-			UPDATE runs SET github_id = 0
-			WHERE seq = (SELECT MAX(seq) FROM runs WHERE repo_id = $1 AND head = $2 AND name = $3) AND github_id < $4`, repo, head, name, githubID)
-		return err
-	}))
+	_, err := s.db.execIn(ctx, repo, `
+		UPDATE runs SET github_id = 0
+		WHERE seq = (SELECT MAX(seq) FROM runs WHERE repo_id = $1 AND head = $2 AND name = $3) AND github_id < $4`, repo, head, name, githubID)
+	return wrap("unconfirm check run", err)
+}
+
+// Underway returns the commits that have a job which is due or running.
+func (s *Store) Underway(ctx context.Context, repo int64) (map[string]bool, error) {
+	heads, err := column[string](s.db.QueryContext(ctx, `SELECT head FROM queued WHERE repo_id = $1 AND due <= $2`, repo, time.Now().UnixMilli()))
+	underway := map[string]bool{}
+	for _, head := range heads {
+		underway[head] = true
+	}
+	return underway, wrap("read queue", err)
 }
