@@ -143,11 +143,12 @@ func (r *Reconciler) askFor(ctx context.Context, d *logged, next treatment) (err
 			return err
 		}
 	}
-	if accepted {
+	switch {
+	case accepted:
 		r.log.InfoContext(ctx, "redelivery asked for", "guid", d.GUID, "event", d.Event, "status", d.Status)
-	} else if next == ask {
+	case next == ask:
 		r.log.WarnContext(ctx, "delivery given up; see Recent Deliveries in the App's settings", "guid", d.GUID, "event", d.Event, "status", d.Status)
-	} else if d.gist.approves {
+	case d.gist.approves:
 		r.log.InfoContext(ctx, "missed approval left out, since what came after it may have withdrawn it", "guid", d.GUID, "subject", d.gist.subject)
 	}
 	d.asking = store.Redelivery{Asks: d.asking.Asks + 1, AskedAt: time.Now(), GivenUp: !accepted}

@@ -51,7 +51,15 @@ func TestWhatHealingKeeps(t *testing.T) {
 		do(s.OutdateVerdicts(ctx, here.Installation))
 		want(map[gate.Subject][]Basis{"pull/1": {{"pull/1", "a", "main", ""}}})(s.Bases(ctx, here.ID))
 
-		do(s.AddRun(ctx, here, Run{ExternalID: "run", Head: "a", Name: "holdgate"}, ""))
+		do(s.AddRun(ctx, here, Run{Shown: gate.Shown{State: gate.Held}, ExternalID: "run", Head: "a", Name: "holdgate", Subject: "pull/1"}, ""))
+		reader, err := OpenReader(ctx, location)
+		do(err)
+		defer reader.Close()
+		want([]Hold(nil))(reader.Holds(ctx, ""))
+		do(s.SaveRepo(ctx, here))
+		holds, err := reader.Holds(ctx, "")
+		want(1)(len(holds), err)
+
 		do(s.ConfirmRun(ctx, "run", 1<<33))
 		for _, stray := range []struct{ id, left int64 }{{1<<33 - 1, 1 << 33}, {1<<33 + 1, 0}} {
 			do(s.Unconfirm(ctx, here.ID, "a", "holdgate", stray.id))
