@@ -2,11 +2,14 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -134,4 +137,24 @@ func TestAJobThatShutdownInterruptsIsDueAtOnce(t *testing.T) {
 	if snooze, ok := errors.AsType[*river.JobSnoozeError](err); !ok || snooze.Duration != 0 {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAKeptStatementServesNestedAndFailedUses(t *testing.T) {
+	t.Parallel()
+	ctx, s := t.Context(), open(t, databases["sqlite"](t))
+	const query = `SELECT value FROM json_each($1)`
+	check(t, s.transact(ctx, func(tx *sql.Tx) error {
+		for i := range keptStatements + 1 {
+			outer, errOuter := tx.QueryContext(ctx, query, `[1, 2]`) //nolint:rowserrcheck // column checks it
+			if _, err := column[int](tx.QueryContext(ctx, query, `[`)); err == nil {
+				t.Error("malformed JSON was read")
+			}
+			got := slices.Concat(must(column[int](tx.QueryContext(ctx, query, `[3]`)))(t), must(column[int](outer, errOuter))(t),
+				must(column[int](tx.QueryContext(ctx, fmt.Sprint(`SELECT `, i))))(t))
+			if !slices.Equal(got, []int{3, 1, 2, i}) {
+				t.Fatalf("round %d: got %v", i, got)
+			}
+		}
+		return nil
+	}))
 }

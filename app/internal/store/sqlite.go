@@ -25,11 +25,11 @@ const (
 )
 
 func sqlitePool(path, options string, connections int) (*sql.DB, error) {
-	db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?"+options)
+	connector, err := sqlite.NewConnector("file:" + url.PathEscape(path) + "?" + options)
 	if err != nil {
 		return nil, err
 	}
-	return pooled(db, connections), nil
+	return pooled(sql.OpenDB(keepingConnector{connector}), connections), nil
 }
 
 // createPrivate makes a file for its owner alone, if there is none. SQLite gives its other files the same permissions.
