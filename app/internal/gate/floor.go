@@ -67,6 +67,9 @@ func (s Side) lists(role Role) bool {
 // holders returns the sides that hold the crossing or, if none does, all that have a say.
 func (c Case) holders() []Side {
 	sides := Sides(c.Policy, c.Floor)
+	if c.Report == nil {
+		return sides
+	}
 	holders := slices.DeleteFunc(slices.Clone(sides), func(s Side) bool {
 		insists := c.Insists != "" && (!c.AlwaysOnly || s.AlwaysHolds(c.Target))
 		return !insists && !slices.ContainsFunc(c.Report.Findings, s.holds)

@@ -144,6 +144,9 @@ func TestDecide(t *testing.T) {
 		{"closing lost", "", []Act{review(second, 1), event(Reopen, 1)}, Held},
 		{"delivered after the reopening", "", []Act{event(Close, 2), event(Reopen, 3), review(second, 1)}, Held},
 		{"made while closed", "", []Act{event(Close, 1), event(Reopen, 3), review(second, 2)}, Held},
+		{"pressed between two closings, of which one is lost", "", []Act{
+			event(Close, 1), with(review(second, 3), func(a *Act) { a.Method, a.At = policy.MethodButton, time.Time{} }), event(Reopen, 5),
+		}, Held},
 		{"reopening delivered late", "", []Act{event(Close, 1), review(second, 3), event(Reopen, 2)}, Released},
 	}
 	roles := map[int64]Role{maintainer.ID: {Listed: true}, second.ID: {Listed: true}}

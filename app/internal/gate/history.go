@@ -88,6 +88,17 @@ func (h History) WithdrawnSince(mark int64) bool {
 	})
 }
 
+// AwaitsRevocation reports whether a revocation is yet to be settled.
+func (h History) AwaitsRevocation() bool {
+	return slices.ContainsFunc(h, func(act Act) bool { return act.Kind == Revoke && act.Outcome == Pending })
+}
+
+// StandsSince reports whether an approval given by a Mark still stands. None does after a closing,
+// or once a branch's approvals have passed to its pull request.
+func (h History) StandsSince(mark int64) bool {
+	return slices.ContainsFunc(h.Standing(), func(approval Act) bool { return approval.Seq <= mark })
+}
+
 // endedBy returns the kind of the act that ends an approval, or "". Deliveries come in any order,
 // so an approval must both have been made and have arrived after a withdrawal to outlive it.
 func (h History) endedBy(approval Act) Kind {
@@ -103,8 +114,9 @@ func (h History) endedBy(approval Act) Kind {
 		case Close:
 			ends, closed = arrivedFirst || madeBefore(approval, act), true
 		case Reopen:
-			// A reopening also stands in for a closing that never arrived.
-			ends, closed = arrivedFirst && !closed || madeBefore(approval, act), false
+			// A reopening also stands in for a closing that never arrived. One that did arrive may be an
+			// earlier one, which only the approval's time can rule out.
+			ends, closed = arrivedFirst && (!closed || approval.At.IsZero()) || madeBefore(approval, act), false
 		}
 		if ends {
 			return act.Kind

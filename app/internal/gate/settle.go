@@ -7,7 +7,8 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// A Case is a crossing with all that bears on it. Policy and Report are nil if the crossing is not open.
+// A Case is a crossing with all that bears on it. If the crossing is not open, Report is nil, and so is Policy
+// unless there is a revocation to settle.
 type Case struct {
 	Crossing
 	Policy *policy.Policy
@@ -56,7 +57,7 @@ type Facts struct {
 
 // NeedsFacts reports whether Settle would consult the facts about an act.
 func (c Case) NeedsFacts(act Act) bool {
-	return c.Open && act.Actor.Human && (act.Kind == Revoke || act.Kind == Approve && c.waits())
+	return act.Actor.Human && (act.Kind == Revoke || act.Kind == Approve && c.Open && c.waits())
 }
 
 // waits reports whether the crossing needs approvals at all.
@@ -104,12 +105,13 @@ func (c Case) Settle(act Act, facts Facts) Act {
 
 const notListed = "the policy does not list them as an approver"
 
-// objection returns why an approval or a revocation does not count, or "".
+// objection returns why an approval or a revocation does not count, or "". A revocation counts on a closed pull
+// request too: a merge can overtake it, and what stood approved at a merge goes on to release deploys.
 func (c Case) objection(act Act, facts Facts) string {
-	switch {
-	case !c.Open && c.Subject.Kind() == PullKind:
+	switch closed := !c.Open && act.Kind == Approve; {
+	case closed && c.Subject.Kind() == PullKind:
 		return "the pull request is closed"
-	case !c.Open:
+	case closed:
 		return "the case is closed: its branch or merge group is gone"
 	case !act.Actor.Human:
 		return "only a person can approve or revoke, not a bot or an App"

@@ -49,6 +49,15 @@ func (q *inquiry) settle(ctx context.Context) error {
 
 // closeCase settles the acts on a closed subject, and ends its approvals even if the event that says so is lost.
 func (p *pass) closeCase(ctx context.Context, c gate.Case) error {
+	if c.History.AwaitsRevocation() {
+		// To read the rules afresh would advance the cleared tip, which may depend on this revocation.
+		last, err := p.lastValidPolicy(ctx)
+		if err != nil {
+			return err
+		}
+		r := p.withFloor(rules{policy: last})
+		c.Policy, c.Floor = r.policy, r.floor
+	}
 	q := &inquiry{pass: p, Case: &c}
 	if err := q.settle(ctx); err != nil || len(c.History.Standing()) == 0 {
 		return err

@@ -91,8 +91,8 @@ func (p *pass) keepRelease(ctx context.Context, v *verdict) error {
 	return nil
 }
 
-// approvedAt returns the ids of the findings in those releases of a commit that count and still stand.
-func (p *pass) approvedAt(ctx context.Context, commit string, counts func(store.Release) bool) ([]string, error) {
+// approvedAt returns the ids of the findings in those releases of a commit that count and have not been withdrawn.
+func (p *pass) approvedAt(ctx context.Context, commit string, counts func(store.Release, gate.History) (bool, error)) ([]string, error) {
 	releases, err := p.store.Releases(ctx, p.repo.ID, commit)
 	if err != nil {
 		return nil, err
@@ -103,7 +103,9 @@ func (p *pass) approvedAt(ctx context.Context, commit string, counts func(store.
 		if err != nil {
 			return nil, err
 		}
-		if counts(release) && !history.WithdrawnSince(release.Mark) {
+		if counted, err := counts(release, history); err != nil {
+			return nil, err
+		} else if counted && !history.WithdrawnSince(release.Mark) {
 			approved = append(approved, release.Findings...)
 		}
 	}

@@ -112,18 +112,28 @@ func (p *pass) mergesAs(ctx context.Context, r rules, branch, commit string) ([]
 }
 
 func (p *pass) approvedIn(ctx context.Context, pull github.Pull) ([]string, error) {
-	return p.approvedAt(ctx, pull.Head.SHA, func(r store.Release) bool {
-		return r.Subject == pullSubject(pull.Number) && r.Target == pull.Target()
+	return p.approvedAt(ctx, pull.Head.SHA, func(r store.Release, _ gate.History) (bool, error) {
+		return r.Subject == pullSubject(pull.Number) && r.Target == pull.Target(), nil
 	})
 }
 
 func (p *pass) approvedAsGroup(ctx context.Context, branch, commit string) ([]string, error) {
-	return p.approvedAt(ctx, commit, func(r store.Release) bool { return r.Subject.Kind() == gate.GroupKind && r.Target == branch })
+	return p.approvedAt(ctx, commit, func(r store.Release, _ gate.History) (bool, error) {
+		return r.Subject.Kind() == gate.GroupKind && r.Target == branch, nil
+	})
 }
 
 // recordMerge keeps what stood approved when a pull request was merged, and audits one that was merged while held.
 func (p *pass) recordMerge(ctx context.Context, r rules, pull github.Pull) (m store.Merge, err error) {
 	m = store.Merge{Subject: pullSubject(pull.Number), Branch: pull.Target(), Commit: pull.MergeCommitSHA, Author: pull.User.Person()}
+	// The record is final, so a revocation must first be found good or bad.
+	history, err := p.store.History(ctx, p.repo.ID, m.Subject)
+	if err == nil && history.AwaitsRevocation() {
+		err = p.closeCase(ctx, gate.Case{Crossing: p.crossingOf(pull), History: history})
+	}
+	if err != nil {
+		return m, err
+	}
 	if m.Approved, err = p.approvedIn(ctx, pull); err != nil {
 		return m, err
 	}

@@ -76,12 +76,18 @@ func (p *pass) strayComparison(ctx context.Context, r rules) (comparison, error)
 	return against, err
 }
 
-// approvedAlready reports whether all that holds in a commit was released while a branch or a pull request was there.
+// approvedAlready reports whether all that holds in a commit was released while a branch or a pull request was there,
+// by approvals that still stand or that stood until a merge.
 func (p *pass) approvedAlready(ctx context.Context, r rules, against comparison, commit string) (bool, error) {
 	report, err := p.scan(ctx, r, against, commit)
 	if err != nil {
 		return false, err
 	}
-	approved, err := p.approvedAt(ctx, commit, func(store.Release) bool { return true })
+	approved, err := p.approvedAt(ctx, commit, func(release store.Release, history gate.History) (bool, error) {
+		if history.StandsSince(release.Mark) {
+			return true, nil
+		}
+		return p.wasMerged(ctx, release.Subject)
+	})
 	return err == nil && gate.Covers(approved, report), err
 }

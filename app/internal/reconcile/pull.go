@@ -3,11 +3,13 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
@@ -35,16 +37,20 @@ func (pullRequest) locate(ctx context.Context, p *pass, key string, _ gate.Histo
 	}
 	p.pulls[subject] = pull
 	p.repo.DefaultBranch = cmp.Or(pull.Base.Repo.DefaultBranch, p.repo.DefaultBranch)
+	return p.crossingOf(pull), nil
+}
+
+func (p *pass) crossingOf(pull github.Pull) gate.Crossing {
 	return gate.Crossing{
 		Repo:    p.repo.Repo,
-		Subject: subject,
+		Subject: pullSubject(pull.Number),
 		Open:    pull.State != "closed",
 		Head:    pull.Head.SHA,
 		Author:  pull.User.Person(),
 		Source:  gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref),
 		Base:    pull.Base.Ref,
 		Target:  pull.Target(),
-	}, nil
+	}
 }
 
 func (pullRequest) checkName(crossing gate.Crossing, rules *policy.Policy) string {
@@ -118,6 +124,18 @@ func (pullRequest) end(ctx context.Context, p *pass, c gate.Crossing) error {
 		p.abandoned = append(p.abandoned, c.Source)
 	}
 	return p.store.DropReleases(ctx, p.repo.ID, c.Subject, "")
+}
+
+// wasMerged is false for a subject that is no pull request, or that GitHub has deleted.
+func (p *pass) wasMerged(ctx context.Context, subject gate.Subject) (bool, error) {
+	if subject.Kind() != gate.PullKind {
+		return false, nil
+	}
+	pull, err := p.repo.Pull(ctx, pullNumber(subject))
+	if errors.Is(err, github.ErrNotFound) {
+		return false, nil
+	}
+	return pull.Merged, err
 }
 
 // listPulls adds to p.pulls those that GitHub lists as containing the commit.

@@ -12,7 +12,7 @@ import (
 
 // standsIn reports whether a person may release the case in place of approvers who do not exist.
 func (q *inquiry) standsIn(ctx context.Context, person gate.Person) (bool, error) {
-	if !q.PolicyOnly() {
+	if !q.Open || !q.PolicyOnly() {
 		return false, nil
 	}
 	if access, err := q.repo.Access(ctx, person); err != nil || access != github.Admin {
