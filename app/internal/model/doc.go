@@ -39,7 +39,7 @@
 // # What the oracle does not judge
 //
 // A run is judged by its own commit's files, not by a test merge, and may have those of any tip that the default branch
-// has had cleared. It may rest on an approval of its branch's push check whatever became of a pull request, and on that of
-// someone who pushed only after the commit. No history has a merge queue, a floor, a change of policy, a second protected
-// branch, a forced default branch, or two jobs at once.
+// has had cleared. It may rest on the approval of someone who pushed only after that commit. A branch's own approval
+// is known to pass to its pull request only while the default branch has had no held files. No history has a merge queue,
+// a floor, a change of policy, a second protected branch, a forced default branch, or two jobs at once.
 package model

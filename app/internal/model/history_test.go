@@ -35,9 +35,9 @@ func (w *world) live(things int) {
 	w.tell("the odds of trouble are %+v", w.weather)
 	for ; things > 0 && w.violation == ""; things-- {
 		w.passTime()
-		if w.act().unsettles && w.chance(w.weather.haste) {
+		if w.act().unsettles && w.chance(max(w.weather.haste, 25)) {
 			w.deliverSome()
-			oneOf(w, w.merge, w.startRun, w.deploy)()
+			oneOf(w, w.merge, w.merge, w.startRun, w.deploy)()
 		}
 	}
 }

@@ -199,7 +199,7 @@ func (w *world) closePull() bool {
 	if ok {
 		p.open = false
 		n := w.did(p.Close(p.author.User), webhook.EventPullRequest, "%v closes %v", p.author, p)
-		p.withdrawals, p.closed = append(p.withdrawals, withdrawal{news: n, binds: true}), n.made
+		p.withdrawals, p.closed = append(p.withdrawals, withdrawal{news: n}), n.made
 	}
 	return ok
 }
@@ -209,7 +209,7 @@ func (w *world) reopenPull() bool {
 	if ok {
 		p.open, p.head = true, p.branch.tip
 		p.arrived = w.did(p.Reopen(p.author.User), webhook.EventPullRequest, "%v reopens %v at %v", p.author, p, p.head)
-		p.withdrawals = append(p.withdrawals, withdrawal{news: p.arrived, binds: true, closed: p.closed})
+		p.withdrawals = append(p.withdrawals, withdrawal{news: p.arrived, closed: p.closed})
 	}
 	return ok
 }

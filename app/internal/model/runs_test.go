@@ -31,7 +31,7 @@ func (w *world) startRun() bool {
 		if b.name == scratch && w.chance(70) || w.chance(30) {
 			b = w.bases[trunk]
 		}
-		if r.commit = b.tip; w.chance(20) {
+		if r.commit = b.tip; w.chance(35) {
 			r.commit, cause = oneOf(w, b.pushes...).to, "workflow_dispatch"
 		}
 		r.Run, sent = w.repo.StartRun(w.author.User, cause, b.name, r.commit.id)

@@ -25,8 +25,6 @@ type approval struct {
 // A withdrawal is a closing, a reopening, or a revocation by an approver.
 type withdrawal struct {
 	*news
-	// binds is false for a revocation on a closed pull request, which the server may take or leave.
-	binds bool
 	// closed is, for a reopening, when the pull request was closed.
 	closed moment
 }
@@ -84,10 +82,24 @@ func (w *world) mayStand(b *branch, a *approval, q question) bool {
 		precedes = func(x withdrawal) bool { return a.check.written < x.made }
 	case q.forMerge: // it is the branch's until it passes to the pull request, which may be on reopening
 		precedes = func(x withdrawal) bool { return a.heard < cmp.Or(x.closed, x.made) }
-	default:
+	case b.pull == nil:
 		return true
+	default:
+		precedes = func(x withdrawal) bool { return w.passedToPull(b, a) < x.made }
 	}
-	return !slices.ContainsFunc(b.pull.withdrawals, func(x withdrawal) bool { return x.binds && x.heard < q.known && precedes(x) })
+	return !slices.ContainsFunc(b.pull.withdrawals, func(x withdrawal) bool { return x.heard < q.known && precedes(x) })
+}
+
+// passedToPull returns by when a press on a branch's check had surely become its pull request's approval, or never.
+// That waits while the default branch has held content of its own to clear.
+func (w *world) passedToPull(b *branch, a *approval) moment {
+	for _, c := range w.checks {
+		if c.branch == b && c.Name == checkFor(trunk) && c.Conclusion != "" && a.heard < c.jobStart &&
+			!slices.ContainsFunc(w.bases[trunk].pushes, func(p push) bool { return p.made < c.written && p.to.tree != tree{} }) {
+			return c.written
+		}
+	}
+	return never
 }
 
 // hadAHand reports whether someone is the author, or was known by some moment to have pushed. GitHub logs no push to a fork.
