@@ -145,7 +145,7 @@ func TestAKeptStatementServesNestedAndFailedUses(t *testing.T) {
 	const query = `SELECT value FROM json_each($1)`
 	check(t, s.transact(ctx, func(tx *sql.Tx) error {
 		for i := range keptStatements + 1 {
-			outer, errOuter := tx.QueryContext(ctx, query, `[1, 2]`) //nolint:rowserrcheck // column checks it
+			outer, errOuter := tx.QueryContext(ctx, query, `[1, 2]`)
 			if _, err := column[int](tx.QueryContext(ctx, query, `[`)); err == nil {
 				t.Error("malformed JSON was read")
 			}
