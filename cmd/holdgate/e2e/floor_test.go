@@ -16,7 +16,7 @@ func newFloorWorld(t *testing.T, floor string, edits ...githubtest.Edit) *world 
 	check(t, os.WriteFile(w.file("floor.yml"), []byte(floor), 0o600))
 	w.env = append(w.env, "HOLDGATE_FLOOR="+w.file("floor.yml"))
 	w.launch()
-	w.advanceMain(files{"LICENSE": "Free to use.\n"})
+	w.advanceMain(license)
 	return w
 }
 

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,25 +26,27 @@ func BenchmarkAcknowledge(b *testing.B) {
 	benchmarkEach(b, func(b *testing.B, w *world) {
 		changes := w.changes(perSecond*seconds, oneInTen)
 		latencies := make([]time.Duration, len(changes))
-		var refused atomic.Int64
+		taken := make(chan event, len(changes))
 		var senders sync.WaitGroup
 		start := time.Now()
 		for i, c := range changes {
 			scheduled := start.Add(time.Duration(i) * time.Second / perSecond)
 			time.Sleep(time.Until(scheduled))
 			senders.Go(func() {
-				if status, _ := w.offer(c.delivery); !acknowledges(status) {
-					refused.Add(1)
+				status, _ := w.offer(c.delivery)
+				if latencies[i] = time.Since(scheduled); acknowledges(status) {
+					taken <- c
 				}
-				latencies[i] = time.Since(scheduled)
 			})
 		}
 		senders.Wait()
 		reportPercentiles(b, latencies, 50, 99, 100)
-		b.ReportMetric(float64(refused.Load()), "errors")
-		if refused.Load() == 0 {
-			w.awaitVerdicts(changes)
+		b.ReportMetric(float64(len(changes)-len(taken)), "errors")
+		var acknowledged []event
+		for len(taken) > 0 {
+			acknowledged = append(acknowledged, <-taken)
 		}
+		w.awaitVerdicts(acknowledged)
 	})
 }
 

@@ -115,9 +115,9 @@ func TestCommentTroubleLeavesTheCheckAlone(t *testing.T) {
 		"forbidden": {http.StatusForbidden, 0, 0}, "not found": {http.StatusNotFound, 0, 0}, "outage": {http.StatusBadGateway, 1, 1},
 	}, func(t *testing.T, c trouble) {
 		w := newWorld(t)
-		p, sent := w.propose("topic", mainBranch, held)
+		p, opened := w.proposal("topic", held)
 		w.github.Fail(githubtest.Fault{Operation: "issues/create-comment", Status: c.status, Times: c.times})
-		w.deliver(sent[len(sent)-1:])
+		w.deliver(deliveries{opened})
 		w.wantHeld(p)
 		w.wantCallCount("checks/create", 1)
 		if got := p.AppComments(); len(got) != c.comments {

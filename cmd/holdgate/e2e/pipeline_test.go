@@ -18,6 +18,7 @@ const (
 
 var (
 	news         = files{"NEWS.md": "Released.\n"}
+	license      = files{"LICENSE": "Free to use.\n"}
 	envrc        = files{".envrc": "./enter.sh\n"}
 	mergeMethods = map[string]githubtest.MergeMethod{"merge": githubtest.Merge, "squash": githubtest.Squash, "rebase": githubtest.Rebase}
 )
@@ -26,7 +27,7 @@ var (
 func newClearedWorld(t *testing.T, edits ...githubtest.Edit) *world {
 	t.Helper()
 	w := newWorld(t, edits...)
-	w.advanceMain(files{"LICENSE": "Free to use.\n"})
+	w.advanceMain(license)
 	return w
 }
 
