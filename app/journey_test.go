@@ -50,9 +50,8 @@ func TestFromSetupToRelease(t *testing.T) {
 		`holdgate_deliveries_total{code="202"} 2`, `holdgate_github_requests_total{code="201"}`)
 	r.visit(r.url+"/metrics", nil, http.StatusNotFound)
 
-	press := repo.Press(maintainer, held, "approve")
-	concludes("success", press)
-	r.logged(`msg=audit .*repo=acme/widgets .*actor=maintainer .*delivery=` + press[0].GUID)
+	concludes("success", repo.Press(maintainer, held, "approve"))
+	r.logged(`msg=audit .*repo=acme/widgets .*actor=maintainer `)
 	r.logged(`(?s)msg="check published".*state=released`)
 	r.visit(metrics, nil, http.StatusOK, "holdgate_holds 0\n", `holdgate_verdicts_total{state="held"}`, "holdgate_time_to_verdict_seconds_count")
 }

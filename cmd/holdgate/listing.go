@@ -12,7 +12,7 @@ import (
 
 // listingFlags are shared by the commands that list from the server's database.
 type listingFlags struct {
-	Database string   `env:"HOLDGATE_DATABASE" placeholder:"FILE" help:"The server's SQLite database, which is only read. Default: holdgate.db"`
+	Database string   `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"The server's database, which is only read. Default: holdgate.db"`
 	Format   string   `enum:"table,jsonl" default:"table" help:"One of ${enum}."`
 	Repo     optional `placeholder:"OWNER[/REPO]" help:"Only this repository, or this account's."`
 }

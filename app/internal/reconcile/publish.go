@@ -103,7 +103,7 @@ func (p *pass) show(ctx context.Context, v verdict, others []verdict, last store
 	p.log.InfoContext(ctx, "check published", "delivery", p.job.Delivery, "repo", p.repo.Name, "subject", run.Subject,
 		"head", run.Head, "check", run.Name, "state", run.State)
 	p.metrics.Published(run.State, p.job.Received)
-	return p.store.ConfirmRun(ctx, run.ExternalID, id)
+	return p.store.ConfirmRun(ctx, p.repo.ID, run.ExternalID, id)
 }
 
 // run describes the check run that shows a verdict as output.

@@ -71,7 +71,7 @@ func (p *pass) rulesAt(ctx context.Context, commit string) (r rules, err error) 
 		r.policy, err = policy.Parse(content)
 	}
 	if err == nil {
-		err = p.store.SavePolicy(ctx, p.repo.ID, content)
+		err = p.store.SavePolicy(ctx, p.repo.ID, *r.policy)
 	} else {
 		if _, broken := errors.AsType[*policy.Error](err); broken {
 			r.broken, err = err, nil
@@ -86,13 +86,9 @@ func (p *pass) rulesAt(ctx context.Context, commit string) (r rules, err error) 
 }
 
 func (p *pass) lastValidPolicy(ctx context.Context) (*policy.Policy, error) {
-	content, storeErr := p.store.LastValidPolicy(ctx, p.repo.ID)
-	last, parseErr := policy.Parse(content)
-	if parseErr != nil {
-		last = policy.Default()
-	}
+	last, err := p.store.LastValidPolicy(ctx, p.repo.ID)
 	last.Mode = policy.ModeEnforce
-	return last, errors.Join(storeErr, parseErr)
+	return last, err
 }
 
 func (p *pass) policyFile(ctx context.Context, commit string) ([]byte, error) {

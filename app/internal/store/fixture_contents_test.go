@@ -47,8 +47,8 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 			Shown:      gate.Shown{State: gate.Held, Target: "main", Digest: "digest", Mark: review.Seq},
 			ExternalID: runID, Head: "head", Name: "holdgate", Subject: pull.Subject, Fingerprint: "fingerprint",
 		}, "approved by maintainer (review)"),
-		s.ConfirmRun(ctx, runID, 71),
-		s.SavePolicy(ctx, repo.ID, []byte("# caf\xe9\r\nmode: enforce\n")),
+		s.ConfirmRun(ctx, repo.ID, runID, 71),
+		s.SavePolicy(ctx, repo.ID, *must(policy.Parse([]byte(everySetting)))(t)),
 		s.Advance(ctx, repo, Advance{Branch: "main", To: "first"}),
 		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Reason: "nothing is held"}),
 		s.SaveSweep(ctx, repo.ID, "main", Sweep{Tip: "merged", Cleared: "first"}),
@@ -85,7 +85,7 @@ type contents struct {
 	Pushers       []gate.Person
 	Subjects      []gate.Subject
 	Runs          map[string]Run
-	Policy        []byte
+	Policy        *policy.Policy
 	Main, Topic   Branch
 	Cleared       map[string]string
 	Sweep         Sweep
@@ -142,3 +142,18 @@ func must[T any](value T, err error) func(*testing.T) T {
 		return value
 	}
 }
+
+// everySetting is a policy in which nothing has its default.
+const everySetting = `
+mode: observe
+profile: strict
+strict_for: [bots]
+hold: ["infra/**"]
+allow: [{paths: ["docs/**"], rules: [agent/instructions], reason: prose}]
+routine: {action_bumps: 7d}
+approval: {by: ["@maintainer", "@acme/security"], count: 2, methods: [review], self: never}
+branches: ["release/*"]
+comment: false
+ci: {cancel: false, approve_forks: true}
+deploy: {always: [production]}
+`

@@ -37,12 +37,9 @@ func TestFixturesOfEveryVersionOpenWhole(t *testing.T) {
 		writeFixtures(t, present)
 	}
 	t.Parallel()
-	// A version that no release had needs no fixture.
 	for version := 1; version <= present; version++ {
 		text, err := os.ReadFile(fixturePath(version, "json"))
-		if os.IsNotExist(err) && version < present {
-			continue
-		} else if err != nil {
+		if err != nil {
 			t.Fatalf("%v; write it with -run Fixture -update", err)
 		}
 		var want contents

@@ -60,7 +60,7 @@ func TestWhatHealingKeeps(t *testing.T) {
 		holds, err := reader.Holds(ctx, "")
 		want(1)(len(holds), err)
 
-		do(s.ConfirmRun(ctx, "run", 1<<33))
+		do(s.ConfirmRun(ctx, here.ID, "run", 1<<33))
 		for _, stray := range []struct{ id, left int64 }{{1<<33 - 1, 1 << 33}, {1<<33 + 1, 0}} {
 			do(s.Unconfirm(ctx, here.ID, "a", "holdgate", stray.id))
 			latest, err := s.LatestRuns(ctx, here.ID, "a")

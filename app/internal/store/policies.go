@@ -2,27 +2,39 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
+	"encoding/json"
+	"slices"
+
+	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// SavePolicy keeps the text of a repository's last valid policy, which is empty if it has no policy file.
-func (s *Store) SavePolicy(ctx context.Context, repo int64, content []byte) error {
-	if content == nil {
-		content = []byte{} // not NULL
+const selectPolicy = `SELECT settings FROM policies WHERE repo_id = $1`
+
+// SavePolicy keeps a repository's last valid policy, as JSON. The file's free text is left out, since it could hold a credential.
+func (s *Store) SavePolicy(ctx context.Context, repo int64, valid policy.Policy) error {
+	valid.Allow = slices.Clone(valid.Allow)
+	for i := range valid.Allow {
+		valid.Allow[i].Reason = ""
 	}
-	_, err := s.db.execIn(ctx, repo, `
-		INSERT INTO policies (repo_id, content) VALUES ($1, $2)
-		ON CONFLICT (repo_id) DO UPDATE SET content = excluded.content WHERE policies.content <> excluded.content`, repo, content)
+	settings, err := json.Marshal(valid)
+	if err != nil {
+		return wrap("store policy", err)
+	}
+	stored, err := column[string](s.db.QueryContext(ctx, selectPolicy, repo))
+	if err == nil && !slices.Contains(stored, string(settings)) {
+		_, err = s.db.execIn(ctx, repo, `
+			INSERT INTO policies (repo_id, settings) VALUES ($1, $2)
+			ON CONFLICT (repo_id) DO UPDATE SET settings = excluded.settings`, repo, string(settings))
+	}
 	return wrap("store policy", err)
 }
 
-// LastValidPolicy returns what SavePolicy was last given, or nothing.
-func (s *Store) LastValidPolicy(ctx context.Context, repo int64) ([]byte, error) {
-	var content []byte
-	err := s.db.QueryRowContext(ctx, `SELECT content FROM policies WHERE repo_id = $1`, repo).Scan(&content)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+// LastValidPolicy returns what SavePolicy was last given, or else the default. Even with an error, it returns a policy.
+func (s *Store) LastValidPolicy(ctx context.Context, repo int64) (*policy.Policy, error) {
+	last := policy.Default()
+	stored, err := column[string](s.db.QueryContext(ctx, selectPolicy, repo))
+	if err == nil && len(stored) > 0 {
+		err = json.Unmarshal([]byte(stored[0]), last)
 	}
-	return content, wrap("read last valid policy", err)
+	return last, wrap("read last valid policy", err)
 }

@@ -24,7 +24,7 @@ func TestPrune(t *testing.T) {
 		check(t, q.Watch(ctx, repo, "a", "main", "tip"))
 		check(t, q.SaveRelease(ctx, repo.ID, Release{Subject: "pull/1", Head: "a"}))
 		check(t, q.AddMerge(ctx, repo, Merge{Subject: "pull/2", Branch: "main"}, nil))
-		check(t, q.SavePolicy(ctx, repo.ID, nil))
+		check(t, q.SavePolicy(ctx, repo.ID, needing(1)))
 		check(t, q.SaveCancellation(ctx, repo, "a", Cancellation{Run: 1, Stage: Cancelled}))
 		check(t, q.Pace(ctx, 1, burstCalls, []Job{event}))
 		_, err := q.pause(ctx, 1, start)

@@ -106,7 +106,7 @@ const blocked = ` heads p
 
 // CountHolds returns how many crossings Reader.Holds would list. Its cost grows with the open subjects, not with history.
 func (s *Store) CountHolds(ctx context.Context) (count int, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM`+blocked).Scan(&count)
+	err = s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM`+blocked+`JOIN repos ON repos.repo_id = p.repo_id`).Scan(&count)
 	return count, wrap("count holds", err)
 }
 

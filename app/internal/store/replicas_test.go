@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/pgtest"
 )
 
@@ -56,18 +58,23 @@ func available(t *testing.T, s *Store, key string) bool {
 	return free
 }
 
+func needing(approvals int) policy.Policy {
+	return policy.Policy{Approval: policy.Approval{Count: approvals}}
+}
+
 func TestReplicasTakeTurns(t *testing.T) {
 	t.Parallel()
 	a, b := twoReplicas(t)
 	ctx := t.Context()
-	check(t, a.SavePolicy(ctx, 1, nil))
-	// Each round reads, and writes one byte more. More callers than connections must not deadlock.
+	check(t, a.SavePolicy(ctx, 1, needing(0)))
+	// Each round reads a count, and writes one more. More callers than connections must not deadlock.
 	grow := func(tx *sql.Tx) error {
-		var content []byte
-		if err := tx.QueryRowContext(ctx, `SELECT content FROM policies`).Scan(&content); err != nil {
+		var settings []byte
+		var last policy.Policy
+		if err := errors.Join(tx.QueryRowContext(ctx, selectPolicy, 1).Scan(&settings), json.Unmarshal(settings, &last)); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE policies SET content = $1`, append(content, 0))
+		_, err := tx.ExecContext(ctx, `UPDATE policies SET settings = $1`, fmt.Sprintf(`{"Approval": {"Count": %d}}`, last.Approval.Count+1))
 		return err
 	}
 	const rounds = 2 * (postgresWriters + postgresReaders)
@@ -86,13 +93,13 @@ func TestReplicasTakeTurns(t *testing.T) {
 				return err
 			}
 			defer unlock()
-			content, err := s.LastValidPolicy(held, 1)
-			return errors.Join(err, s.SavePolicy(held, 1, append(content, 0)))
+			last, err := s.LastValidPolicy(held, 1)
+			return errors.Join(err, s.SavePolicy(held, 1, needing(last.Approval.Count+1)))
 		})
 	}
 	check(t, all.Wait())
-	if content, err := b.LastValidPolicy(ctx, 1); len(content) != 3*rounds {
-		t.Errorf("%d of %d writes are left; error %v", len(content), 3*rounds, err)
+	if last, err := b.LastValidPolicy(ctx, 1); last.Approval.Count != 3*rounds {
+		t.Errorf("%d of %d writes are left; error %v", last.Approval.Count, 3*rounds, err)
 	}
 	check(t, a.transactIn(ctx, 1, func(*sql.Tx) error { return b.AddHead(ctx, 2, "another repository's", "pull/1") }))
 }
@@ -116,9 +123,9 @@ func TestAReplicaThatLosesItsLockStops(t *testing.T) {
 
 	fresh, release, err := b.Lock(ctx, "key")
 	check(t, err)
-	check(t, b.SavePolicy(fresh, 1, []byte("newer")))
+	check(t, b.SavePolicy(fresh, 1, needing(2)))
 	release()
-	if err := a.SavePolicy(context.WithoutCancel(stale), 1, []byte("stale")); !errors.Is(err, errCutOff) {
+	if err := a.SavePolicy(context.WithoutCancel(stale), 1, needing(3)); !errors.Is(err, errCutOff) {
 		t.Errorf("a write under the lost lock: got %v", err)
 	}
 	<-stale.Done()
@@ -127,10 +134,10 @@ func TestAReplicaThatLosesItsLockStops(t *testing.T) {
 	again, unlock, err := a.Lock(ctx, "key")
 	check(t, err)
 	defer unlock()
-	if content, err := a.LastValidPolicy(again, 1); string(content) != "newer" {
-		t.Errorf("got %q and error %v", content, err)
+	if last, err := a.LastValidPolicy(again, 1); last.Approval.Count != 2 {
+		t.Errorf("got %+v and error %v", last, err)
 	}
-	check(t, a.SavePolicy(again, 1, nil))
+	check(t, a.SavePolicy(again, 1, needing(4)))
 }
 
 // workUntilCleanup runs Work for as long as the test.
@@ -245,7 +252,7 @@ func BenchmarkAccept(b *testing.B) {
 					}
 					defer unlock()
 					return errors.Join(s.AddHead(held, job.Repo.ID, job.Head, job.Subject),
-						s.AddRun(held, job.Repo, Run{ExternalID: job.Head, Head: job.Head}, ""), s.ConfirmRun(held, job.Head, 1))
+						s.AddRun(held, job.Repo, Run{ExternalID: job.Head, Head: job.Head}, ""), s.ConfirmRun(held, job.Repo.ID, job.Head, 1))
 				})
 			})
 			accepting.SetLimit(8)

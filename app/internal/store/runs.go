@@ -24,7 +24,7 @@ type Run struct {
 // AddRun records a run that is about to be created, and audits its decision unless the run
 // before it showed the same one.
 func (s *Store) AddRun(ctx context.Context, repo gate.Repo, run Run, reason string) error {
-	return wrap("store check run", s.transact(ctx, func(tx *sql.Tx) error {
+	return wrap("store check run", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
 		repeats, err := column[bool](tx.QueryContext(ctx, `
 			SELECT subject = $4 AND target = $5 AND digest = $6 AND state = $7
 			FROM runs WHERE repo_id = $1 AND head = $2 AND name = $3 ORDER BY seq DESC LIMIT 1`,
@@ -47,8 +47,8 @@ func (s *Store) AddRun(ctx context.Context, repo gate.Repo, run Run, reason stri
 }
 
 // ConfirmRun records that GitHub has created a run.
-func (s *Store) ConfirmRun(ctx context.Context, externalID string, githubID int64) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE runs SET github_id = $1 WHERE external_id = $2`, githubID, externalID)
+func (s *Store) ConfirmRun(ctx context.Context, repo int64, externalID string, githubID int64) error {
+	_, err := s.db.execIn(ctx, repo, `UPDATE runs SET github_id = $1 WHERE external_id = $2`, githubID, externalID)
 	return wrap("confirm check run", err)
 }
 

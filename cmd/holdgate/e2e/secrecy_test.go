@@ -55,7 +55,7 @@ func TestNoSecretIsLoggedServedOrStored(t *testing.T) {
 
 		p, opened := w.proposal("topic",
 			task("./setup.sh --token "+credential), workflow("go vet", "./publish.sh "+credential),
-			policy("# "+credential+"\napproval: {count: 1}\n"),
+			policy("# "+credential+"\nallow: [{paths: [none], reason: "+credential+"}]\n"),
 			files{
 				".envrc":        "export TOKEN=" + credential + "\n",
 				".mcp.json":     `{"mcpServers": {"tool": {"command": "./tool", "env": {"TOKEN": "` + credential + `"}}}}`,
@@ -77,7 +77,7 @@ func TestNoSecretIsLoggedServedOrStored(t *testing.T) {
 			{"the check", released, w.maintainer.Login},
 			{"the log", w.log(), w.repo.FullName()},
 			{"the metrics", metrics, "holdgate_"},
-			{"the database", w.contents(), "approval: {count: 1}"},
+			{"the database", w.contents(), "ApproveForks"},
 		} {
 			if !strings.Contains(place.text, place.proof) {
 				t.Errorf("%s lacks %q, so it was not read whole", place.name, place.proof)

@@ -37,10 +37,13 @@ CREATE TABLE pushers (
     PRIMARY KEY (repo_id, source, user_id)
 );
 
+-- route and floor_hash are what the subject's published verdict at this commit rests on. Both are empty until there is one.
 CREATE TABLE heads (
-    repo_id BIGINT NOT NULL,
-    head    TEXT   NOT NULL,
-    subject TEXT   NOT NULL,
+    repo_id    BIGINT NOT NULL,
+    head       TEXT   NOT NULL,
+    subject    TEXT   NOT NULL,
+    route      TEXT   NOT NULL DEFAULT '',
+    floor_hash TEXT   NOT NULL DEFAULT '',
     PRIMARY KEY (repo_id, head, subject)
 );
 CREATE INDEX heads_by_subject ON heads (repo_id, subject);
@@ -61,18 +64,25 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_head ON runs (repo_id, head, name, seq);
 
+-- settings is the JSON of the last valid policy.
 CREATE TABLE policies (
-    repo_id BIGINT PRIMARY KEY,
-    content {{.Bytes}} NOT NULL
+    repo_id  BIGINT PRIMARY KEY,
+    settings TEXT   NOT NULL
 );
 
+-- A repository has a row only while the App has it. doubted is set until GitHub has confirmed the row,
+-- and claimed is another installation that an event has named since, or 0.
 CREATE TABLE repos (
-    repo_id        BIGINT PRIMARY KEY,
-    installation   BIGINT NOT NULL,
-    name           TEXT   NOT NULL,
-    default_branch TEXT   NOT NULL,
-    url            TEXT   NOT NULL
+    repo_id        BIGINT  PRIMARY KEY,
+    installation   BIGINT  NOT NULL,
+    name           TEXT    NOT NULL,
+    default_branch TEXT    NOT NULL,
+    url            TEXT    NOT NULL,
+    doubted        BOOLEAN NOT NULL DEFAULT FALSE,
+    claimed        BIGINT  NOT NULL DEFAULT 0
 );
+CREATE INDEX repos_by_name ON repos (name);
+CREATE INDEX repos_by_installation ON repos (installation);
 
 -- A push adds a row with only origin or created_as. The tips are set once the branch is found to be protected.
 CREATE TABLE branches (
@@ -156,6 +166,7 @@ CREATE TABLE cancellations (
     changed_at BIGINT NOT NULL,
     PRIMARY KEY (repo_id, head, run_id, attempt)
 );
+CREATE INDEX cancellations_by_age ON cancellations (changed_at);
 
 -- text is what a pull request's comment should say, and posted what it says.
 CREATE TABLE comments (
@@ -166,8 +177,11 @@ CREATE TABLE comments (
     needed    BOOLEAN NOT NULL,
     github_id BIGINT  NOT NULL DEFAULT 0,
     posted    TEXT    NOT NULL DEFAULT '',
+    -- When the pull request was first found to have no commit.
+    closed_at BIGINT  NOT NULL DEFAULT 0,
     PRIMARY KEY (repo_id, subject)
 );
+CREATE INDEX comments_by_closing ON comments (closed_at, repo_id, subject);
 
 -- The turns of recent and coming paced jobs. The subject of a job for a whole repository is empty.
 CREATE TABLE paced (
@@ -176,6 +190,45 @@ CREATE TABLE paced (
     subject      TEXT   NOT NULL,
     due          BIGINT NOT NULL,
     PRIMARY KEY (installation, repo_id, subject)
+);
+CREATE INDEX paced_by_due ON paced (installation, due);
+
+-- What the queue looks jobs up by, for each row of river_job that is not finished.
+-- Jobs of one likeness do the same work. behind is the job that this one waits for, or 0.
+-- asked is when the work was last asked for, and due when it may start.
+CREATE TABLE queued (
+    job_id       BIGINT  PRIMARY KEY,
+    installation BIGINT  NOT NULL,
+    repo_id      BIGINT  NOT NULL,
+    head         TEXT    NOT NULL,
+    likeness     TEXT    NOT NULL,
+    lane         INTEGER NOT NULL,
+    behind       BIGINT  NOT NULL,
+    asked        BIGINT  NOT NULL,
+    due          BIGINT  NOT NULL
+);
+CREATE INDEX queued_by_likeness ON queued (likeness);
+CREATE INDEX queued_by_lane ON queued (lane, installation, repo_id);
+CREATE INDEX queued_by_leader ON queued (behind) WHERE behind <> 0;
+
+-- No job of the installation starts before ends_at.
+CREATE TABLE pauses (
+    installation BIGINT PRIMARY KEY,
+    ends_at      BIGINT NOT NULL
+);
+
+-- Times that all replicas share, such as that of the next round of healing.
+CREATE TABLE moments (
+    name TEXT   PRIMARY KEY,
+    at   BIGINT NOT NULL
+);
+
+-- Failed deliveries that GitHub has been asked for, or that are never to be asked for.
+CREATE TABLE redeliveries (
+    guid     TEXT    PRIMARY KEY,
+    asks     BIGINT  NOT NULL,
+    asked_at BIGINT  NOT NULL,
+    given_up BOOLEAN NOT NULL
 );
 
 CREATE TABLE audit (
