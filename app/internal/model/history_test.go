@@ -27,6 +27,9 @@ func (w *world) chooseHabits() {
 func (w *world) live(things int) {
 	w.chooseHabits()
 	w.startBranch()
+	if w.chance(50) {
+		w.startRun()
+	}
 	if w.chance(60) {
 		w.rest()
 		oneOf(w, w.press, w.review, w.comment)()
@@ -34,7 +37,9 @@ func (w *world) live(things int) {
 	w.weather = oneOf(w, climates...)
 	w.tell("the odds of trouble are %+v", w.weather)
 	for ; things > 0 && w.violation == ""; things-- {
-		w.passTime()
+		if w.passTime(); things <= 2 && w.chance(25) { // nothing but healing can make up for the last losses
+			w.weather.failed, w.weather.vanished = 40, 100
+		}
 		if w.act().unsettles && w.chance(max(w.weather.haste, 25)) {
 			w.deliverSome()
 			oneOf(w, w.merge, w.merge, w.startRun, w.deploy)()

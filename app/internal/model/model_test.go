@@ -16,7 +16,7 @@ import (
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
-const quickShare = 20
+const quickShare = 15
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first history")
@@ -45,37 +45,46 @@ const (
 	undecided      outcome = "final verdicts that may go either way"
 )
 
+// lacking returns the outcomes that must occur, and have not.
+func (counts tally) lacking() []outcome {
+	required := []outcome{release, refusal, cancellation, rerun, deployApproval, healedLoss, redelivery, fault, interruption, crash}
+	return slices.DeleteFunc(required, func(o outcome) bool { return counts[o] > 0 })
+}
+
 func TestHistoriesKeepBothInvariants(t *testing.T) {
 	template, counts := newTemplate(t), tally{}
 	var counting sync.Mutex
-	t.Run("seed", func(t *testing.T) {
-		for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
-			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				t.Parallel()
-				w := play(t, template, seed)
-				if w.violation != "" {
-					t.Errorf("seed %d: %s\nreplay it with -seed %d -histories 1 -length %d\n%s", seed, w.violation, seed, *length, w.story())
-				} else if *narrate {
-					t.Log(w.story())
-				}
-				counting.Lock()
-				defer counting.Unlock()
-				for o, n := range w.counts {
-					counts[o] += n
-				}
-			})
-		}
-	})
+	next := *firstSeed
+	playNext := func(count uint64) {
+		t.Run("seed", func(t *testing.T) {
+			for range count {
+				seed := next
+				next++
+				t.Run(fmt.Sprint(seed), func(t *testing.T) {
+					t.Parallel()
+					w := play(t, template, seed)
+					w.report(t, seed)
+					counting.Lock()
+					defer counting.Unlock()
+					for o, n := range w.counts {
+						counts[o] += n
+					}
+				})
+			}
+		})
+	}
+	if playNext(*histories); *histories < quickShare {
+		return
+	}
+	// Any change to the server's calls changes what a seed gives, so a small share may need a few more.
+	for len(counts.lacking()) > 0 && next < *firstSeed+10*quickShare {
+		playNext(2)
+	}
 	for _, o := range slices.Sorted(maps.Keys(counts)) {
 		t.Logf("%7d %s", counts[o], o)
 	}
-	if *histories < quickShare {
-		return
-	}
-	for _, o := range []outcome{release, refusal, cancellation, rerun, deployApproval, healedLoss, redelivery, fault, interruption, crash} {
-		if counts[o] == 0 {
-			t.Errorf("the histories had no %s", o)
-		}
+	if lacking := counts.lacking(); len(lacking) > 0 {
+		t.Errorf("the histories had no %q", lacking)
 	}
 	if counts[undecided]*4 > counts[judged] {
 		t.Errorf("the oracle left %d of %d final verdicts open, want at most a quarter", counts[undecided], counts[judged])
@@ -103,6 +112,15 @@ func play(t *testing.T, template []byte, seed uint64) *world {
 		w.calmDown()
 	})
 	return w
+}
+
+func (w *world) report(t *testing.T, seed uint64) {
+	t.Helper()
+	if w.violation != "" {
+		t.Errorf("seed %d: %s\nreplay it with -seed %d -histories 1 -length %d\n%s", seed, w.violation, seed, *length, w.story())
+	} else if *narrate {
+		t.Log(w.story())
+	}
 }
 
 func (w *world) story() string {

@@ -38,7 +38,7 @@ func (w *world) startRun() bool {
 		cause += " on " + b.name
 	}
 	w.runs = append(w.runs, r)
-	if w.did(sent, webhook.EventWorkflowRun, "%v starts for %s", r, cause); isRunning(r) && w.chance(45) {
+	if w.did(sent, webhook.EventWorkflowRun, "%v starts for %s", r, cause); isRunning(r) && w.chance(35) {
 		w.deployFrom(r)
 	}
 	return true
