@@ -40,7 +40,7 @@ func (p *pass) sweep(ctx context.Context) error {
 	}
 	if err == nil && !changed {
 		into = name
-		changed, err = p.anyFinding(ctx, r, last.Tip, b.tip)
+		changed, err = p.anyFindingOnTheWay(ctx, r, last.Tip, b.tip)
 	}
 	// What can no longer be compared, as after a force-push, may have changed.
 	if _, unreadable := errors.AsType[*policy.Error](err); changed || unreadable || errors.Is(err, github.ErrNotFound) {
