@@ -100,19 +100,25 @@ func (w *world) read(shown githubtest.CheckRun) *check {
 		if c.branch = w.bases[key]; c.branch == nil {
 			c.branch = w.branches[slices.IndexFunc(w.branches, func(b *branch) bool { return b.name == key })]
 		}
-		for _, earlier := range w.bases[trunk].pushes {
-			if content := diff(earlier.to.tree, c.commit.tree); content.isNamedIn(shown.Output.Summary + shown.Output.Text) {
-				c.shows = append(c.shows, grant{trunk, content})
-			}
-		}
+		c.shows = w.onward(c)
 	default:
 		c.run, _, _ = strings.Cut(strings.Split(key, ":")[1], ".")
-		subject = "a deploy"
+		c.shows, subject = w.onward(c), "a deploy"
 	}
 	w.tell("    the server sets %q on %v to %s%s, for %s", c.Name, c.commit, c.Conclusion, strings.TrimPrefix(c.Status, "completed"), subject)
 	c.written = w.now()
 	w.checks = append(w.checks, c)
 	return c
+}
+
+// onward returns what the check of a push or a deploy can be showing: its commit against a tip of the default branch, in the files that it names.
+func (w *world) onward(c *check) (shows []grant) {
+	for _, tip := range w.bases[trunk].pushes {
+		if content := diff(tip.to.tree, c.commit.tree); content.isNamedIn(c.Output.Summary + c.Output.Text) {
+			shows = append(shows, grant{trunk, content})
+		}
+	}
+	return shows
 }
 
 func (w *world) published(c *check) {
