@@ -24,6 +24,7 @@ type database struct {
 	river            riverdriver.Driver[*sql.Tx]
 	peers            peers
 	dialect          *dialect
+	precedence       *precedence
 }
 
 // peers is how a server gets along with the others on its database.
@@ -70,6 +71,12 @@ func (d *database) write(ctx context.Context, repo int64, do func(tx *sql.Tx) er
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	waiting := time.AfterFunc(answerTimeout, func() { cancel(errNoAnswer) })
+	defer waiting.Stop()
+	done, err := d.precedence.await(ctx, repo)
+	if err != nil {
+		return err
+	}
+	defer done()
 	tx, err := d.writers.BeginTx(ctx, nil)
 	if err == nil {
 		defer tx.Rollback() //nolint:errcheck // it follows a commit, or an error that is the cause

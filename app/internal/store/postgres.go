@@ -56,10 +56,11 @@ func openPostgres(location string) (*database, error) {
 	}
 	writers := pooled(postgresPool(config.ConnConfig, writeSettings), postgresWriters)
 	return &database{
-		readers: pooled(postgresPool(config.ConnConfig, readSettings), postgresReaders),
-		writers: writers,
-		river:   riverdatabasesql.NewWithPgxListener(writers, listeners),
-		peers:   newReplica(config.ConnConfig, listeners),
+		readers:    pooled(postgresPool(config.ConnConfig, readSettings), postgresReaders),
+		writers:    writers,
+		river:      riverdatabasesql.NewWithPgxListener(writers, listeners),
+		peers:      newReplica(config.ConnConfig, listeners),
+		precedence: newPrecedence(postgresWriters - 3),
 	}, nil
 }
 

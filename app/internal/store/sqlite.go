@@ -53,7 +53,13 @@ func openSQLite(path string) (*database, error) {
 	if err := errors.Join(errWriters, errReaders); err != nil {
 		return nil, err
 	}
-	return &database{readers: readers, writers: writers, river: riversqlite.New(writers), peers: &soleServer{id: rand.Text(), path: path}}, nil
+	return &database{
+		readers:    readers,
+		writers:    writers,
+		river:      notifyInMemory(riversqlite.New(writers)),
+		peers:      &soleServer{id: rand.Text(), path: path},
+		precedence: newPrecedence(1),
+	}, nil
 }
 
 func openSQLiteReader(path string) (*sql.DB, error) {

@@ -29,9 +29,6 @@ const (
 )
 
 func queueConfig(w *worker, log *slog.Logger) *river.Config {
-	if db := w.store.db; db.dialect == &sqliteDialect {
-		db.river = notifyInMemory(db.river)
-	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, w)
 	return &river.Config{
@@ -58,6 +55,7 @@ type worker struct {
 
 // Work returns an error only if the job's row is still there, for River to run again.
 func (w *worker) Work(ctx context.Context, job *river.Job[Job]) error {
+	ctx = yielding(ctx)
 	aside, err := w.store.standAside(ctx, job)
 	if err == nil && !aside {
 		err = w.run(ctx, job, w.do)
