@@ -31,7 +31,9 @@ const installations = 4096
 type App struct {
 	wire *wire
 	// signer makes requests as the App itself, with a JWT. It is nil for a user's token.
-	signer   *ghinstallation.AppsTransport
+	signer *ghinstallation.AppsTransport
+	// minter does the same for installations' tokens. It has its own meter, or a limit on redeliveries would stop every verdict.
+	minter   *ghinstallation.AppsTransport
 	signIn   func(installation int64, m *meter) http.RoundTripper
 	sessions *lru.Cache[int64, session]
 	objects  *objectCache
@@ -44,10 +46,12 @@ func NewApp(baseURL string, id int64, privateKey []byte) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.signer, err = ghinstallation.NewAppsTransport(newMeter(a.wire), id, privateKey); err != nil {
-		return nil, fmt.Errorf("the private key is not an RSA key in PEM form; use the .pem file from the App's settings page: %w", err)
+	for _, signer := range []**ghinstallation.AppsTransport{&a.signer, &a.minter} {
+		if *signer, err = ghinstallation.NewAppsTransport(newMeter(a.wire), id, privateKey); err != nil {
+			return nil, fmt.Errorf("the private key is not an RSA key in PEM form; use the .pem file from the App's settings page: %w", err)
+		}
 	}
-	a.signer.BaseURL, a.signIn = strings.TrimRight(a.wire.base.String(), "/"), a.asInstallation
+	a.minter.BaseURL, a.signIn = strings.TrimRight(a.wire.base.String(), "/"), a.asInstallation
 	return a, nil
 }
 

@@ -27,7 +27,7 @@ type Attempt struct {
 	Repo   int64  `json:"repository_id"`
 }
 
-const deliveriesPath = "app/hook/deliveries"
+const deliveriesPath, attemptsSuffix = "app/hook/deliveries", "/attempts"
 
 // AttemptsSince returns the log from a time on, oldest first, or as much of its end as 500 pages hold.
 // GitHub's own filter is of no use: it takes a redirect for a success, and may miss a time-out.
@@ -65,7 +65,7 @@ func (a *App) Payload(ctx context.Context, attempt int64) (json.RawMessage, erro
 
 // Redeliver asks GitHub to make another attempt. It reports false if GitHub will not, as for one that is too old.
 func (a *App) Redeliver(ctx context.Context, attempt int64) (accepted bool, err error) {
-	_, _, err = asApp[struct{}](ctx, a, http.MethodPost, fmt.Sprint(deliveriesPath, "/", attempt, "/attempts"))
+	_, _, err = asApp[struct{}](ctx, a, http.MethodPost, fmt.Sprint(deliveriesPath, "/", attempt, attemptsSuffix))
 	switch {
 	case err == nil || errors.As(err, new(*gh.AcceptedError)):
 		return true, nil

@@ -50,8 +50,8 @@ func isLimited(err error) bool {
 type allowanceKey struct{}
 
 // WithAllowance lets the work done under ctx make a number of reads outright. Further ones fail with a limit
-// once less than a third of the installation's quota is left. A 304 is not counted, and neither is a write,
-// since a pass must always be withdrawable.
+// once less than a third of the installation's quota is left. A 304 is not counted, and neither is a write to a
+// repository, since a pass must always be withdrawable.
 func WithAllowance(ctx context.Context, calls int) context.Context {
 	left := new(atomic.Int64)
 	left.Store(int64(calls))

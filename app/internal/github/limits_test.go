@@ -136,6 +136,28 @@ func TestBackoffIsPerInstallationAndOutlivesTokens(t *testing.T) {
 	})
 }
 
+func TestRedeliveryKeepsNoInstallationFromSigningIn(t *testing.T) {
+	t.Parallel()
+	inBubble(t, func(t *testing.T, b bubble) {
+		const redeliver = "apps/redeliver-webhook-delivery"
+		b.hub.Fail(githubtest.Fault{Operation: redeliver, Status: http.StatusTooManyRequests, Times: 1})
+		_, err := b.app.Redeliver(t.Context(), 1)
+		wantLimit(t, err, time.Minute, true)
+		if err := b.spend(t.Context()); err != nil {
+			t.Errorf("an installation without a token: %v", err)
+		}
+
+		time.Sleep(time.Minute)
+		b.hub.Fail(githubtest.Fault{Operation: redeliver, Status: http.StatusUnprocessableEntity, Times: 1, Header: http.Header{
+			"X-Ratelimit-Limit": {"30"}, "X-Ratelimit-Remaining": {"10"}, "X-Ratelimit-Reset": {fmt.Sprint(time.Now().Add(time.Hour).Unix())},
+		}})
+		job := WithAllowance(t.Context(), 1)
+		must(b.app.Redeliver(job, 1))
+		_, err = b.app.Redeliver(job, 2)
+		wantLimit(t, err, time.Hour, false)
+	})
+}
+
 func TestAllowance(t *testing.T) {
 	t.Parallel()
 	inBubble(t, func(t *testing.T, b bubble) {

@@ -68,7 +68,7 @@ func (m *meter) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // allowanceFor returns nil for a request that needs none.
 func allowanceFor(request *http.Request) *atomic.Int64 {
-	if request.Method != http.MethodGet {
+	if request.Method != http.MethodGet && !strings.HasSuffix(request.URL.Path, attemptsSuffix) {
 		return nil
 	}
 	left, _ := request.Context().Value(allowanceKey{}).(*atomic.Int64)

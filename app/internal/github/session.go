@@ -38,7 +38,7 @@ func (a *App) newClient(transport http.RoundTripper) *gh.Client {
 // asInstallation adds an installation's token to each request, and drops one that GitHub no longer accepts.
 func (a *App) asInstallation(installation int64, m *meter) http.RoundTripper {
 	newTokens := func() *ghinstallation.Transport {
-		signer := *a.signer // an installation writes to its signer whenever it renews its token
+		signer := *a.minter // an installation writes to its signer whenever it renews its token
 		return ghinstallation.NewFromAppsTransport(&signer, installation)
 	}
 	var current atomic.Pointer[ghinstallation.Transport]
