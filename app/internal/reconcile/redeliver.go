@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -110,23 +111,23 @@ func (r *Reconciler) askForMissed(ctx context.Context, log []*logged) (err error
 		}
 	}
 	asked, heldBack := false, false
+	var failure error // one delivery's must not hold up those after it
 	for i, d := range log {
 		if !d.owed() || d.asking.Asks < mostAsks && !d.due() {
 			continue
 		}
 		next, err := r.triage(ctx, d, log[i+1:])
-		if err != nil {
-			return err
+		if err == nil && next != holdBack {
+			err = r.askFor(ctx, d, next)
 		}
-		if next == holdBack {
-			heldBack = true
-		} else if err := r.askFor(ctx, d, next); err != nil {
-			return err
+		if _, _, limited := github.LimitedUntil(err); limited || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
 		}
-		asked = asked || next == ask && d.asking.Asks == 1
+		failure = cmp.Or(failure, err)
+		asked, heldBack = asked || next == ask && d.asking.Asks == 1, heldBack || next == holdBack
 	}
-	if !asked || !heldBack {
-		return nil
+	if failure != nil || !asked || !heldBack {
+		return failure
 	}
 	return r.store.EnqueueAt(ctx, store.Job{Task: store.TaskRedeliver}, time.Now().Add(followUp))
 }

@@ -122,3 +122,18 @@ func TestAMissedApprovalWaitsForWhatCameAfterIt(t *testing.T) {
 	}
 	w.asksFor()
 }
+
+func TestADeliveryThatCannotBeAskedForHoldsUpNoOther(t *testing.T) {
+	w := newHealingWorld(t, "")
+	pull := w.unheard("topic", heldChange)
+	first := w.miss(w.repo.Push(w.author, "other", pull.Head()))
+	revoked := w.miss(w.comment(pull, "/holdgate revoke"))
+	w.hub.Fail(githubtest.Fault{Operation: "apps/redeliver-webhook-delivery", Status: http.StatusInternalServerError, Times: 1})
+	if w.reconciler.Run(w.Context(), roundJob(store.TaskRedeliver, 0)) == nil {
+		t.Error("the job ended")
+	}
+	if got := w.hub.TakeEvents(); len(got) != 1 || got[0].GUID != revoked[0].GUID {
+		t.Fatalf("got %d deliveries, want the revocation", len(got))
+	}
+	w.asksFor(first)
+}
