@@ -141,3 +141,11 @@ func TestOnlyANewFloorHasPullRequestsJudgedAgain(t *testing.T) {
 	w.settle(w.repo.Rename(w.maintainer, "widgets"))
 	w.shows(pull.Head(), "holdgate", held)
 }
+
+func TestASurveyThatFailsIsTriedAgain(t *testing.T) {
+	w := newHealingWorld(t, "")
+	pull := w.unheard("topic", cleanChange)
+	w.hub.Fail(githubtest.Fault{Operation: "pulls/list", Status: http.StatusBadGateway, Times: 1})
+	w.heal()
+	w.shows(pull.Head(), "holdgate", success)
+}

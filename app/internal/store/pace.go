@@ -15,7 +15,8 @@ const (
 
 // Pace queues jobs that no one is waiting for, each expected to make the given number of API calls,
 // behind the installation's other paced jobs. A job whose like is yet to come due is left out.
-// After an error some may be queued.
+// Jobs without a subject, as surveys are, have a line of their own, so that hours of pull requests put off no healing.
+// The jobs must all be for one line. After an error some may be queued.
 func (s *Store) Pace(ctx context.Context, installation int64, calls int, jobs []Job) error {
 	const jobsAtOnce = 10 // deliveries wait for each transaction
 	for batch := range slices.Chunk(jobs, jobsAtOnce) {
@@ -32,7 +33,9 @@ func (s *Store) pace(ctx context.Context, tx *sql.Tx, installation int64, calls 
 		return err
 	}
 	var last int64
-	if err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(due), 0) FROM paced WHERE installation = $1`, installation).Scan(&last); err != nil {
+	err = tx.QueryRowContext(ctx, `SELECT due FROM paced WHERE installation = $1 AND (subject = '') = ($2 = '') ORDER BY due DESC LIMIT 1`,
+		installation, jobs[0].Subject).Scan(&last)
+	if optional(err) != nil {
 		return err
 	}
 	now := time.Now()
@@ -44,7 +47,8 @@ func (s *Store) pace(ctx context.Context, tx *sql.Tx, installation int64, calls 
 			ON CONFLICT (installation, repo_id, subject) DO UPDATE SET due = $4 WHERE paced.due <= $5`,
 			installation, job.Repo.ID, job.Subject, due, now.UnixMilli()))
 		if added {
-			last, job.Due, job.Paced = due, time.UnixMilli(due).UTC(), true
+			// A turn in the burst lies in the past, and a job must not be born old.
+			last, job.Due, job.Paced = due, later(time.UnixMilli(due), now).UTC(), true
 			err = s.enqueue(ctx, tx, job)
 		}
 		if err != nil {

@@ -38,3 +38,19 @@ func TestPaceSpreadsEachInstallationsJobs(t *testing.T) {
 		pace(2, 0, 5, 4) // another installation has its own limit
 	})
 }
+
+func TestSurveysDoNotWaitForPacedPullRequests(t *testing.T) {
+	t.Parallel()
+	eachDatabase(t, func(t *testing.T, location string) {
+		s, err := Open(t.Context(), location, slog.New(slog.DiscardHandler), time.Now)
+		check(t, err)
+		defer s.Close()
+		repo := gate.Repo{ID: 1, Installation: 1}
+		check(t, s.Pace(t.Context(), 1, 10*burstCalls, []Job{{Repo: repo, Subject: "pull/1"}}))
+		check(t, s.Pace(t.Context(), 1, 1, []Job{{Repo: repo, Task: TaskSurvey}}))
+		later, err := column[int](s.db.QueryContext(t.Context(), "SELECT count(*) FROM river_job WHERE state = 'scheduled'"))
+		if err != nil || later[0] != 1 {
+			t.Errorf("got %v later jobs and error %v, want the pull request's alone", later, err)
+		}
+	})
+}
