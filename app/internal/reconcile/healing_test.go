@@ -99,19 +99,22 @@ func (w *world) during(do func()) []githubtest.Request {
 	return w.hub.Requests()[earlier:]
 }
 
-func TestRoundsAreSharedAndRestartsGainOnlyOne(t *testing.T) {
+func TestRoundsAreSharedAndEveryStartHasOne(t *testing.T) {
 	w := newHealingWorld(t, "")
 	start := time.Now()
 	var got []int
-	for _, asked := range []struct{ after, early time.Duration }{
-		{0, healInterval}, {0, 0}, {time.Second, healInterval}, {2 * time.Second, healInterval},
-		{healInterval, 0}, {2 * healInterval, 0}, {2 * healInterval, 0},
+	for _, asked := range []struct {
+		after    time.Duration
+		starting bool
+	}{
+		{0, true}, {0, false}, {time.Second, true}, {2 * time.Second, true},
+		{healInterval, false}, {2 * healInterval, false}, {2 * healInterval, false},
 	} {
-		w.must(w.reconciler.tend(w.Context(), start.Add(asked.after), asked.early))
+		w.must(w.reconciler.tend(w.Context(), start.Add(asked.after), asked.starting))
 		rounds := slices.DeleteFunc(w.during(func() { w.drain() }), func(r githubtest.Request) bool { return r.Operation != "apps/list-installations" })
 		got = append(got, len(rounds))
 	}
-	if diff := cmp.Diff([]int{1, 0, 1, 0, 0, 1, 0}, got); diff != "" {
+	if diff := cmp.Diff([]int{1, 0, 1, 1, 1, 1, 0}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -78,17 +78,25 @@ func (r *Reconciler) takeStock(ctx context.Context, stored []store.KnownRepo, li
 		delete(unlisted, repo.ID)
 	}
 	for _, known := range unlisted {
-		var err error
-		if known.Claimed == 0 {
-			_, err = r.lose(ctx, known)
-		} else { // it may have been transferred, which its own job finds out
-			err = r.store.Enqueue(ctx, store.Job{Task: store.TaskSurvey, Repo: known.Repo})
-		}
-		if err != nil {
+		if err := r.takeUnlisted(ctx, known); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// takeUnlisted leaves it to a repository's own jobs to find out if it may have been transferred, or if it has events
+// to work on. A list can lag, or shift while it is read, and its word alone must not end those.
+func (r *Reconciler) takeUnlisted(ctx context.Context, known store.KnownRepo) error {
+	if known.Claimed == 0 {
+		if lost, err := r.store.LoseIdleRepo(ctx, known); err != nil {
+			return err
+		} else if lost {
+			r.logLoss(ctx, known)
+			return nil
+		}
+	}
+	return r.store.Enqueue(ctx, store.Job{Task: store.TaskSurvey, Repo: known.Repo})
 }
 
 func (r *Reconciler) queueSurveys(ctx context.Context, installation int64, repos []gate.Repo) error {

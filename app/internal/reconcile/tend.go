@@ -19,30 +19,33 @@ const (
 )
 
 // Tend makes up for lost events and prunes the database, until ctx ends. The replicas share one round to an interval.
-// A start may take the next round early, since events were lost while the server was down, but a loop of restarts gains no more.
+// Every start has a round too, since events were lost while the server was down.
 func (r *Reconciler) Tend(ctx context.Context) {
 	report := func(err error) {
 		if err != nil && ctx.Err() == nil {
 			r.log.ErrorContext(ctx, "round of healing not started", "error", err)
 		}
 	}
-	report(errors.Join(r.applyFloor(ctx), r.tend(ctx, time.Now(), healInterval)))
+	report(errors.Join(r.applyFloor(ctx), r.tend(ctx, time.Now(), true)))
 	for ticks := time.Tick(tendInterval); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case now := <-ticks:
-			report(r.tend(ctx, now, 0))
+			report(r.tend(ctx, now, false))
 		}
 	}
 }
 
-func (r *Reconciler) tend(ctx context.Context, now time.Time, early time.Duration) error {
-	claimed, err := r.store.ClaimRound(ctx, roundJob(store.TaskHeal, 0), now, healInterval, early)
-	if !claimed {
-		return err
+func (r *Reconciler) tend(ctx context.Context, now time.Time, starting bool) error {
+	claimed, err := r.store.ClaimRound(ctx, roundJob(store.TaskHeal, 0), now, healInterval)
+	switch {
+	case claimed:
+		return r.store.Prune(ctx, now)
+	case starting && err == nil:
+		return r.Heal(ctx)
 	}
-	return r.store.Prune(ctx, now)
+	return err
 }
 
 // Heal queues a round of healing, whatever the time.

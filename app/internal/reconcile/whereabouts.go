@@ -90,9 +90,10 @@ func (r *Reconciler) search(ctx context.Context, known store.KnownRepo, job stor
 	if untold && (said.Name != known.Name || !errors.Is(cause, github.ErrNameReused)) {
 		return r.adopt(ctx, known, said)
 	}
-	if lost, err := r.lose(ctx, known); !lost {
+	if lost, err := r.store.LoseRepo(ctx, known); !lost {
 		return known, cmp.Or(err, store.ErrUnfinished)
 	}
+	r.logLoss(ctx, known)
 	return known, errLost
 }
 
@@ -109,10 +110,7 @@ func (r *Reconciler) adopt(ctx context.Context, known store.KnownRepo, described
 	return now, err
 }
 
-func (r *Reconciler) lose(ctx context.Context, repo store.KnownRepo) (lost bool, err error) {
-	if lost, err = r.store.LoseRepo(ctx, repo); lost {
-		r.log.WarnContext(ctx, "repository no longer guarded: it is deleted, archived, or in no active installation",
-			"name", repo.Name, "installation", repo.Installation)
-	}
-	return lost, err
+func (r *Reconciler) logLoss(ctx context.Context, repo store.KnownRepo) {
+	r.log.WarnContext(ctx, "repository no longer guarded: it is deleted, archived, or in no active installation",
+		"name", repo.Name, "installation", repo.Installation)
 }

@@ -156,3 +156,15 @@ func TestAFaultAloneLosesNoRepository(t *testing.T) {
 		w.knownAs("acme/widgets")
 	}
 }
+
+func TestAListAloneDropsNoEvent(t *testing.T) {
+	w := newHealingWorld(t, "")
+	pull := w.open("topic", heldChange)
+	w.settle(w.review(pull, w.maintainer))
+	w.deliver(w.comment(pull, "/holdgate revoke"))
+	stored, err := w.reconciler.store.ReposOf(w.Context(), w.repo.InstallationID())
+	w.must(err)
+	w.must(w.reconciler.takeStock(w.Context(), stored, nil)) // as when a list lags, or its pages shift while it is read
+	w.drain()
+	w.shows(pull.Head(), "holdgate", held)
+}

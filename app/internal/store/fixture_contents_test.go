@@ -71,7 +71,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.SaveRedelivery(ctx, "guid", Redelivery{Asks: 2, AskedAt: noon, GivenUp: true}),
 		s.SettleDeliveries(ctx, noon, noon),
 	))
-	must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute, 0))(t)
+	must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute))(t)
 }
 
 // contents is what the store says of a database that fill has filled.

@@ -46,6 +46,8 @@ func TestWhatHealingKeeps(t *testing.T) {
 		do(s.SaveBasis(ctx, here.ID, Basis{"pull/1", "a", "main", "floor"}))
 		want([]AppliedFloor{{here, "floor"}})(s.AppliedFloors(ctx))
 		want(false)(s.LoseRepo(ctx, KnownRepo{Repo: here}))
+		do(s.Enqueue(ctx, Job{Repo: here, Head: "a"}))
+		want(false)(s.LoseIdleRepo(ctx, claimed))
 		want(true)(s.LoseRepo(ctx, claimed))
 		want([]int64(nil))(s.Installations(ctx))
 		do(s.OutdateVerdicts(ctx, here.Installation))
@@ -71,8 +73,8 @@ func TestWhatHealingKeeps(t *testing.T) {
 		want([]string(nil))(s.AccountedFor(ctx, here.ID, 7))
 		want([]string(nil))(s.ClearedBranches(ctx, here.ID))
 
-		want(true)(s.ClaimRound(ctx, Job{Task: TaskHeal}, now, time.Hour, 0))
-		want(false)(s.ClaimRound(ctx, Job{Task: TaskHeal}, now, time.Hour, 0))
+		want(true)(s.ClaimRound(ctx, Job{Task: TaskHeal}, now, time.Hour))
+		want(false)(s.ClaimRound(ctx, Job{Task: TaskHeal}, now, time.Hour))
 		asked := Redelivery{Asks: 2, AskedAt: now, GivenUp: true}
 		do(s.SaveRedelivery(ctx, "guid", asked))
 		want(asked)(s.Redelivery(ctx, "guid"))

@@ -112,9 +112,18 @@ func saveRepo(ctx context.Context, tx *sql.Tx, repo KnownRepo) error {
 // LoseRepo records that the App no longer has a repository, unless another installation has been named for it since it was read.
 // Its approvals, cleared tips and audit log stay, and its verdicts are to be reached afresh if it comes back.
 func (s *Store) LoseRepo(ctx context.Context, repo KnownRepo) (lost bool, err error) {
+	return s.loseRepo(ctx, repo, "TRUE")
+}
+
+// LoseIdleRepo is LoseRepo, unless the repository has jobs outstanding other than background ones.
+func (s *Store) LoseIdleRepo(ctx context.Context, repo KnownRepo) (lost bool, err error) {
+	return s.loseRepo(ctx, repo, `NOT EXISTS (SELECT 1 FROM queued WHERE lane IN (0, 1, 2, 3) AND installation = $2 AND repo_id = $1)`)
+}
+
+func (s *Store) loseRepo(ctx context.Context, repo KnownRepo, condition string) (lost bool, err error) {
 	err = s.transactIn(ctx, repo.ID, func(tx *sql.Tx) (err error) {
 		lost, err = changedRow(tx.ExecContext(ctx,
-			`DELETE FROM repos WHERE repo_id = $1 AND installation = $2 AND claimed = $3`, repo.ID, repo.Installation, repo.Claimed))
+			`DELETE FROM repos WHERE repo_id = $1 AND installation = $2 AND claimed = $3 AND `+condition, repo.ID, repo.Installation, repo.Claimed))
 		if lost {
 			_, err = tx.ExecContext(ctx, outdate+`repo_id = $1`, repo.ID)
 		}

@@ -27,15 +27,14 @@ func scanMoment(row *sql.Row) (time.Time, error) {
 	return time.UnixMilli(at), nil
 }
 
-// ClaimRound queues a job if a round is due by now plus early, and reports whether it was. Each round puts the
-// next one off by a whole interval, so however many replicas ask and however early, there is one to an interval in the long run.
-func (s *Store) ClaimRound(ctx context.Context, job Job, now time.Time, interval, early time.Duration) (claimed bool, err error) {
+// ClaimRound queues a job if a round is due, and reports whether it was. However many replicas ask, there is one to an interval.
+func (s *Store) ClaimRound(ctx context.Context, job Job, now time.Time, interval time.Duration) (claimed bool, err error) {
 	err = s.transact(ctx, func(tx *sql.Tx) error {
 		due, err := scanMoment(tx.QueryRowContext(ctx, selectMoment, nextRound))
-		if claimed = err == nil && !due.After(now.Add(early)); !claimed {
+		if claimed = err == nil && !due.After(now); !claimed {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, saveMoment, nextRound, max(due.UnixMilli(), now.UnixMilli())+interval.Milliseconds()); err != nil {
+		if _, err := tx.ExecContext(ctx, saveMoment, nextRound, now.Add(interval).UnixMilli()); err != nil {
 			return err
 		}
 		return s.enqueue(ctx, tx, job)
