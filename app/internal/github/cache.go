@@ -15,18 +15,19 @@ const (
 	mebibyte           = 1 << 20
 	rootCapacity       = mebibyte / 2
 	treeCapacity       = 16 * mebibyte
+	headTreeCapacity   = 2 * mebibyte
 	blobCapacity       = 8 * mebibyte
 	comparisonCapacity = 3 * mebibyte
 	versionCapacity    = mebibyte / 2
-	replyCapacity      = 8 * mebibyte
+	replyCapacity      = 6 * mebibyte
 )
 
 // objectCache holds replies that can never change, since they are named by object ids.
 type objectCache struct {
-	roots       *cache[objectKey, string] // commit → its tree
-	trees       *cache[objectKey, []detectors.Entry]
-	blobs       *cache[objectKey, []byte]
-	comparisons *cache[objectKey, *comparison]
+	roots            *cache[objectKey, string] // commit → its tree
+	trees, headTrees *cache[objectKey, []detectors.Entry]
+	blobs            *cache[objectKey, []byte]
+	comparisons      *cache[objectKey, *comparison]
 	// versions alone can change, and so carry their age.
 	versions *cache[objectKey, knownVersion]
 }
@@ -35,6 +36,7 @@ func newObjectCache() *objectCache {
 	return &objectCache{
 		roots:       byObject(rootCapacity, func(id string) int { return allocated(id) }),
 		trees:       byObject(treeCapacity, treeSize),
+		headTrees:   byObject(headTreeCapacity, treeSize),
 		blobs:       byObject(blobCapacity, func(blob []byte) int { return cap(blob) + cap(blob)/8 }),
 		comparisons: byObject(comparisonCapacity, (*comparison).size),
 		versions:    byObject(versionCapacity, knownVersion.size),
@@ -82,6 +84,12 @@ func (c *cache[K, V]) get(key K) (V, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.values.Get(key)
+}
+
+// has counts as a use.
+func (c *cache[K, V]) has(key K) bool {
+	_, ok := c.get(key)
+	return ok
 }
 
 func (c *cache[K, V]) remove(key K) {

@@ -32,7 +32,7 @@ func (r *Reader) Change(ctx context.Context, target, head string) (detectors.Cha
 		}
 		snapshots = append(snapshots, snapshot)
 	}
-	r.target = snapshots[0].Root()
+	r.target, r.head = snapshots[0].Root(), snapshots[1].Root()
 	return detectors.Change{Target: snapshots[0], Head: snapshots[1], Bases: snapshots[2:], Hunks: compared}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,6 +19,8 @@ type Reader struct {
 	repo  *Repo
 	cache *objectCache
 	budget
+	// head is the root of the commit that is being judged.
+	head string
 }
 
 // Reader returns a Reader with a full budget.
@@ -68,7 +71,31 @@ func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error
 	if id == emptyTree {
 		return nil, nil
 	}
-	return s.cache.trees.load(ctx, s.key(id), func() ([]detectors.Entry, error) { return s.listTree(ctx, id) })
+	list := func() ([]detectors.Entry, error) { return s.listTree(ctx, id) }
+	if entries, ok := s.cache.headTrees.get(s.key(id)); ok && s.root == s.head {
+		return entries, nil
+	} else if ok { // a head has become a target
+		list = func() ([]detectors.Entry, error) { return entries, nil }
+	} else if id == s.head && !s.cache.trees.has(s.key(id)) {
+		return list()
+	}
+	return s.cache.trees.load(ctx, s.key(id), list)
+}
+
+// keep caches the new trees in the listing of root. The few that only a head has are of no use
+// to other scans, and so are not to crowd out those of targets.
+func (s snapshot) keep(root string, trees map[string][]detectors.Entry) {
+	maps.DeleteFunc(trees, func(id string, _ []detectors.Entry) bool { return s.cache.trees.has(s.key(id)) })
+	size, into := 0, s.cache.trees
+	for _, entries := range trees {
+		size += treeSize(entries)
+	}
+	if root == s.head && size < headTreeCapacity/32 {
+		into = s.cache.headTrees
+	}
+	for id, entries := range trees {
+		into.add(s.key(id), entries)
+	}
 }
 
 // listTree asks for everything below a tree at once, and caches each subtree. Where GitHub truncates
@@ -86,10 +113,9 @@ func (s snapshot) listTree(ctx context.Context, id string) ([]detectors.Entry, e
 		if err != nil {
 			return nil, fmt.Errorf("read tree %s: %w", id, err)
 		}
-		for subtree, entries := range trees {
-			s.cache.trees.add(s.key(subtree), entries)
-		}
-		return trees[id], nil
+		entries := trees[id]
+		s.keep(id, trees)
+		return entries, nil
 	}
 	return nil, fmt.Errorf("%w: a folder has more entries than GitHub lists", detectors.ErrLimit)
 }

@@ -84,6 +84,9 @@ func (s *Store) Settle(ctx context.Context, crossing gate.Crossing, act gate.Act
 // Adopt hands a branch's approvals for one target to its pull request, and reports whether there were any.
 // Those from before the branch was last deleted stay behind.
 func (s *Store) Adopt(ctx context.Context, repo int64, branch, pull gate.Subject, target string) (bool, error) {
+	if acted, err := s.db.anyRow(ctx, `FROM acts WHERE repo_id = $1 AND subject = $2`, repo, branch); err != nil || !acted {
+		return false, wrap("hand over approvals", err)
+	}
 	moved, err := changedRow(s.db.execIn(ctx, repo, `
 		UPDATE acts SET subject = $3
 		WHERE repo_id = $1 AND subject = $2 AND kind = $4 AND (target = $5 OR outcome = $6)

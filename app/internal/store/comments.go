@@ -44,13 +44,15 @@ func (s *Store) Comment(ctx context.Context, repo int64, pull gate.Subject) (Com
 // DraftComment stores the Head, Text and Needed of a comment, and queues the job that writes it unless there is
 // nothing to write. Nothing is stored for a pull request that has never needed a comment.
 func (s *Store) DraftComment(ctx context.Context, writer Job, c Comment) error {
-	change := `UPDATE comments SET head = $3, text = $4, needed = $5 WHERE repo_id = $1 AND subject = $2`
-	if c.Needed {
-		change = `INSERT INTO comments (repo_id, subject, head, text, needed) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (repo_id, subject) DO UPDATE SET head = $3, text = $4, needed = $5`
+	drafted, err := s.db.anyRow(ctx, `FROM comments WHERE repo_id = $1 AND subject = $2`, writer.Repo.ID, writer.Subject)
+	if err != nil || !drafted && !c.Needed {
+		return wrap("draft comment", err)
 	}
 	return wrap("draft comment", s.transactIn(ctx, writer.Repo.ID, func(tx *sql.Tx) error {
-		c, err := readComment(tx.QueryContext(ctx, change+` RETURNING `+commentColumns, writer.Repo.ID, writer.Subject, c.Head, c.Text, c.Needed))
+		c, err := readComment(tx.QueryContext(ctx, `
+			INSERT INTO comments (repo_id, subject, head, text, needed) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (repo_id, subject) DO UPDATE SET head = $3, text = $4, needed = $5
+			RETURNING `+commentColumns, writer.Repo.ID, writer.Subject, c.Head, c.Text, c.Needed))
 		if err != nil || !c.Stale() {
 			return err
 		}

@@ -66,6 +66,12 @@ func (d *database) execIn(ctx context.Context, repo int64, statement string, arg
 	return result, err
 }
 
+// anyRow reports whether a query, given from its FROM on, finds something. To ask first spares a write that would change nothing its turn.
+func (d *database) anyRow(ctx context.Context, from string, args ...any) (found bool, err error) {
+	err = d.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 `+from+`)`, args...).Scan(&found)
+	return found, err
+}
+
 func (d *database) write(ctx context.Context, repo int64, do func(tx *sql.Tx) error) error {
 	// A deadline would bind the whole transaction, and only the wait for its turn is to be bounded.
 	ctx, cancel := context.WithCancelCause(ctx)

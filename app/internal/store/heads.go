@@ -10,7 +10,10 @@ const insertHead = `INSERT INTO heads (repo_id, head, subject) VALUES ($1, $2, $
 
 // AddHead notes that a subject may have a say in the checks of a commit.
 func (s *Store) AddHead(ctx context.Context, repo int64, head string, subject gate.Subject) error {
-	_, err := s.db.execIn(ctx, repo, insertHead, repo, head, subject)
+	known, err := s.db.anyRow(ctx, `FROM heads WHERE repo_id = $1 AND head = $2 AND subject = $3`, repo, head, subject)
+	if err == nil && !known {
+		_, err = s.db.execIn(ctx, repo, insertHead, repo, head, subject)
+	}
 	return wrap("store head", err)
 }
 

@@ -20,8 +20,8 @@ func (s *Store) SavePolicy(ctx context.Context, repo int64, valid policy.Policy)
 	if err != nil {
 		return wrap("store policy", err)
 	}
-	stored, err := column[string](s.db.QueryContext(ctx, selectPolicy, repo))
-	if err == nil && !slices.Contains(stored, string(settings)) {
+	same, err := s.db.anyRow(ctx, `FROM policies WHERE repo_id = $1 AND settings = $2`, repo, string(settings))
+	if err == nil && !same {
 		_, err = s.db.execIn(ctx, repo, `
 			INSERT INTO policies (repo_id, settings) VALUES ($1, $2)
 			ON CONFLICT (repo_id) DO UPDATE SET settings = excluded.settings`, repo, string(settings))

@@ -60,7 +60,7 @@ func openPostgres(location string) (*database, error) {
 		writers:    writers,
 		river:      riverdatabasesql.NewWithPgxListener(writers, listeners),
 		peers:      newReplica(config.ConnConfig, listeners),
-		precedence: newPrecedence(postgresWriters - 3),
+		precedence: newPrecedence(postgresWriters - 3), // River needs connections too
 	}, nil
 }
 

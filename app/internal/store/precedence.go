@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // longestYield keeps a lasting flood of deliveries from stopping jobs altogether.
@@ -12,8 +14,8 @@ const longestYield = 25 * time.Millisecond
 // precedence orders this process's writes so that a delivery, for whose answer GitHub is waiting,
 // does not queue behind a write of every worker. Jobs line up apart, and the first in a line gives way.
 type precedence struct {
-	// lines are fewer than the connections that write, unless there is one. A repository always uses the same.
-	lines []chan struct{}
+	// A repository always uses the same line, so that its writes wait here and not each on a connection.
+	lines []line
 
 	mu     sync.Mutex
 	urgent int
@@ -21,11 +23,14 @@ type precedence struct {
 	calm chan struct{}
 }
 
+// A line serves in the order of arrival. One job's write at a time may join it.
+type line struct{ all, jobs *semaphore.Weighted }
+
 func newPrecedence(lines int) *precedence {
 	p := &precedence{calm: make(chan struct{})}
 	close(p.calm)
 	for range lines {
-		p.lines = append(p.lines, make(chan struct{}, 1))
+		p.lines = append(p.lines, line{semaphore.NewWeighted(1), semaphore.NewWeighted(1)})
 	}
 	return p
 }
@@ -39,21 +44,29 @@ func yielding(ctx context.Context) context.Context {
 
 // await returns when a write may ask the database for its turn. Call done after the write.
 func (p *precedence) await(ctx context.Context, repo int64) (done func(), err error) {
+	l := p.lines[uint64(repo)%uint64(len(p.lines))]
 	if ctx.Value(yieldingKey{}) == nil {
 		p.count(+1)
-		return func() { p.count(-1) }, nil
+		done = func() { p.count(-1) }
+	} else {
+		if err := l.jobs.Acquire(ctx, 1); err != nil {
+			return nil, context.Cause(ctx)
+		}
+		done = func() { l.jobs.Release(1) }
+		select {
+		case <-p.count(0):
+		case <-time.After(longestYield):
+		}
 	}
-	line := p.lines[uint64(repo)%uint64(len(p.lines))]
-	select {
-	case line <- struct{}{}:
-	case <-ctx.Done():
+	if err := l.all.Acquire(ctx, 1); err != nil {
+		done()
 		return nil, context.Cause(ctx)
 	}
-	select {
-	case <-p.count(0):
-	case <-time.After(longestYield):
-	}
-	return func() { <-line }, nil
+	leave := done
+	return func() {
+		l.all.Release(1)
+		leave()
+	}, nil
 }
 
 // count changes the number of urgent writes, and returns a channel that is closed once there is none.

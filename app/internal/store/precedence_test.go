@@ -10,7 +10,7 @@ import (
 func TestJobsGiveWayToDeliveriesButNotForEver(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		p := newPrecedence(1)
+		p := newPrecedence(2)
 		var written atomic.Int32
 		job := func() {
 			done, err := p.await(yielding(t.Context()), 1)
@@ -24,7 +24,7 @@ func TestJobsGiveWayToDeliveriesButNotForEver(t *testing.T) {
 				t.Errorf("%s, jobs have written %d times, want %d", when, written.Load(), writes)
 			}
 		}
-		delivered, err := p.await(t.Context(), 1)
+		delivered, err := p.await(t.Context(), 2)
 		check(t, err)
 		for range 3 {
 			go job()

@@ -21,10 +21,11 @@ import (
 
 // Deliveries arrive on a schedule that does not wait for answers, while the workers judge the earlier ones.
 // Latency counts from the scheduled time, so a stall is charged to every delivery that it delays.
+// The first second, in which the server opens its connections, is reported apart.
 func BenchmarkAcknowledge(b *testing.B) {
 	const perSecond, seconds = 200, 10
 	benchmarkEach(b, func(b *testing.B, w *world) {
-		changes := w.changes(perSecond*seconds, oneInTen)
+		changes := w.changes(perSecond*(1+seconds), oneInTen)
 		latencies := make([]time.Duration, len(changes))
 		taken := make(chan event, len(changes))
 		var senders sync.WaitGroup
@@ -40,7 +41,8 @@ func BenchmarkAcknowledge(b *testing.B) {
 			})
 		}
 		senders.Wait()
-		reportPercentiles(b, latencies, 50, 99, 100)
+		b.ReportMetric(slices.Max(latencies[:perSecond]).Seconds()*1000, "worst-cold-ms")
+		reportPercentiles(b, latencies[perSecond:], 50, 99, 100)
 		b.ReportMetric(float64(len(changes)-len(taken)), "errors")
 		var acknowledged []event
 		for len(taken) > 0 {

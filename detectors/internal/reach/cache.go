@@ -67,7 +67,7 @@ func (b *bounded[K, V]) put(key K, value V, cost int) {
 		// The only error is for a size below one.
 		b.values, _ = simplelru.NewLRU(math.MaxInt, func(_ K, entry costed[V]) { b.spent -= entry.cost })
 	}
-	const entryCost = 32
+	const entryCost = 256 // so that a cache holds at most 16,384 values
 	b.values.Remove(key)
 	b.values.Add(key, costed[V]{value, cost + entryCost})
 	for b.spent += cost + entryCost; b.spent > cacheBudget && b.values.Len() > 1; {
