@@ -14,6 +14,7 @@ import (
 func TestFromSetupToRelease(t *testing.T) {
 	t.Parallel()
 	gh, config := newcomer(t, rand.Text())
+	gh.LimitRate(githubtest.RateLimit{Calls: 5000, Window: time.Hour, Status: http.StatusForbidden})
 	config.MetricsListen = "127.0.0.1:0"
 	r := serve(t, config)
 	r.visit(r.confirm("acme"), nil, http.StatusOK, "Install the App")
@@ -47,7 +48,7 @@ func TestFromSetupToRelease(t *testing.T) {
 	r.logged(`msg="check published"`)
 	metrics := "http://" + r.logged(`metrics=(\S+)`) + "/metrics"
 	r.visit(metrics, nil, http.StatusOK, "holdgate_holds 1\n", "holdgate_database_up 1\n", "holdgate_queue_age_seconds ", "holdgate_job_errors_total 0\n",
-		`holdgate_deliveries_total{code="202"} 2`, `holdgate_github_requests_total{code="201"}`)
+		`holdgate_deliveries_total{code="202"} 2`, `holdgate_github_requests_total{code="201"}`, `holdgate_rate_limit_remaining{installation="`)
 	r.visit(r.url+"/metrics", nil, http.StatusNotFound)
 
 	concludes("success", repo.Press(maintainer, held, "approve"))

@@ -139,7 +139,7 @@ func TestLock(t *testing.T) {
 
 func TestRetryDelay(t *testing.T) {
 	t.Parallel()
-	for age, want := range map[time.Duration]time.Duration{0: time.Second, time.Minute: 15 * time.Second, time.Hour: time.Minute} {
+	for age, want := range map[time.Duration]time.Duration{0: time.Second, time.Minute: 15 * time.Second, time.Hour: time.Minute, 10 * time.Hour: 10 * time.Minute, giveUpAfter: time.Hour} {
 		if got := retryDelay(age); got != want {
 			t.Errorf("at age %s: got %s, want %s", age, got, want)
 		}

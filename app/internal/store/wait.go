@@ -37,7 +37,7 @@ func (w *worker) obey(ctx context.Context, job Job, wait Wait) (err error) {
 			"installation", job.Repo.Installation, "all", wait.Installation, "until", wait.Until, "error", wait.Cause)
 	}
 	// The jobs that were under way all report the one limit, each with a slightly later end.
-	if wait.Installation && (begins || wait.Until.Sub(before) > slowestRetry) {
+	if wait.Installation && (begins || wait.Until.Sub(before) > time.Minute) {
 		return wrap("postpone jobs", w.store.postpone(ctx, job.Repo.Installation, wait.Until))
 	}
 	return nil

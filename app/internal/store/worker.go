@@ -20,10 +20,9 @@ var ErrUnfinished = errors.New("waiting for GitHub")
 var errPanic = errors.New("panic")
 
 const (
-	jobTimeout   = 10 * time.Minute
-	stopTimeout  = 5 * time.Second
-	firstRetry   = time.Second
-	slowestRetry = time.Minute
+	jobTimeout  = 10 * time.Minute
+	stopTimeout = 5 * time.Second
+	firstRetry  = time.Second
 	// giveUpAfter ends jobs that can never finish, such as those of a deleted repository.
 	giveUpAfter = 7 * 24 * time.Hour
 )
@@ -129,9 +128,10 @@ func contain(do func() error) (err error) {
 	return do()
 }
 
-// retryDelay grows with the age of a job, so that recovery takes a fraction of the outage.
+// retryDelay grows with the age of a job, so that recovery takes a fraction of the outage, and a job
+// that can never finish spends little of the rate limit.
 func retryDelay(age time.Duration) time.Duration {
-	return min(max(age/4, firstRetry), slowestRetry)
+	return max(firstRetry, min(age/4, time.Minute), min(age/60, time.Hour))
 }
 
 // remove deletes a job that has been fetched, lets the next in line go, and returns a ticket with which to queue it again.

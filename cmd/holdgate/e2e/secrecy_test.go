@@ -75,7 +75,7 @@ func TestNoSecretIsLoggedServedOrStored(t *testing.T) {
 		w.kill()
 		for _, place := range []struct{ name, text, proof string }{
 			{"the check", released, w.maintainer.Login},
-			{"the log", w.log(), w.repo.FullName()},
+			{"the log", w.log(), "delivery=" + opened.GUID},
 			{"the metrics", metrics, "holdgate_"},
 			{"the database", w.contents(), "ApproveForks"},
 		} {
