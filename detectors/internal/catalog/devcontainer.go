@@ -99,6 +99,21 @@ var cloudWorkspaces = []*surface.Surface{
 	},
 	{
 		Rule: rule{
+			ID: "devfile/config", Tool: "Devfile", When: surface.Container, Severity: surface.High,
+			Doc: "Eclipse Che, OpenShift Dev Spaces and GitLab Workspaces start a devfile's containers, and run the commands " +
+				"that its events name. Images, commands, events, endpoints and the parent hold. Metadata, labels and resource limits do not.",
+		},
+		Paths: "**/{,.}devfile.{yml,yaml}", Format: tree.YAML, Default: controls, Dir: inNearestFolder("workingDir"),
+		Keys: []key{
+			{Match: "schemaVersion metadata commands/*/label components/container/{memory,cpu}{Limit,Request}", Role: harmless},
+			{Match: "commands", Role: controls, Unit: "command"},
+			{Match: "components", Role: controls, Unit: "component"},
+			{Match: "commands/exec/commandLine", Role: command},
+			{Match: "components/container/command", Role: program},
+		},
+	},
+	{
+		Rule: rule{
 			ID: "replit/config", Tool: "Replit", When: surface.Container, Severity: surface.High,
 			Doc: "`.replit` says what runs when the workspace boots, when someone presses Run and on deploy, and with " +
 				"what environment. Hidden files and the entry file do not hold; a language module's version is a notice.",
