@@ -13,7 +13,7 @@ archives:
   - format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, app.yml, docs/*, fixtures/sample.patch]
+    files: [LICENSE, README.md, CONTRIBUTING.md, SECURITY.md, app.yml, docs/*, fixtures/sample.patch]
 
 changelog:
   use: git
