@@ -14,6 +14,7 @@ import (
 
 	"github.com/holdgate/holdgate/app/internal/edge"
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/intake"
 	"github.com/holdgate/holdgate/app/internal/logs"
 	"github.com/holdgate/holdgate/app/internal/metrics"
 	"github.com/holdgate/holdgate/app/internal/reconcile"
@@ -102,13 +103,12 @@ func (s *server) start(ctx context.Context, credentials setup.Credentials) error
 		return err
 	}
 	s.metrics.WatchGitHub(api)
-	reconciler := reconcile.New(credentials.AppID, api, s.db, s.log, s.metrics)
-	reconciler.SetFloor(s.floor)
-	deliveries := edge.Admit(webhook.Handler{Secret: credentials.WebhookSecret, Accept: reconciler.Accept, Log: s.log})
+	reconciler := reconcile.New(reconcile.Config{AppID: credentials.AppID, GitHub: api, Store: s.db, Log: s.log, Metrics: s.metrics, Floor: s.floor})
+	deliveries := edge.Admit(webhook.Handler{Secret: credentials.WebhookSecret, Accept: intake.New(credentials.AppID, s.db).Accept, Log: s.log})
 	s.routes.Store(newRoutes(s.ready, s.metrics.CountDeliveries(deliveries).ServeHTTP))
 	s.group.Go(func() error { return s.work(ctx, reconciler) })
 	s.group.Go(func() error {
-		reconciler.Tend(ctx)
+		reconciler.Healer.Tend(ctx)
 		return nil
 	})
 	s.group.Go(func() error {

@@ -34,32 +34,6 @@ type Repo struct {
 	URL           string `json:"url"`
 }
 
-// A Subject names what crosses, within its repository: a kind and a key, as in "pull/12".
-type Subject string
-
-// The kinds of subject.
-const (
-	PullKind   = "pull"
-	PushKind   = "push"
-	GroupKind  = "group"
-	DeployKind = "deploy"
-)
-
-// NewSubject returns the subject with the given kind and key.
-func NewSubject(kind, key string) Subject { return Subject(kind + "/" + key) }
-
-// Split returns a subject's kind and key.
-func (s Subject) Split() (kind, key string) {
-	kind, key, _ = strings.Cut(string(s), "/")
-	return kind, key
-}
-
-// Kind returns a subject's kind.
-func (s Subject) Kind() string {
-	kind, _ := s.Split()
-	return kind
-}
-
 // A Source names something that people push: a branch, across a fork network, or a commit.
 type Source string
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/intake"
 	"github.com/holdgate/holdgate/app/internal/metrics"
 	"github.com/holdgate/holdgate/app/internal/reconcile"
 	"github.com/holdgate/holdgate/app/internal/store"
@@ -88,8 +89,8 @@ func (w *world) revive() {
 	}
 	app.SetTransport(w)
 	w.life, w.end = context.WithCancel(w.ctx)
-	w.reconciler = reconcile.New(githubtest.AppID, app, w.db, silent, metrics.New())
-	w.handler = webhook.Handler{Secret: registration.WebhookSecret, Accept: w.reconciler.Accept, Log: silent}
+	w.reconciler = reconcile.New(reconcile.Config{AppID: githubtest.AppID, GitHub: app, Store: w.db, Log: silent, Metrics: metrics.New()})
+	w.handler = webhook.Handler{Secret: registration.WebhookSecret, Accept: intake.New(githubtest.AppID, w.db).Accept, Log: silent}
 }
 
 func (w *world) kill(when string) {
@@ -100,7 +101,7 @@ func (w *world) kill(when string) {
 
 func (w *world) heal() {
 	w.tell("  a round of healing is due")
-	if err := w.reconciler.Heal(w.life); err != nil {
+	if err := w.reconciler.Healer.Heal(w.life); err != nil {
 		w.violate("healing does not start: %v", err)
 	}
 }

@@ -1,0 +1,88 @@
+package heal
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/store"
+	"github.com/holdgate/holdgate/detectors/policy"
+)
+
+// findDismissals reads reviews only to take approvals away. Who dismissed one, the list does not say.
+func (s *survey) findDismissals(ctx context.Context) error {
+	var errs []error
+	for _, subject := range slices.Sorted(maps.Keys(s.histories)) {
+		history := s.histories[subject]
+		unsettled := slices.DeleteFunc(slices.Clone(history), func(act gate.Act) bool { return act.Kind != gate.Approve || act.Outcome != gate.Pending })
+		reviews := slices.DeleteFunc(append(history.Standing(), unsettled...), func(act gate.Act) bool { return act.Method != policy.MethodReview })
+		if len(reviews) == 0 {
+			continue
+		}
+		dismissed, err := s.repo.DismissedReviews(ctx, subject.PullNumber())
+		errs = append(errs, err)
+		for _, id := range dismissed {
+			act := gate.Act{Kind: gate.Dismiss, Method: policy.MethodReview, Ref: strconv.FormatInt(id, 10)}
+			if slices.ContainsFunc(reviews, func(review gate.Act) bool { return review.Ref == act.Ref }) {
+				errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: subject}, Act: &act}))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *survey) comparePulls(ctx context.Context) error {
+	pulls, err := s.repo.OpenPulls(ctx)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	open := map[gate.Subject]bool{}
+	for _, pull := range pulls {
+		if open[gate.PullSubject(pull.Number)] = true; github.IsObjectID(pull.Head.SHA) {
+			errs = append(errs, s.compareOpen(ctx, pull))
+		}
+	}
+	for _, subject := range slices.Sorted(maps.Keys(s.bases)) {
+		if subject.Kind() == gate.PullKind && !open[subject] {
+			errs = append(errs, s.compareUnlisted(ctx, subject))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *survey) compareOpen(ctx context.Context, pull github.Pull) error {
+	want := s.judge.BasisOf(gate.Crossing{Repo: s.repo.Repo, Subject: gate.PullSubject(pull.Number), Head: pull.Head.SHA, Base: pull.Base.Ref, Target: pull.Target()})
+	bases := s.bases[want.Subject]
+	if len(bases) == 1 && bases[0] == want || s.awaitsVerdict(want.Subject, want.Head) {
+		return nil
+	}
+	// A success that the commit earned elsewhere counts for a pull request that has come to it, or has another base.
+	moved := !slices.ContainsFunc(bases, func(b store.Basis) bool { return b.Head == want.Head && b.Route == want.Route })
+	shown, err := s.store.LatestRuns(ctx, s.repo.ID, want.Head)
+	if err != nil {
+		return err
+	}
+	passes := slices.ContainsFunc(slices.Collect(maps.Values(shown)), func(run store.Run) bool { return run.State.Clears() || run.GitHubID == 0 })
+	return s.queue(ctx, want.Subject, want.Head, moved && passes)
+}
+
+// compareUnlisted is for a pull request that has closed unseen, whose approvals must end before it can be reopened, or that GitHub has deleted.
+func (s *survey) compareUnlisted(ctx context.Context, subject gate.Subject) error {
+	_, err := s.repo.Pull(ctx, subject.PullNumber())
+	if err == nil {
+		return s.queue(ctx, subject, "", len(s.histories[subject].Standing()) > 0)
+	} else if !errors.Is(err, github.ErrNotFound) {
+		return err
+	}
+	var errs []error
+	for _, b := range s.bases[subject] {
+		// Others at the commit may have been showing its verdict.
+		errs = append(errs, s.store.Enqueue(ctx, store.Job{Repo: s.repo.Repo, Head: b.Head}), s.store.RemoveHead(ctx, s.repo.ID, b.Head, subject))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,119 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/detectors/markdown"
+)
+
+const alwaysWaits = "The policy has every deploy to this environment wait for a person."
+
+// doubtAbout returns why a deploy needs approval whatever its commit's verdict, as a sentence, or "".
+func (p *pass) doubtAbout(ctx context.Context, r rules, d waitingDeploy) (string, error) {
+	// A doubt about the run comes first, since it binds the policy and the floor alike.
+	doubt, err := p.doubtAboutRun(ctx, r, d)
+	listed := slices.ContainsFunc(gate.Sides(r.policy, r.floor), func(s gate.Side) bool { return s.AlwaysHolds(d.Environment) })
+	if err == nil && doubt == "" && listed {
+		return alwaysWaits, nil
+	}
+	return doubt, err
+}
+
+func (p *pass) doubtAboutRun(ctx context.Context, r rules, d waitingDeploy) (string, error) {
+	tied := slices.ContainsFunc(p.verdicts, func(v verdict) bool { return v.Subject.Kind() == gate.PullKind && v.Source == p.sourceOf(d.run) })
+	switch event := d.run.Event; {
+	case event == "":
+		return "GitHub would not show this workflow run, so what it deploys is unknown. The App may lack the permission **Actions: read**.", nil
+	case event == "workflow_run" || event == "issue_comment" || event == "pull_request_target" && !tied:
+		return fmt.Sprintf("A run started by %s can deploy a commit or an artifact other than its own, and GitHub does not say which. "+
+			"Look at the run before you approve.", markdown.Code(event)), nil
+	case event == "pull_request_target":
+		return p.doubtAboutBranches(ctx, r, p.repo.DefaultBranch)
+	case !runsTestMerge(d.run):
+		return "", nil
+	}
+	if d.Doubt != "" {
+		return d.Doubt, nil
+	}
+	// The run's merge stays as it was made, while an unprotected base can be cleaned, deleted or swapped for another.
+	bases := p.testMergeBases()
+	doubt, err := p.doubtAboutBranches(ctx, r, slices.DeleteFunc(slices.Clone(bases), func(base string) bool { return p.isProtected(base, r.policy) })...)
+	if err != nil {
+		return "", err
+	} else if doubt != "" {
+		return doubt, p.store.DoubtDeploy(ctx, d.Deploy, doubt)
+	}
+	return p.doubtAboutBranches(ctx, r, bases...)
+}
+
+// testMergeBases returns the branches that this commit may have been merged into for a run.
+func (p *pass) testMergeBases() []string {
+	var bases []string
+	for _, pull := range p.pulls {
+		if pull.State == "open" || !pull.Merged && pull.Head.SHA == p.head {
+			bases = append(bases, pull.Base.Ref)
+		}
+	}
+	if len(bases) == 0 {
+		return []string{p.repo.DefaultBranch}
+	}
+	slices.Sort(bases)
+	return slices.Compact(bases)
+}
+
+// takesHeldContent reports whether a run's test merge has held content that is not its own commit's.
+func (p *pass) takesHeldContent(ctx context.Context, r rules, run github.Run) (bool, error) {
+	if !runsTestMerge(run) {
+		return false, nil
+	}
+	if err := p.listPulls(ctx); err != nil {
+		return true, err
+	}
+	doubt, err := p.doubtAboutBranches(ctx, r, p.testMergeBases()...)
+	return err != nil || doubt != "", err
+}
+
+// runsTestMerge reports whether what a run checks out is not its commit, but that merged into a pull request's base.
+func runsTestMerge(run github.Run) bool {
+	return run.Event == "pull_request" || strings.HasPrefix(run.Event, "pull_request_review")
+}
+
+// doubtAboutBranches is for a run that takes content from other branches, which its commit's verdict may not cover.
+func (p *pass) doubtAboutBranches(ctx context.Context, r rules, branches ...string) (string, error) {
+	for _, name := range branches {
+		switch sound, err := p.addsNothingHeld(ctx, r, name); {
+		case errors.Is(err, errNoBranch):
+			return fmt.Sprintf("This run also takes content from %s, which has since been deleted.", markdown.Code(name)), nil
+		case err != nil:
+			return "", err
+		case !sound:
+			return fmt.Sprintf("This run also takes content from %s, where there are held changes that nobody has approved.", markdown.Code(name)), nil
+		}
+	}
+	return "", nil
+}
+
+func (p *pass) addsNothingHeld(ctx context.Context, r rules, branch string) (bool, error) {
+	tip, err := p.tipUnder(ctx, branch, r)
+	if err != nil {
+		return false, err
+	}
+	b, protected := p.branches[branch]
+	if protected && b.cleared == tip {
+		return true, nil
+	}
+	if within, err := p.repo.IsAncestor(ctx, tip, p.head); err != nil || within || protected {
+		return within, err
+	}
+	against, err := p.onwardComparison(ctx, r, p.repo.DefaultBranch, tip)
+	if err != nil {
+		return false, err
+	}
+	return p.approvedAlready(ctx, r, against, tip)
+}

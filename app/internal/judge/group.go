@@ -1,0 +1,110 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/policy"
+)
+
+// mergeGroup holds the merge queue.
+type mergeGroup struct{}
+
+func (mergeGroup) locate(_ context.Context, p *pass, subject gate.Subject, history gate.History) (gate.Crossing, error) {
+	k := subject.Group()
+	destroyed := slices.ContainsFunc(history, func(a gate.Act) bool { return a.Kind == gate.Close })
+	return gate.Crossing{Repo: p.repo.Repo, Subject: k.Subject(), Open: !destroyed, Head: k.Head, Base: k.Base, Target: k.Base}, nil
+}
+
+func (mergeGroup) checkName(crossing gate.Crossing, rules *policy.Policy) string {
+	return pullRequest{}.checkName(crossing, rules)
+}
+
+// ask looks at the groups ahead too, since a queue may be set to check only the last.
+func (mergeGroup) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (question, error) {
+	q, err := p.askOfMerge(ctx, c.Crossing, r, nil)
+	if err != nil {
+		return q, err
+	}
+	report, err := p.scan(ctx, r, q.against, c.Head)
+	if err != nil || report.Verdict == detectors.Pass && !r.dependsOnAuthors() {
+		return q, err
+	}
+	reached, err := p.repo.MergeBase(ctx, q.against.baseline, c.Head)
+	for err == nil && reached != "" && reached != c.Head {
+		var authors []gate.Person
+		reached, authors, err = p.nextCovered(ctx, r, reached, c.Head, func(commit github.Commit) (step, error) {
+			return p.stepInQueue(ctx, c.Crossing, commit, &q)
+		})
+		q.authors = append(q.authors, authors...)
+	}
+	if c.Covered = reached == c.Head; c.Covered {
+		q.notes = []string{"All that is held in this merge group was approved in its pull requests."}
+	} else {
+		q.notes = []string{"This merge group holds changes that were not approved, as they stand here, in its pull requests."}
+	}
+	return q, err
+}
+
+// stepInQueue adds the pushers of what it finds to q.
+func (p *pass) stepInQueue(ctx context.Context, group gate.Crossing, commit github.Commit, q *question) (s step, err error) {
+	numbers, err := p.queuedAs(ctx, commit)
+	if err != nil {
+		return s, err
+	}
+	if commit.ID != group.Head {
+		if s.approved, err = p.approvedAsGroup(ctx, group.Target, commit.ID); err != nil {
+			return s, err
+		}
+	}
+	s.merges = len(numbers) > 0 || len(s.approved) > 0
+	for _, number := range numbers {
+		pull, err := p.repo.Pull(ctx, number)
+		if errors.Is(err, github.ErrNotFound) || err == nil && pull.Target() != group.Target {
+			continue
+		} else if err != nil {
+			return s, err
+		}
+		approved, err := p.approvedIn(ctx, pull)
+		if err != nil {
+			return s, err
+		}
+		pushers, err := p.store.Pushers(ctx, p.repo.ID, gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref), gate.Source(gate.PullSubject(number)))
+		if err != nil {
+			return s, err
+		}
+		s.approved, s.authors, q.pushers = append(s.approved, approved...), append(s.authors, pull.User.Person()), append(q.pushers, pushers...)
+	}
+	return s, nil
+}
+
+// queuedAs returns the pull requests that a commit of the queue merges: by its group's name, or else by its parents.
+func (p *pass) queuedAs(ctx context.Context, commit github.Commit) (numbers []int, err error) {
+	subjects, err := p.store.SubjectsAt(ctx, p.repo.ID, commit.ID)
+	for _, subject := range subjects {
+		if pull := subject.Group().Pull; pull != 0 {
+			numbers = append(numbers, pull)
+		}
+	}
+	if err != nil || len(numbers) > 0 || len(commit.Parents) < 2 {
+		return numbers, err
+	}
+	subjects, err = p.store.SubjectsAt(ctx, p.repo.ID, commit.Parents[1])
+	for _, subject := range subjects {
+		if number := subject.PullNumber(); number != 0 {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers, err
+}
+
+func (mergeGroup) conclude(ctx context.Context, p *pass, v *verdict) error {
+	return p.keepRelease(ctx, v)
+}
+
+// end keeps the group's release, which the push that merges it has yet to find.
+func (mergeGroup) end(context.Context, *pass, gate.Crossing) error { return nil }
