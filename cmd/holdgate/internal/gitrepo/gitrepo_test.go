@@ -86,11 +86,14 @@ func TestMergeBasesAreExactOrRefused(t *testing.T) {
 		for n := range commits {
 			ids = append(ids, resolve(t, full, fmt.Sprint("c", n)).ID())
 		}
-		for pair := range commits * commits {
-			for _, repo := range []*Repo{full, shallow} {
-				left, leftErr := repo.Resolve(ids[pair/commits])
-				right, rightErr := repo.Resolve(ids[pair%commits])
-				if leftErr != nil || rightErr != nil {
+		for _, repo := range []*Repo{full, shallow} {
+			present := make([]*Commit, commits)
+			for n, id := range ids {
+				present[n], _ = repo.Resolve(id) // The shallow clone lacks some.
+			}
+			for pair := range commits * commits {
+				left, right := present[pair/commits], present[pair%commits]
+				if left == nil || right == nil {
 					continue
 				}
 				bases, err := repo.MergeBases(t.Context(), left, right)
