@@ -11,6 +11,7 @@ import (
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/backtest"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/source"
 )
 
 type backtestCommand struct {
@@ -38,7 +39,7 @@ func (c *backtestCommand) Validate() error {
 }
 
 func (c *backtestCommand) Run(ctx context.Context) error {
-	setPolicy, err := choosePolicy(c.Policy)
+	setPolicy, err := source.ChoosePolicy(string(c.Policy))
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 	if len(result.Commits) == 0 {
 		return fmt.Errorf("there is no history to replay: %s", output.DescribeBoundary(*result.Boundary))
 	}
-	if err := output.WriteBacktest(os.Stdout, c.Format, shortName(revision), result); err != nil {
+	if err := output.WriteBacktest(os.Stdout, c.Format, gitrepo.ShortName(revision), result); err != nil {
 		return err
 	}
 	if result.Errors > 0 {

@@ -13,7 +13,7 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `Reads settings with the token in GH_TOKEN or GITHUB_TOKEN, and changes nothing. Exits 0 if all is well, 1 if a line fails or the token cannot see something, and 2 on an error.
+	return `Reads settings with the token in GH_TOKEN or GITHUB_TOKEN, and changes nothing. Exits 0 if all is well, 1 if a check fails or the token cannot see something, and 2 on an error.
 
 Example:
 

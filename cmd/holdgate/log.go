@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/holdgate/holdgate/app"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 )
 
 type logCommand struct {
@@ -34,30 +36,9 @@ func (c *logCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return listing[app.AuditEntry]{
-		headings: []string{"TIME (UTC)", "REPOSITORY", "SUBJECT", "COMMIT", "TARGET", "ACTION", "OUTCOME", "DETAIL"},
-		cells: func(e app.AuditEntry) []string {
-			return []string{timeCell(e.At), e.Repo, subjectCell(e.Subject), commitCell(e.Head), e.Target, e.Action, e.Outcome, entryDetail(e)}
-		},
-		none: "No entries match.",
-	}.print(c.Listing.Format, func(each func(app.AuditEntry) error) error {
+	return output.AuditLog.Write(os.Stdout, os.Stderr, c.Listing.Format, func(each func(app.AuditEntry) error) error {
 		return app.ReadAudit(ctx, c.Listing.database(), filter, each)
 	})
-}
-
-// entryDetail says who acted, how, and why it ended as it did.
-func entryDetail(e app.AuditEntry) string {
-	if e.Actor == "" {
-		return e.Reason
-	}
-	detail := "by " + e.Actor
-	if e.Method != "" {
-		detail += " (" + e.Method + ")"
-	}
-	if e.Reason != "" {
-		detail += ": " + e.Reason
-	}
-	return detail
 }
 
 func (c *logCommand) filter(now time.Time) (f app.AuditFilter, err error) {

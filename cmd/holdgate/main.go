@@ -1,4 +1,7 @@
 // Holdgate says what a change will make trusted tools run, and holds it until a human approves.
+//
+// Each command has a file with its flags, its help and its wiring. The work is done under internal
+// and in the packages app and detectors.
 package main
 
 import (
@@ -37,10 +40,10 @@ Examples:
 type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Scan     scanCommand     `cmd:"" help:"Judge a branch or a patch, without checking it out."`
+	Scan     scanCommand     `cmd:"" help:"Judge a branch, a pull request, a patch or what is on disk."`
 	Audit    auditCommand    `cmd:"" help:"List everything in a repository that runs by itself."`
 	Policy   policyCommand   `cmd:"" help:"Check a policy file, or print its JSON Schema."`
-	Log      logCommand      `cmd:"" help:"Show what crossed, who released it and how."`
+	Log      logCommand      `cmd:"" help:"Show what was held, who released it and how."`
 	Pending  pendingCommand  `cmd:"" help:"List what waits for a person now."`
 	Backtest backtestCommand `cmd:"" help:"Replay history, and show what would have been held."`
 	Rules    rulesCommand    `cmd:"" help:"List the rules."`

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"os"
 
 	"github.com/holdgate/holdgate/app"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 )
 
 type pendingCommand struct {
@@ -24,13 +26,7 @@ func (c *pendingCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return listing[app.Pending]{
-		headings: []string{"SINCE (UTC)", "REPOSITORY", "SUBJECT", "COMMIT", "TARGET", "STATE", "LINK"},
-		cells: func(p app.Pending) []string {
-			return []string{timeCell(p.Since), p.Repo, subjectCell(p.Subject), commitCell(p.Head), p.Target, p.State, p.URL}
-		},
-		none: "Nothing waits.",
-	}.print(c.Listing.Format, func(each func(app.Pending) error) error {
+	return output.Pending.Write(os.Stdout, os.Stderr, c.Listing.Format, func(each func(app.Pending) error) error {
 		for _, p := range all {
 			if err := each(p); err != nil {
 				return err

@@ -1,84 +1,86 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"strings"
 
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/policycheck"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/policyschema"
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// choosePolicy returns a function that gives a change its policy: from the file of --policy or
-// from the change's target, and never from the change.
-func choosePolicy(file optional) (func(context.Context, *detectors.Change) error, error) {
-	if file == "" {
-		return setTargetPolicy, nil
-	}
-	data, err := os.ReadFile(string(file))
-	if err != nil {
-		return nil, fmt.Errorf("read policy: %w", err)
-	}
-	chosen, err := policy.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("policy %s: %w", file, err)
-	}
-	return func(_ context.Context, change *detectors.Change) error {
-		change.Policy = chosen
-		return nil
-	}, nil
+type policyCommand struct {
+	Check  policyCheckCommand  `cmd:"" help:"Check a policy file, and sum up what it says."`
+	Schema policySchemaCommand `cmd:"" help:"Print the policy's JSON Schema, for editors."`
 }
 
-func setTargetPolicy(ctx context.Context, change *detectors.Change) error {
-	if change.Target == nil {
-		return nil
+func (*policyCommand) Help() string {
+	return `Examples:
+
+	holdgate policy check
+	holdgate policy schema > .github/holdgate.schema.json`
+}
+
+type policySchemaCommand struct{}
+
+func (*policySchemaCommand) Help() string {
+	return `Example:
+
+	holdgate policy schema > .github/holdgate.schema.json
+
+An editor uses it once .github/holdgate.yml starts with this line:
+
+	# yaml-language-server: $schema=holdgate.schema.json`
+}
+
+func (*policySchemaCommand) Run() error { return policyschema.Write(os.Stdout) }
+
+type policyCheckCommand struct {
+	File  optional `arg:"" optional:"" help:"The file to check. Default: .github/holdgate.yml"`
+	Floor bool     `help:"The file is an operator's floor, as HOLDGATE_FLOOR names."`
+}
+
+func (*policyCheckCommand) Help() string {
+	return `Exits 0 if the file is valid, even with warnings, 1 if it is not, and 2 if it cannot be read.
+
+Examples:
+
+	holdgate policy check
+	holdgate policy check --floor /etc/holdgate/floor.yml`
+}
+
+func (c *policyCheckCommand) Run() error {
+	if c.Floor && c.File == "" {
+		return errors.New("name the floor's file: holdgate policy check --floor FILE")
 	}
-	data, err := detectors.ReadPolicy(ctx, change.Target)
-	if err == nil {
-		change.Policy, err = policy.Parse(data)
+	file := c.File.or(policy.Path)
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) && c.File == "" {
+		return fmt.Errorf("there is no %s here; run this at the top of the repository, or name a file. Without a policy, the defaults apply", file)
+	} else if err != nil {
+		return fmt.Errorf("read policy: %w", err)
 	}
-	if _, broken := errors.AsType[*policy.Error](err); broken {
-		change.Policy, change.PolicyError = nil, err
-		return nil
+	p, err := policycheck.Parse(data, c.Floor)
+	if mistake, ok := errors.AsType[*policy.Error](err); ok {
+		diagnose(file, mistake.Line, mistake.Message)
+		return errHold
+	} else if err != nil {
+		return err
 	}
+	for _, warning := range policycheck.Warnings(p) {
+		diagnose(file, warning.Line, "warning: "+warning.Message)
+	}
+	_, err = fmt.Print(detectors.Printable(file), " is valid.\n", policycheck.Summary(p))
 	return err
 }
 
-// setPolicies gives a source's change its policy and its floor, as they apply to its author.
-func (c *scanCommand) setPolicies(ctx context.Context, s *source, setPolicy func(context.Context, *detectors.Change) error) error {
-	home, repo, author, bot := s.change, "", string(c.Author), strings.HasSuffix(string(c.Author), "[bot]")
-	if s.pull != nil {
-		home.Target, repo, author, bot = s.pull.DefaultBranch, s.pull.Repo, s.pull.Author, s.pull.ByBot
+// diagnose writes in the form that editors and CI systems turn into a link.
+func diagnose(file string, line int, message string) {
+	if line > 0 {
+		file = fmt.Sprint(file, ":", line)
 	}
-	if err := setPolicy(ctx, &home); err != nil {
-		return err
-	}
-	forAuthor := func(p *policy.Policy) *policy.Policy {
-		if author == "" {
-			return p
-		}
-		return p.ForAuthor(author, bot)
-	}
-	s.change.Policy, s.change.PolicyError = forAuthor(cmp.Or(home.Policy, policy.Default())), home.PolicyError
-	if c.Floor == "" {
-		return nil
-	}
-	data, err := os.ReadFile(c.Floor)
-	if err != nil {
-		return fmt.Errorf("read floor: %w", err)
-	}
-	floor, err := policy.ParseFloor(data)
-	if err != nil {
-		return fmt.Errorf("floor %s: %w", c.Floor, err)
-	}
-	s.change.Floor = forAuthor(floor.For(repo))
-	return nil
-}
-
-// observes reports whether neither the policy nor the floor enforces.
-func observes(change detectors.Change) bool {
-	return change.Policy.Mode == policy.ModeObserve && (change.Floor == nil || change.Floor.Mode == policy.ModeObserve)
+	fmt.Fprintln(os.Stderr, detectors.Printable(file+": "+message))
 }

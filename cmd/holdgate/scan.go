@@ -5,17 +5,19 @@ import (
 	"os"
 	"runtime/debug"
 
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/source"
 	"github.com/holdgate/holdgate/detectors"
 )
 
 type scanCommand struct {
 	Repo      optional      `placeholder:"DIR" xor:"repo" help:"The repository, or any folder in it. Default: the current folder."`
-	Base      optional      `placeholder:"REV" xor:"base" help:"What the change is to enter. Default: the default branch, or HEAD under a patch or the worktree."`
+	Base      optional      `placeholder:"REV" xor:"base" help:"What the change is to enter. Default: the default branch, or HEAD with --patch or --worktree."`
 	Head      optional      `placeholder:"REV" xor:"head" help:"The change. Default: HEAD."`
 	Patch     optional      `placeholder:"FILE" xor:"head" help:"Judge a diff (- for standard input): by itself, or laid over --repo or --base."`
-	PR        optional      `name:"pr" placeholder:"URL" xor:"head,repo,base,author" help:"Judge a pull request (or OWNER/REPO#N) through the API, with GH_TOKEN."`
-	Worktree  bool          `xor:"head" help:"Judge what is on disk, with ignored surfaces, .git/config and .git/hooks."`
+	PR        optional      `name:"pr" placeholder:"URL" xor:"head,repo,base,author" help:"Judge a pull request (or OWNER/REPO#N) through the API, with GH_TOKEN or GITHUB_TOKEN."`
+	Worktree  bool          `xor:"head" help:"Judge what is on disk, with ignored files that tools act on, .git/config and .git/hooks."`
 	Author    optional      `placeholder:"LOGIN" xor:"author" help:"Who made the change, for the policy's strict_for."`
 	Floor     string        `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"An operator's policy that must pass too."`
 	GitHubURL string        `name:"github-url" env:"HOLDGATE_GITHUB_URL" placeholder:"URL" help:"Base of the REST API, for --pr. Default: https://api.github.com/"`
@@ -24,7 +26,7 @@ type scanCommand struct {
 }
 
 func (*scanCommand) Help() string {
-	return `Exits 0 on a pass, 1 on a hold and 2 on an error.
+	return `With no flags, it judges the commits that HEAD would bring into the default branch. It checks nothing out and runs nothing. Exits 0 on a pass, 1 on a hold and 2 on an error.
 
 Examples:
 
@@ -38,34 +40,29 @@ Examples:
 func (c *scanCommand) Run(ctx context.Context) error {
 	// A scan is over before its garbage would matter.
 	debug.SetGCPercent(400)
-	setPolicy, err := choosePolicy(c.Policy)
+	setPolicy, err := source.ChoosePolicy(string(c.Policy))
 	if err != nil {
 		return err
 	}
-	source, err := c.openSource(ctx)
-	if err != nil {
-		return err
-	}
-	defer source.close()
-	if err := c.setPolicies(ctx, source, setPolicy); err != nil {
-		return err
-	}
-	change := source.change
-	report, err := detectors.Scan(ctx, change)
-	if err != nil {
-		return err
-	}
-	if report.Verdict == detectors.Pass {
-		if err := source.checkUnambiguous(ctx); err != nil {
+	var repo *gitrepo.Repo
+	if patchAlone := c.Patch != "" && c.Repo == "" && c.Base == ""; c.PR == "" && !patchAlone {
+		if repo, err = gitrepo.Open(c.Repo.or(".")); err != nil {
 			return err
 		}
+		defer repo.Close()
 	}
-	if source.checkout != nil {
-		if err := source.checkout.Reveal(ctx, report); err != nil {
-			return err
-		}
+	selected, err := c.selectSource(ctx, repo)
+	if err != nil {
+		return err
 	}
-	result := output.Result{Report: report, Subject: source.subject, Observe: observes(change), Head: change.Head, Version: buildVersion()}
+	if err := selected.SetPolicies(ctx, setPolicy, c.Floor, string(c.Author)); err != nil {
+		return err
+	}
+	report, err := selected.Scan(ctx)
+	if err != nil {
+		return err
+	}
+	result := output.Result{Report: report, Subject: selected.Subject, Observe: selected.Observes(), Head: selected.Change.Head, Version: buildVersion()}
 	if err := output.Write(ctx, os.Stdout, c.Format, result); err != nil {
 		return err
 	}
@@ -73,4 +70,29 @@ func (c *scanCommand) Run(ctx context.Context) error {
 		return errHold
 	}
 	return nil
+}
+
+func (c *scanCommand) selectSource(ctx context.Context, repo *gitrepo.Repo) (*source.Source, error) {
+	switch {
+	case c.PR != "":
+		return c.pullRequest(ctx)
+	case c.Worktree:
+		return source.Worktree(ctx, repo, c.Repo.or("."), c.Base.or("HEAD"))
+	case c.Patch != "":
+		return source.Patch(ctx, repo, string(c.Patch), c.Base.or("HEAD"))
+	}
+	return source.Commits(ctx, repo, string(c.Base), c.Head.or("HEAD"))
+}
+
+func (c *scanCommand) pullRequest(ctx context.Context) (*source.Source, error) {
+	github := appFlags{GitHubURL: c.GitHubURL}
+	repo, number, err := source.ParsePull(string(c.PR), github.githubURL())
+	if err != nil {
+		return nil, err
+	}
+	client, err := github.client()
+	if err != nil {
+		return nil, err
+	}
+	return source.PullRequest(ctx, client, repo, number)
 }

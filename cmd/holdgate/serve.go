@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -19,17 +18,16 @@ import (
 // serveCommand's settings are all text, so that a variable that is set but empty, as a compose
 // file leaves it, counts as not set.
 type serveCommand struct {
-	AppID          string `name:"app-id" env:"HOLDGATE_APP_ID" placeholder:"ID" help:"The GitHub App's id."`
-	PrivateKeyFile string `env:"HOLDGATE_PRIVATE_KEY_FILE" placeholder:"FILE" help:"The App's private key, as a .pem file."`
-	PrivateKey     string `env:"HOLDGATE_PRIVATE_KEY" placeholder:"PEM" help:"The private key itself, in place of a file."`
-	WebhookSecret  string `env:"HOLDGATE_WEBHOOK_SECRET" placeholder:"SECRET" help:"The App's webhook secret. Prefer the variable: other users can see flags."`
-	GitHubURL      string `name:"github-url" env:"HOLDGATE_GITHUB_URL" placeholder:"URL" help:"Base of the REST API, used as given. Default: https://api.github.com/"`
-	Listen         string `env:"HOLDGATE_LISTEN" placeholder:"HOST:PORT" help:"Where to listen. Default: 127.0.0.1:8080"`
-	Database       string `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"A SQLite file, created if need be, or a postgres:// URL. Default: holdgate.db"`
-	PublicURL      string `name:"public-url" env:"HOLDGATE_PUBLIC_URL" placeholder:"URL" help:"Where GitHub reaches this server, for first-run set-up, which otherwise asks."`
-	Floor          string `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"A policy that every repository must satisfy beside its own. Read at the start."`
-	MetricsListen  string `env:"HOLDGATE_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics for Prometheus. Default: nowhere."`
-	LogFormat      string `env:"HOLDGATE_LOG_FORMAT" placeholder:"text|json" help:"The form of the log, on standard error. Default: text"`
+	App            appFlags `embed:""`
+	PrivateKeyFile string   `env:"HOLDGATE_PRIVATE_KEY_FILE" placeholder:"FILE" help:"The App's private key, as a .pem file."`
+	PrivateKey     string   `env:"HOLDGATE_PRIVATE_KEY" placeholder:"PEM" help:"The private key itself, in place of a file."`
+	WebhookSecret  string   `env:"HOLDGATE_WEBHOOK_SECRET" placeholder:"SECRET" help:"The App's webhook secret. Prefer the variable: other users can see flags."`
+	Listen         string   `env:"HOLDGATE_LISTEN" placeholder:"HOST:PORT" help:"Where to listen. Default: 127.0.0.1:8080"`
+	Database       string   `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"A SQLite file, created if need be, or a postgres:// URL. Default: holdgate.db"`
+	PublicURL      string   `name:"public-url" env:"HOLDGATE_PUBLIC_URL" placeholder:"URL" help:"Where GitHub reaches this server, for first-run set-up, which otherwise asks."`
+	Floor          string   `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"A policy that every repository must satisfy beside its own. Read at the start."`
+	MetricsListen  string   `env:"HOLDGATE_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics for Prometheus. Default: nowhere."`
+	LogFormat      string   `env:"HOLDGATE_LOG_FORMAT" placeholder:"text|json" help:"The form of the log, on standard error. Default: text"`
 }
 
 func (*serveCommand) Help() string {
@@ -44,9 +42,9 @@ Examples:
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
-	appID, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(c.AppID), "0"), 10, 64)
+	appID, err := c.App.appID()
 	if err != nil {
-		return fmt.Errorf("HOLDGATE_APP_ID is %q; it must be the number shown as App ID on the App's settings page, not the client id", c.AppID)
+		return err
 	}
 	key, err := c.privateKey()
 	if err != nil {
@@ -60,10 +58,10 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		AppID:         appID,
 		PrivateKey:    key,
 		WebhookSecret: c.WebhookSecret,
-		GitHubURL:     cmp.Or(c.GitHubURL, "https://api.github.com/"),
+		GitHubURL:     c.App.githubURL(),
 		Listen:        cmp.Or(c.Listen, "127.0.0.1:8080"),
 		MetricsListen: strings.TrimSpace(c.MetricsListen),
-		Database:      cmp.Or(c.Database, "holdgate.db"),
+		Database:      cmp.Or(c.Database, defaultDatabase),
 		PublicURL:     strings.TrimSpace(c.PublicURL),
 		Floor:         c.Floor,
 		Log:           log,

@@ -31,6 +31,11 @@ func (r *Repo) DefaultBranch() (string, error) {
 	return "", errors.New("found no default branch (origin/HEAD, main or master): name one with --base, or run `git remote set-head origin --auto`")
 }
 
+// ShortName returns a revision as people write it.
+func ShortName(revision string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(revision, "refs/heads/"), "refs/remotes/")
+}
+
 // Resolve returns the commit that a revision names: a ref or an id, then any number of ~N and ^N.
 func (r *Repo) Resolve(revision string) (*Commit, error) {
 	commit, err := r.resolve(revision)

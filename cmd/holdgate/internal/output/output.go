@@ -84,10 +84,11 @@ type Format string
 
 // The formats.
 const (
-	Text     Format = "text"
-	JSON     Format = "json"
-	SARIF    Format = "sarif"
-	Markdown Format = "markdown"
+	Text      Format = "text"
+	JSON      Format = "json"
+	JSONLines Format = "jsonl"
+	SARIF     Format = "sarif"
+	Markdown  Format = "markdown"
 )
 
 // Write prints a result. Text is in colour if w is a terminal that wants it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/holdgate/holdgate/detectors"
@@ -97,13 +96,4 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
-}
-
-// table aligns rows whose cells are separated by tabs.
-func table(rows []string) string {
-	var text strings.Builder
-	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(aligned, strings.Join(rows, "\n"))
-	_ = aligned.Flush()
-	return text.String()
 }

@@ -1,4 +1,4 @@
-package main
+package source
 
 import (
 	"context"
@@ -11,24 +11,17 @@ import (
 	"github.com/holdgate/holdgate/app"
 )
 
-// loadPull selects a pull request, which is read through the API alone.
-func (s *source) loadPull(ctx context.Context, reference string, github appFlags) error {
-	repo, number, err := parsePull(reference, github.githubURL())
+// PullRequest selects a pull request, which is read through the API alone.
+func PullRequest(ctx context.Context, client *app.Client, repo string, number int) (*Source, error) {
+	pull, err := client.PullRequest(ctx, repo, number)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return github.ask(func(client *app.Client, _ int64) (bool, error) {
-		pull, err := client.PullRequest(ctx, repo, number)
-		if err == nil {
-			s.change, s.pull = pull.Change, pull
-			s.subject = fmt.Sprintf("%s#%d against %s", pull.Repo, number, pull.Target)
-		}
-		return true, err
-	})
+	return &Source{Change: pull.Change, Subject: fmt.Sprintf("%s#%d against %s", pull.Repo, number, pull.Target), pull: pull}, nil
 }
 
-// parsePull reads a pull request's URL, which must be on the GitHub that apiURL serves, or OWNER/REPO#N.
-func parsePull(reference, apiURL string) (repo string, number int, err error) {
+// ParsePull reads a pull request's URL, which must be on the GitHub that apiURL serves, or OWNER/REPO#N.
+func ParsePull(reference, apiURL string) (repo string, number int, err error) {
 	form := regexp.MustCompile(`^(?:(?:https?://)?([^/@]+)/)?([\w.-]+/[\w.-]+)(?:#|/pull/)(\d+)(?:[/?#].*)?$`)
 	parts := form.FindStringSubmatch(strings.TrimSpace(reference))
 	if parts == nil {
