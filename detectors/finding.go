@@ -1,103 +1,71 @@
 package detectors
 
-import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"slices"
+import "github.com/holdgate/holdgate/detectors/internal/surface"
 
-	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/surface"
-)
-
-const (
-	reportSchema   = 1
-	summaryLength  = 600
-	evidenceLength = 400
-)
-
-var severities = [...]Severity{surface.Info: Info, surface.Low: Low, surface.Medium: Medium, surface.High: High, surface.Critical: Critical}
-
-// newFinding returns a hold under a rule. identity is what, with the rule and path, a human approves.
-func newFinding(rule surface.Rule, path, summary string, identity ...string) Finding {
-	return Finding{
-		ID:   fingerprint(append([]string{rule.ID, path}, identity...)),
-		Rule: rule.ID, Hold: true, Severity: severities[rule.Severity], Path: path,
-		Tool: rule.Tool, When: string(rule.When), Summary: summary,
-	}
+// A Finding is one thing that a change makes a trusted tool run, load or allow.
+//
+// Summary and Evidence are single lines that have been through Printable. Path and Via are
+// spelled as in the tree: pass them through Printable before showing them.
+type Finding struct {
+	// ID is a fingerprint of the change: its path, mode, key, and whole old and new value.
+	ID string `json:"id"`
+	// Rule is the ID of one of Rules.
+	Rule string `json:"rule"`
+	// Hold is false for a notice, which needs no human.
+	Hold     bool     `json:"hold"`
+	Severity Severity `json:"severity"`
+	// Path is from the top of the repository. It is empty for a finding on the whole change.
+	Path string `json:"path"`
+	// Line is in the new version of the file, and 0 if there is none to point at.
+	Line int `json:"line"`
+	// Tool names what acts on the file, such as "VS Code".
+	Tool string `json:"tool"`
+	// When names the occasion, such as "folder-open". Occasion puts it in words.
+	When string `json:"when"`
+	// Summary says what will happen, and Evidence, which may be empty, quotes the change.
+	Summary  string `json:"summary"`
+	Evidence string `json:"evidence"`
+	// Via is the chain from an automatic surface to a reached file.
+	Via []string `json:"via,omitempty"`
+	// Bump is set where all that changes is the ref of an action.
+	Bump *Bump `json:"bump,omitempty"`
+	// AllowedBy is the line of the policy that turned this hold into a notice, or 0.
+	AllowedBy int `json:"allowed_by,omitempty"`
+	// HeldBy is set only under a floor. On a notice, it names the policy that would hold it but for observe mode.
+	HeldBy Holder `json:"held_by,omitempty"`
 }
 
-// fileFinding returns a hold on a file as a whole, identified by its modes and blob ids.
-func fileFinding(rule surface.Rule, delta files.Delta, summary string, identity ...string) Finding {
-	return newFinding(rule, delta.Path, summary, append(identity, modes(delta), delta.Old.ID, delta.New.ID)...)
-}
+// Occasion puts When in words, such as "when the folder is opened".
+func (f Finding) Occasion() string { return surface.When(f.When).Words() }
 
-func modes(delta files.Delta) string { return fmt.Sprintf("%o %o", delta.Old.Mode, delta.New.Mode) }
+// RunsOnOpen reports whether opening the branch in an editor, an agent or a shell is enough to set the finding off.
+func (f Finding) RunsOnOpen() bool { return surface.When(f.When).OnOpen() }
 
 func (f Finding) asNotice() Finding {
 	f.Hold, f.Severity = false, Info
 	return f
 }
 
-// fingerprint is SHA-256, cut to 128 bits, over parts that cannot run into each other.
-func fingerprint(parts []string) string {
-	var text []byte
-	for _, part := range parts {
-		text = fmt.Appendf(text, "%d:%s", len(part), part)
-	}
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
-}
+// Severity ranks findings.
+type Severity string
 
-// add records a finding as the policy has it. After a failed read nothing is known, so nothing is added.
-func (s *scanner) add(f Finding) {
-	if s.head.Err() != nil {
-		return
-	}
-	if line, allowed := s.policy.Allows(f.Path, f.Rule); allowed && f.Hold {
-		f.Hold, f.AllowedBy = false, line
-	}
-	s.findings = append(s.findings, f)
-}
+// The severities, worst first. A notice that the policy did not produce is Info.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+	Info     Severity = "info"
+)
 
-// A findingKey tells apart the entries of a report.
-type findingKey struct {
-	id, path, summary string
-	line              int
-}
+var severities = [...]Severity{surface.Info: Info, surface.Low: Low, surface.Medium: Medium, surface.High: High, surface.Critical: Critical}
 
-func (f Finding) key() findingKey { return findingKey{f.ID, f.Path, f.Summary, f.Line} }
+// A Holder says whose hold a finding is, where a Change has a Floor.
+type Holder string
 
-func newReport(findings []Finding) *Report {
-	report := &Report{Schema: reportSchema, Verdict: Pass, Findings: []Finding{}}
-	seen := map[findingKey]bool{}
-	var held []string
-	for _, f := range findings {
-		key := f.key()
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		f.Summary = Printable(surface.Shorten(f.Summary, summaryLength))
-		f.Evidence = Printable(surface.Shorten(f.Evidence, evidenceLength))
-		report.Findings = append(report.Findings, f)
-		if f.Hold {
-			report.Verdict, held = Hold, append(held, f.ID)
-		}
-	}
-	slices.Sort(held)
-	report.Digest = fingerprint(slices.Compact(held))
-	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
-	})
-	return report
-}
-
-func (f Finding) rank() int {
-	rank := slices.Index(severities[:], f.Severity)
-	if f.Hold {
-		rank += len(severities)
-	}
-	return rank
-}
+// The holders.
+const (
+	ByPolicy Holder = "policy"
+	ByFloor  Holder = "floor"
+	ByBoth   Holder = "both"
+)

@@ -3,74 +3,73 @@ package detectors
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// A Holder says whose hold a finding is, where a Change has a Floor.
-type Holder string
-
-// The holders.
-const (
-	ByPolicy Holder = "policy"
-	ByFloor  Holder = "floor"
-	ByBoth   Holder = "both"
-)
-
-// addFloor judges the change afresh under its floor, so that nothing in the repository's policy
-// bears on what the floor holds, and joins those holds to the policy's findings.
-func addFloor(ctx context.Context, change Change, own []Finding) (joint []Finding, err error) {
-	floor := own
-	if change.PolicyError != nil || !holdAlike(change.Policy, change.Floor) {
-		alone := change
-		alone.Policy, alone.PolicyError = change.Floor, nil
-		if floor, err = find(ctx, alone); err != nil {
-			return nil, err
-		}
+// findUnderFloor judges the change afresh under its floor, so that nothing in the repository's
+// policy bears on what the floor holds. own are the findings under that policy.
+func findUnderFloor(ctx context.Context, change Change, own []Finding) ([]Finding, error) {
+	if change.PolicyError == nil && holdAlike(change.Policy, change.Floor) {
+		return own, nil
 	}
+	change.Policy, change.PolicyError = change.Floor, nil
+	return find(ctx, change)
+}
+
+// holdAlike reports whether two policies differ only in what a scan does not read, so that one scan does for both.
+func holdAlike(a, b *policy.Policy) bool {
+	other := *b
+	other.Mode, other.StrictFor, other.Approval, other.Branches = a.Mode, a.StrictFor, a.Approval, a.Branches
+	other.Comment, other.CI, other.Deploy = a.Comment, a.CI, a.Deploy
+	return reflect.DeepEqual(*a, other)
+}
+
+// joinFloor adds the floor's holds to the policy's findings, and says of each who holds it.
+func joinFloor(change Change, own, floor []Finding) []Finding {
 	policyCounts, floorCounts := policy.InForce(change.Policy, change.Floor)
-	ofPolicy, ofFloor := holdsByKey(own), holdsByKey(floor)
-	routineForFloor := map[findingKey]*Bump{}
-	for _, f := range floor {
-		if floorCounts && !f.Hold && f.Bump != nil && !f.Bump.RoutineAt.IsZero() {
-			routineForFloor[f.key()] = f.Bump
-		}
+	floorHolds := slices.DeleteFunc(slices.Clone(floor), func(f Finding) bool { return !f.Hold })
+	// Of two findings with one key the report keeps the first, which must be that of whoever holds it.
+	joint := slices.Concat(own, floorHolds)
+	var routine map[findingKey]*Bump
+	if floorCounts {
+		joint, routine = slices.Concat(floorHolds, own), routineBumps(floor)
 	}
-	add := func(f Finding) {
-		other, floorHolds := ofPolicy[f.key()], ofFloor[f.key()].Hold
-		policyHolds := other.Hold
-		if f.Hold = policyHolds && policyCounts || floorHolds && floorCounts; f.Hold {
-			policyHolds, floorHolds = policyHolds && policyCounts, floorHolds && floorCounts
+	ofPolicy, ofFloor := holdsByKey(own), holdsByKey(floor)
+	for i := range joint {
+		f := &joint[i]
+		underPolicy, byPolicy := ofPolicy[f.key()]
+		_, byFloor := ofFloor[f.key()]
+		// A hold names only those who have a say. A notice names whoever would hold it.
+		if f.Hold = byPolicy && policyCounts || byFloor && floorCounts; f.Hold {
+			byPolicy, byFloor = byPolicy && policyCounts, byFloor && floorCounts
 		}
 		switch {
-		case policyHolds && floorHolds:
-			f.HeldBy, f.Bump = ByBoth, laterRoutine(f.Bump, other.Bump)
-		case policyHolds:
+		case byPolicy && byFloor:
+			f.HeldBy, f.Bump = ByBoth, laterRoutine(f.Bump, underPolicy.Bump)
+		case byPolicy:
 			f.HeldBy = ByPolicy
-		case floorHolds:
+		case byFloor:
 			f.HeldBy = ByFloor
 		}
 		// A notice must show that it came of age under the floor, or an earlier approval would not outlast that.
-		if bump := routineForFloor[f.key()]; bump != nil && !f.Hold && f.Bump != nil && f.Bump.RoutineAt.IsZero() {
+		if bump := routine[f.key()]; bump != nil && !f.Hold && f.Bump != nil && f.Bump.RoutineAt.IsZero() {
 			f.Bump = bump
 		}
-		joint = append(joint, f)
 	}
-	// Of two findings with one key the report keeps the first, which must be that of whoever holds it.
-	for _, f := range floor {
-		if f.Hold && floorCounts {
-			add(f)
+	return joint
+}
+
+// routineBumps returns the bumps that are notices because their release is old enough.
+func routineBumps(findings []Finding) map[findingKey]*Bump {
+	routine := map[findingKey]*Bump{}
+	for _, f := range findings {
+		if !f.Hold && f.Bump != nil && !f.Bump.RoutineAt.IsZero() {
+			routine[f.key()] = f.Bump
 		}
 	}
-	for _, f := range own {
-		add(f)
-	}
-	for _, f := range floor {
-		if f.Hold && !floorCounts {
-			add(f)
-		}
-	}
-	return joint, nil
+	return routine
 }
 
 func holdsByKey(findings []Finding) map[findingKey]Finding {
@@ -89,12 +88,4 @@ func laterRoutine(a, b *Bump) *Bump {
 		return a
 	}
 	return b
-}
-
-// holdAlike reports whether two policies differ only in what a scan does not read, so that one scan does for both.
-func holdAlike(a, b *policy.Policy) bool {
-	other := *b
-	other.Mode, other.StrictFor, other.Approval, other.Branches = a.Mode, a.StrictFor, a.Approval, a.Branches
-	other.Comment, other.CI, other.Deploy = a.Comment, a.CI, a.Deploy
-	return reflect.DeepEqual(*a, other)
 }

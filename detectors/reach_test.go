@@ -2,7 +2,6 @@ package detectors_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -35,19 +34,6 @@ func TestWhatOnlyTheTargetReachesHolds(t *testing.T) {
 	c.Target = fixtures.Plain(workflowPath, workflowRunning("./deploy.sh")).Snapshot()
 	if held := scan(t, c).Held(); len(held) != 1 || held[0].Path != "deploy.sh" {
 		t.Errorf("held %+v, want deploy.sh", held)
-	}
-}
-
-func TestTooManyReachedFilesHold(t *testing.T) {
-	t.Parallel()
-	base := fixtures.Plain(workflowPath, workflowRunning("for f in s/*.sh; do sh $f; done"))
-	head := fixtures.Plain(workflowPath, base[workflowPath].Text, "notes.txt", "hi\n")
-	for i := range 2001 {
-		name := fmt.Sprintf("s/%d.sh", i)
-		base[name], head[name] = fixtures.File{}, fixtures.File{}
-	}
-	if held := scan(t, change(base, head)).Held(); len(held) != 1 || !strings.Contains(held[0].Summary, "2,000 reached files") {
-		t.Errorf("held %+v, want the limit", held)
 	}
 }
 

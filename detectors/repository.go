@@ -9,8 +9,8 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
-// repository answers a declaration's questions about other files.
-type repository struct{ *scanner }
+// repository implements surface.Repository: it answers a surface's questions about other files.
+type repository struct{ *comparison }
 
 func (r repository) Documents(ruleID string) []*surface.Item {
 	if documents, ok := r.documents[ruleID]; ok {
@@ -33,9 +33,8 @@ func (r repository) Documents(ruleID string) []*surface.Item {
 	return documents
 }
 
-// baseOrigins is a search through one base for its registries, which goes no further than it must.
-type baseOrigins struct {
-	base   *files.Tree
+// An originSearch reads a base for the registries that it uses, and goes no further than it must.
+type originSearch struct {
 	known  map[string]bool
 	unread []originFile
 }
@@ -47,8 +46,8 @@ type originFile struct {
 }
 
 func (r repository) BaseUses(origin string) bool {
-	if r.origins == nil || r.origins.base != r.base {
-		r.origins = &baseOrigins{base: r.base, known: map[string]bool{}, unread: r.originFiles()}
+	if r.origins == nil {
+		r.origins = &originSearch{known: map[string]bool{}, unread: r.originFiles()}
 	}
 	search := r.origins
 	for ; !search.known[origin] && len(search.unread) > 0; search.unread = search.unread[1:] {

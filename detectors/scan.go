@@ -1,7 +1,3 @@
-// Package detectors judges a change to a repository: will a trusted tool run something in it, or
-// grant it something, without a person choosing to run the project's code?
-//
-// It knows nothing of GitHub or of git's storage. Give Scan the versions to compare as Snapshots.
 package detectors
 
 import (
@@ -9,17 +5,16 @@ import (
 	"context"
 	"errors"
 
-	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
-	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // A Change is what Scan judges.
 type Change struct {
-	// Bases are the versions to compare with: one for each merge base.
+	// Bases are the versions to compare with: one for each merge base, and one at least.
 	Bases []Snapshot
-	Head  Snapshot
+	// Head is the version after the change.
+	Head Snapshot
 	// Target is the tip of the branch that the change is to enter. A file counts as reached if
 	// Target or Head reaches it. Nil means the first base.
 	Target Snapshot
@@ -35,52 +30,57 @@ type Change struct {
 	Releases Releases
 	// PolicyError is why the policy file in force could not be parsed, if it could not. It holds the change.
 	PolicyError error
-	// Cache is optional.
+	// Cache is optional, and may be shared by scans of any repositories.
 	Cache *Cache
 }
 
-// A Cache keeps what Scan derives from blobs and trees, by id. It is bounded and safe for concurrent use.
+// A Cache keeps what Scan derives from blobs and trees, by id, so that later scans read less.
+// It changes no finding, but a scan that reads less may stay within a limit that another meets.
+// It is bounded and safe for concurrent use.
 type Cache struct{ derived reach.Cache }
 
 // NewCache returns an empty Cache.
 func NewCache() *Cache { return &Cache{} }
 
-// Scan judges a change. It reads objects and nothing else, from one goroutine. An error is never a pass.
+// Scan judges a change. It calls the change's Snapshots, Hunks and Releases from the caller's goroutine alone.
+//
+// A file that cannot be parsed, and a change past a limit, give a report that holds. An error
+// means that nothing is known, as when a read fails or ctx ends: it is never a pass.
 func Scan(ctx context.Context, change Change) (*Report, error) {
 	if len(change.Bases) == 0 || change.Head == nil {
 		return nil, errors.New("a change needs a base and a head")
 	}
-	change.Policy, change.Cache = cmp.Or(change.Policy, policy.Default()), cmp.Or(change.Cache, NewCache())
+	change.Policy = cmp.Or(change.Policy, policy.Default())
+	change.Cache = cmp.Or(change.Cache, NewCache())
+
 	findings, err := find(ctx, change)
-	if err == nil && change.Floor != nil {
-		findings, err = addFloor(ctx, change, findings)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if change.Floor != nil {
+		underFloor, err := findUnderFloor(ctx, change, findings)
+		if err != nil {
+			return nil, err
+		}
+		findings = joinFloor(change, findings, underFloor)
 	}
 	return newReport(findings), nil
 }
 
 // find judges a change under its Policy alone.
 func find(ctx context.Context, change Change) ([]Finding, error) {
-	var session files.Session
-	s := scanner{
-		policy:    change.Policy,
-		cache:     &change.Cache.derived,
-		documents: map[string][]*surface.Item{},
-		head:      open(ctx, &session, change.Head),
-		target:    open(ctx, &session, change.Bases[0]),
-	}
-	if change.Target != nil {
-		s.target = open(ctx, &session, change.Target)
-	}
-	s.judgeBases(ctx, change)
-	session.Fail(s.signals.raise(s.findings))
-	s.judgeBumps(ctx, change)
-	if change.PolicyError != nil {
-		s.holdBrokenPolicy(change.PolicyError)
-	}
-	if err := session.Err(); errors.Is(err, ErrLimit) {
+	s := newScan(ctx, change)
+	s.raiseSeverities(func() {
+		hunks := change.Hunks
+		for _, base := range change.Bases {
+			s.compare(ctx, open(ctx, s.session, base), hunks).judge()
+			hunks = nil // They describe the first base alone.
+		}
+	})
+	s.describeBumps(ctx, change.Releases)
+	s.holdBrokenPolicy(change.PolicyError)
+
+	if err := s.session.Err(); errors.Is(err, ErrLimit) {
 		s.holdAtLimit(err)
 	} else if err != nil {
 		return nil, err
@@ -88,56 +88,16 @@ func find(ctx context.Context, change Change) ([]Finding, error) {
 	return s.findings, nil
 }
 
-// A scanner collects the findings of one scan.
-type scanner struct {
-	policy             *policy.Policy
-	cache              *reach.Cache
-	base, head, target *files.Tree
-	// hunk returns a file's changed lines, if they are known without reading it.
-	hunk      func(files.Delta) (Hunk, bool)
-	deltas    []files.Delta
-	documents map[string][]*surface.Item // by rule
-	signals   *signalSearch
-	graphs    []*reach.Graph
-	origins   *baseOrigins
-	findings  []Finding
+// judge puts every changed file before each judge. Those that need no blob come first, and
+// surfaces next, so that a scan which meets a limit has shown the most it could.
+func (c *comparison) judge() {
+	c.judgeNames()
+	c.judgeSubmodules()
+	c.judgeByPolicy()
+	c.judgeSurfaces()
+	c.judgeEmbeddedRepositories()
+	c.judgeSymlinks()
+	c.judgeReached()
+	c.judgeUnknownTools()
+	c.judgeContent()
 }
-
-func (s *scanner) judgeBases(ctx context.Context, change Change) {
-	s.signals = startSignalSearch()
-	defer s.signals.stop()
-	for i, base := range change.Bases {
-		s.base, s.hunk = open(ctx, s.head.Session, base), noHunk
-		if i == 0 && change.Hunks != nil {
-			s.hunk = func(delta files.Delta) (Hunk, bool) {
-				hunk, ok, err := change.Hunks.Hunk(ctx, delta.Path, delta.New.ID)
-				s.head.Fail(err)
-				return hunk, ok && err == nil
-			}
-		}
-		s.deltas, s.graphs = files.Diff(s.base, s.head), nil
-		s.judge(s.deltas)
-	}
-}
-
-// judge takes what needs no blob first, and surfaces next, so that a scan which meets a limit
-// has shown the most it could.
-func (s *scanner) judge(deltas []files.Delta) {
-	for _, delta := range deltas {
-		s.judgeName(delta)
-		s.judgeSubmodule(delta)
-		s.judgeByPolicy(delta)
-	}
-	s.judgeOwnSurfaces(deltas)
-	s.judgeEmbeddedRepositories(deltas)
-	s.judgeSymlinks(deltas)
-	for _, delta := range deltas {
-		s.judgeReached(delta)
-	}
-	for _, delta := range deltas {
-		s.judgeUnknown(delta)
-	}
-	s.judgeContents(deltas)
-}
-
-func noHunk(files.Delta) (Hunk, bool) { return Hunk{}, false }

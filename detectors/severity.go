@@ -1,66 +1,64 @@
 package detectors
 
 import (
+	"cmp"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/holdgate/holdgate/detectors/internal/signal"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// A signalSearch looks for signals in held changes while the scan goes on. A signal makes such a
-// finding critical, and leaves its identity alone.
-type signalSearch struct {
-	pending chan heldChange
-	done    chan struct{}
-	found   map[int]string // by index of the finding
-	err     error
-}
-
+// A heldChange is a change in a surface, with the index of the finding that holds it.
 type heldChange struct {
 	finding int
 	*surface.Change
 }
 
-// startSignalSearch returns a search that runs until stop is called.
-func startSignalSearch() *signalSearch {
+// raiseSeverities runs judge, and meanwhile searches the changes that it holds for signals.
+// A signal makes a finding critical, and leaves its identity alone.
+func (s *scan) raiseSeverities(judge func()) {
 	const backlog = 1024
-	s := &signalSearch{pending: make(chan heldChange, backlog), done: make(chan struct{}), found: map[int]string{}}
-	go func() {
-		defer close(s.done)
-		for change := range s.pending {
-			s.search(change)
+	held := make(chan heldChange, backlog)
+	found := map[int]string{} // by index of the finding
+	var search errgroup.Group
+	search.Go(func() error {
+		var failed error
+		for change := range held {
+			description, err := worstSignal(change.Change)
+			if failed = cmp.Or(failed, err); description != "" {
+				found[change.finding] = description
+			}
 		}
+		return failed
+	})
+	func() {
+		defer close(held) // also if judge panics, so that the search ends
+		s.signals = held
+		judge()
 	}()
-	return s
+	s.signals = nil
+	s.session.Fail(search.Wait())
+	for i, description := range found {
+		s.findings[i].Severity = Critical
+		s.findings[i].Summary += "; it " + description
+	}
 }
 
-func (s *signalSearch) search(change heldChange) {
-	// The caller of Scan cannot recover from a panic here.
+// worstSignal describes the gravest signal that a change brings, or returns "". It turns a panic
+// into an error, since the caller of Scan cannot recover from one on another goroutine.
+func worstSignal(change *surface.Change) (description string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.err = fmt.Errorf("search for signals: %v", cause)
+			err = fmt.Errorf("search for signals: %v", cause)
 		}
 	}()
 	worst := signal.WorstInShell
 	if change.New.Node.Kind == tree.Code {
 		worst = signal.Worst
 	}
-	if description, ok := worst(change.Texts()); ok {
-		s.found[change.finding] = description
-	}
-}
-
-func (s *signalSearch) stop() {
-	close(s.pending)
-	<-s.done
-}
-
-// raise applies a search that has stopped.
-func (s *signalSearch) raise(findings []Finding) error {
-	for i, description := range s.found {
-		findings[i].Severity = Critical
-		findings[i].Summary += "; it " + description
-	}
-	return s.err
+	description, _ = worst(change.Texts())
+	return description, nil
 }

@@ -18,7 +18,7 @@ type Snapshot interface {
 	Blob(ctx context.Context, id string, limit int64) ([]byte, error)
 }
 
-// An Entry is one name in a tree.
+// An Entry is one name in a tree. Its ID is that of a tree, a blob or a submodule's commit, as Mode says.
 type Entry struct {
 	Name string
 	Mode Mode

@@ -16,9 +16,13 @@ type Delta struct {
 }
 
 // Diff lists what differs, in path order. It opens only the folders whose ids differ.
+// After a failed read or at a limit it lists nothing, since no finding could be recorded.
 func Diff(before, after *Tree) []Delta {
 	d := differ{before: before, after: after}
 	d.folders("", before.Root, after.Root, 0, false)
+	if after.Err() != nil {
+		return nil
+	}
 	return d.deltas
 }
 

@@ -5,8 +5,6 @@ package files
 import (
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 )
 
 // Git's modes.
@@ -15,20 +13,6 @@ const (
 	Executable = 0o100755
 	Symlink    = 0o120000
 	Submodule  = 0o160000
-)
-
-// Limits on a tree. A few small objects can spell out billions of paths.
-const (
-	MaxChanged = 100_000
-	MaxDepth   = 200
-	MaxFolders = 1_000_000
-)
-
-// What a Source returns for content that it cannot supply.
-var (
-	ErrTooLarge   = errors.New("file too large")
-	ErrNotVisible = errors.New("not fully visible")
-	ErrLimit      = errors.New("limit reached")
 )
 
 // An Entry is a name in a folder. The zero Entry is an absent one.
@@ -43,45 +27,6 @@ func (e Entry) Exists() bool { return e.Mode != 0 }
 
 // IsFile reports whether the entry is a regular file, executable or not.
 func (e Entry) IsFile() bool { return e.Mode&0o170000 == 0o100000 }
-
-// A Source reads git objects.
-type Source interface {
-	Tree(id string) ([]Entry, error)
-	Blob(id string, limit int64) ([]byte, error)
-}
-
-// A Session is the reading done for one scan. The first error sticks, and from then on every
-// tree looks empty: callers go on without checking, and their result is void unless Err is nil.
-type Session struct {
-	err      error
-	listings map[string]*listing
-	// blobs has the first ones read, which are the surfaces that several rules ask for.
-	blobs map[string][]byte
-	kept  int
-}
-
-const maxKept = 2 << 20
-
-// Err returns the first error.
-func (s *Session) Err() error { return s.err }
-
-// Fail records an error unless one came first.
-func (s *Session) Fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-}
-
-// Exceed records that a limit, such as "100,000 changed files", was passed.
-func (s *Session) Exceed(limit string) { s.Fail(fmt.Errorf("%w: %s", ErrLimit, limit)) }
-
-// Open returns the tree with the given root.
-func (s *Session) Open(source Source, root string) *Tree {
-	if s.listings == nil {
-		s.listings, s.blobs = map[string]*listing{}, map[string][]byte{}
-	}
-	return &Tree{Session: s, Root: root, source: source}
-}
 
 // A Tree is one version of a repository.
 type Tree struct {
@@ -176,26 +121,10 @@ func (t *Tree) Walk(folder, id string, visit func(path string, entry Entry)) {
 	walk(folder, id, 0)
 }
 
-// Descend counts one more folder of a walk against the limits.
-func (s *Session) Descend(depth int, folders *int) {
-	if *folders++; *folders > MaxFolders {
-		s.Exceed("a million folders")
+// Unreadable words an error from Read so that it completes the sentence "the file ...".
+func Unreadable(err error, limit int64) error {
+	if errors.Is(err, ErrTooLarge) {
+		return fmt.Errorf("is past the limit of %d MiB for its kind", limit>>20)
 	}
-	if depth > MaxDepth {
-		s.Exceed("folders nested 200 deep")
-	}
-}
-
-// Join adds a name to a folder's path without cleaning it. The top folder's path is "".
-func Join(folder, name string) string {
-	if folder == "" {
-		return name
-	}
-	return folder + "/" + name
-}
-
-// Dir returns the folder of a path, "" at the top.
-func Dir(filePath string) string {
-	folder, _ := path.Split(filePath)
-	return strings.TrimSuffix(folder, "/")
+	return fmt.Errorf("is %w", err)
 }

@@ -1,23 +1,10 @@
 package reach
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"runtime"
-	"slices"
-	"strings"
-
-	"golang.org/x/sync/errgroup"
-
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
-	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
-
-// MaxSurface is the size limit of a surface.
-const MaxSurface = 2 << 20
 
 // Located is a file that is a surface, or a symlink that stands where one may be.
 type Located struct {
@@ -53,116 +40,4 @@ func (c *Cache) Inventory(t *files.Tree) []Located {
 		return found
 	}
 	return list("", t.Root, 0)
-}
-
-// Read returns what matters of a file to a surface. seenAs is the path under which the tool
-// opens it. An error completes the sentence "the file ...".
-func (c *Cache) Read(t *files.Tree, s *surface.Surface, seenAs string, entry files.Entry) (*surface.Item, error) {
-	name := catalog.BaseName(seenAs)
-	template := isTemplate(seenAs)
-	key := documentKey{s, name, entry.ID}
-	if template {
-		key.name += ".tmpl"
-	}
-	if d, ok := c.documents.get(key); ok {
-		return d.root, d.err
-	}
-	if template {
-		// A template's directives run wherever they stand, comments included.
-		s = verbatimTemplate
-	}
-	parsed := c.parse(t, s, seenAs, entry)
-	d := project(s, parsed.root, parsed.err)
-	if parsed.size > 0 {
-		c.documents.put(key, d, parsed.size)
-	}
-	return d.root, d.err
-}
-
-var verbatimTemplate = &surface.Surface{Format: tree.Verbatim, Default: surface.Command}
-
-func isTemplate(path string) bool { return strings.HasSuffix(files.Fold(path), ".tmpl") }
-
-// Prepare parses files ahead of Read, on every processor. The tree is still read from one goroutine.
-func (c *Cache) Prepare(t *files.Tree, located []Located) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	room := cacheBudget / 2
-	for _, file := range located {
-		name := catalog.BaseName(file.Path)
-		unread := slices.DeleteFunc(slices.Clone(file.Surfaces), func(s *surface.Surface) bool {
-			_, cached := c.documents.get(documentKey{s, name, file.Entry.ID})
-			return cached || s.Limit != 0 || s.Format != file.Surfaces[0].Format
-		})
-		if len(unread) == 0 || !file.Entry.IsFile() || isTemplate(file.Path) {
-			continue
-		}
-		data, err := t.Read(file.Path, file.Entry, MaxSurface)
-		if room -= len(data) * len(unread); room < 0 {
-			break
-		}
-		if err == nil {
-			group.Go(func() error {
-				// Read meets the same panic, on a goroutine whose owner can recover from it.
-				defer func() { _ = recover() }()
-				root, err := unread[0].Format.Parse(name, data)
-				for _, s := range unread {
-					c.documents.put(documentKey{s, name, file.Entry.ID}, project(s, root, err), len(data))
-				}
-				return nil
-			})
-		}
-	}
-	_ = group.Wait() // Each file's error is in the cache.
-}
-
-func project(s *surface.Surface, root *tree.Node, err error) document {
-	if err != nil {
-		return document{err: err}
-	}
-	return document{root: s.Project(root)}
-}
-
-// A parse is a file read in one format. Its size is 0 if the file was not read, or is empty.
-type parse struct {
-	format   *tree.Format
-	name, id string
-	limit    int64
-	root     *tree.Node
-	err      error
-	size     int
-}
-
-// parse remembers its last result, since the surfaces of one file are read one after another.
-func (c *Cache) parse(t *files.Tree, s *surface.Surface, seenAs string, entry files.Entry) *parse {
-	p := &parse{format: s.Format, name: catalog.BaseName(seenAs), id: entry.ID, limit: cmp.Or(s.Limit, MaxSurface)}
-	if last := c.lastParse.Load(); last != nil && last.format == p.format && last.name == p.name && last.id == p.id && last.limit == p.limit {
-		return last
-	}
-	switch data, err := t.Read(seenAs, entry, p.limit); {
-	case errors.Is(err, files.ErrTooLarge):
-		p.err = fmt.Errorf("is past the limit of %d MiB for its kind", p.limit>>20)
-	case err != nil:
-		p.err = fmt.Errorf("is %w", err)
-	default:
-		p.root, p.err = p.format.Parse(p.name, data)
-		p.size = len(data)
-		c.lastParse.Store(p)
-	}
-	return p
-}
-
-// text returns a file's text, or "" if it cannot be read as such.
-func (c *Cache) text(t *files.Tree, path string, entry files.Entry) string {
-	if text, ok := c.texts.get(entry.ID); ok {
-		return text
-	}
-	data, err := t.Read(path, entry, MaxSurface)
-	if err != nil {
-		return ""
-	}
-	text, _ := tree.Decode(data)
-	text = strings.ReplaceAll(text, "\r", "\n")
-	c.texts.put(entry.ID, text, len(text)/4)
-	return text
 }

@@ -22,6 +22,7 @@ const (
 	ambientTargets    = ".ONESHELL .EXPORT_ALL_VARIABLES .SECONDEXPANSION .DEFAULT .IGNORE"
 )
 
+// make follows one call of make, in each folder that it may run in.
 func (w *walker) make(from trail, _ string, c command.Call) {
 	const dirFlags, fileFlags = "-C --directory", "-f --file --makefile"
 	words := slices.Clone(c.Words)

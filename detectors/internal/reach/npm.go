@@ -108,18 +108,6 @@ func (w *walker) scriptRunner(from trail, name string, c command.Call) {
 	}
 }
 
-// manifestFolder returns the nearest folder, from folder upwards, that has one of the names.
-func (w *walker) manifestFolder(folder string, names ...string) string {
-	for at := folder; ; at = files.Dir(at) {
-		if slices.ContainsFunc(names, func(name string) bool { return w.tree.Has(files.Join(at, name)) }) {
-			return at
-		}
-		if at == "" {
-			return folder
-		}
-	}
-}
-
 // npmScript reaches a script of the package at dir, and reports whether there is one.
 func (w *walker) npmScript(from trail, runner, dir, script string, args ...string) (found bool) {
 	for _, folder := range w.folders(from, dir) {
@@ -169,15 +157,6 @@ var (
 	wholeJSON = &surface.Surface{Format: tree.JSON, Default: surface.Controls}
 	wholeYAML = &surface.Surface{Format: tree.YAML, Default: surface.Controls}
 )
-
-func (w *walker) read(s *surface.Surface, file string) *tree.Node {
-	entry := w.tree.Resolve(file).Entry
-	if !entry.IsFile() {
-		return nil
-	}
-	root, _ := w.cache.Read(w.tree, s, file, entry)
-	return root.Value()
-}
 
 // workspaceScript reaches a script in each package of a monorepo that a selector may pick.
 func (w *walker) workspaceScript(from trail, runner, dir string, selectors []string, script string) {

@@ -136,3 +136,15 @@ func (w *walker) folders(from trail, dir string) []string {
 	}
 	return slices.Compact(folders)
 }
+
+// manifestFolder returns the nearest folder, from folder upwards, that has one of the names.
+func (w *walker) manifestFolder(folder string, names ...string) string {
+	for at := folder; ; at = files.Dir(at) {
+		if slices.ContainsFunc(names, func(name string) bool { return w.tree.Has(files.Join(at, name)) }) {
+			return at
+		}
+		if at == "" {
+			return folder
+		}
+	}
+}

@@ -30,32 +30,35 @@ var manifests = []string{
 	"pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "pubspec.yaml", "Package.swift",
 }
 
-func (s *scanner) judgeUnknown(delta files.Delta) {
-	if !delta.New.IsFile() {
-		return
-	}
-	kind := unknown.KindOf(files.Fold(delta.Path), func() bool { return s.isProject(files.Dir(delta.Path)) })
-	switch {
-	case kind == unknown.Other || s.isKnown(delta.Path):
-	case kind == unknown.Config:
-		s.judgeUnknownConfig(delta)
-	case !isInKnownFolder(delta.Path):
-		s.judgeUses(delta, []reach.Use{{Surface: unknownPlugin, SeenAs: delta.Path}})
+// judgeUnknownTools looks for commands in the configs and plugins that no other judge knows.
+func (c *comparison) judgeUnknownTools() {
+	for _, delta := range c.deltas {
+		if !delta.New.IsFile() {
+			continue
+		}
+		kind := unknown.KindOf(files.Fold(delta.Path), func() bool { return c.isProject(files.Dir(delta.Path)) })
+		switch {
+		case kind == unknown.Other || c.isKnown(delta.Path):
+		case kind == unknown.Config:
+			c.judgeUnknownConfig(delta)
+		case !isInKnownFolder(delta.Path):
+			c.judgeUses(delta, []reach.Use{{Surface: unknownPlugin, SeenAs: delta.Path}})
+		}
 	}
 }
 
-func (s *scanner) isProject(folder string) bool {
-	return folder == "" || slices.ContainsFunc(manifests, func(name string) bool { return s.head.Has(files.Join(folder, name)) })
+func (c *comparison) isProject(folder string) bool {
+	return folder == "" || slices.ContainsFunc(manifests, func(name string) bool { return c.head.Has(files.Join(folder, name)) })
 }
 
 // isKnown reports whether another rule judges a file, or would if it were where its tool looks,
 // as with a workflow in an example's own .github folder.
-func (s *scanner) isKnown(path string) bool {
-	if len(s.ownSurfaces(path)) > 0 || len(s.uses(path)) > 0 {
+func (c *comparison) isKnown(path string) bool {
+	if len(c.ownSurfaces(path)) > 0 || len(c.uses(path)) > 0 {
 		return true
 	}
 	for i := range len(path) {
-		if strings.HasPrefix(path[i:], "/.") && len(s.ownSurfaces(path[i+1:])) > 0 {
+		if strings.HasPrefix(path[i:], "/.") && len(c.ownSurfaces(path[i+1:])) > 0 {
 			return true
 		}
 	}
@@ -69,44 +72,42 @@ func isInKnownFolder(path string) bool {
 	})
 }
 
-func (s *scanner) judgeUnknownConfig(delta files.Delta) {
-	commands, err := s.addedCommands(delta)
+func (c *comparison) judgeUnknownConfig(delta files.Delta) {
+	commands, err := c.addedCommands(delta)
 	if err != nil {
-		s.add(fileFinding(unreadableRule, delta, "the file "+err.Error()+", so it may give a tool a command to run"))
+		c.add(fileFinding(unreadableRule, delta, "the file "+err.Error()+", so it may give a tool a command to run"))
 	}
-	for _, command := range commands {
-		text := strings.Join(command.Words, " ")
+	for _, added := range commands {
+		text := strings.Join(added.Words, " ")
 		subject := "a line"
-		if key := strings.Trim(strings.Join(command.Keys, "."), "."); key != "" {
+		if key := strings.Trim(strings.Join(added.Keys, "."), "."); key != "" {
 			subject = "the setting " + surface.Quote(key)
 		}
 		summary := fmt.Sprintf("%s has the command %s, which may run %s", subject, surface.Quote(text), unknownRule.When.Words())
-		f := newFinding(unknownRule, delta.Path, summary, modes(delta), command.Identity())
-		f.Line, f.Evidence = command.Line, text
-		s.add(f)
+		f := newFinding(unknownRule, delta.Path, summary, modes(delta), added.Identity())
+		f.Line, f.Evidence = added.Line, text
+		c.add(f)
 	}
 }
 
 // addedCommands returns an error that completes the sentence "the file ...".
-func (s *scanner) addedCommands(delta files.Delta) ([]unknown.Command, error) {
+func (c *comparison) addedCommands(delta files.Delta) ([]unknown.Command, error) {
 	if delta.Old.ID == delta.New.ID && delta.Old.IsFile() {
 		return nil, nil
 	}
 	var before []byte
 	var oldErr error
-	after, err := s.head.Read(delta.Path, delta.New, reach.MaxSurface)
+	after, err := c.head.Read(delta.Path, delta.New, reach.MaxSurface)
 	if err == nil && delta.Old.IsFile() {
-		before, oldErr = s.base.Read(delta.Path, delta.Old, reach.MaxSurface)
+		before, oldErr = c.base.Read(delta.Path, delta.Old, reach.MaxSurface)
 	}
 	if errors.Is(err, ErrNotVisible) || errors.Is(oldErr, ErrNotVisible) {
-		if hunk, ok := s.hunk(delta); ok {
+		if hunk, ok := c.hunk(delta); ok {
 			return unknown.AddedLines(files.Fold(delta.Path), unknownLines(hunk.Removed), unknownLines(hunk.Added)), nil
 		}
 	}
-	if errors.Is(err, ErrTooLarge) {
-		return nil, fmt.Errorf("is past the limit of %d MiB for its kind", reach.MaxSurface>>20)
-	} else if err != nil {
-		return nil, fmt.Errorf("is %w", err)
+	if err != nil {
+		return nil, files.Unreadable(err, reach.MaxSurface)
 	}
 	return unknown.Added(files.Fold(delta.Path), before, after)
 }

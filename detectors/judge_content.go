@@ -16,15 +16,16 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
-// A contentScan searches the text of every changed file for what is new in it: credentials,
+// A contentSearch looks through the text of every changed file for what is new in it: credentials,
 // hidden text, signals and side effects.
-type contentScan struct {
-	*scanner
+type contentSearch struct {
+	*comparison
 	// held has the earlier holds, by path.
 	held map[string][]Finding
 	// deleted has the files that a new one may have been moved from, by blob id and by base name.
 	deleted map[string]files.Delta
-	media   int
+	// media counts the files met whose names say that they are binary.
+	media int
 	// A protection that is gone from one file may turn up in a later one.
 	gone   []lostProtection
 	gained map[string]int
@@ -35,39 +36,36 @@ type lostProtection struct {
 	finding Finding
 }
 
-// An edit is a changed file with what it was before, under this path or another.
-type edit struct {
-	files.Delta
-	from files.Delta
-	// name is the folded path.
-	name   string
-	after  version
-	before func() version
+// judgeContent searches every changed file, whichever tool reads it.
+func (c *comparison) judgeContent() {
+	search := newContentSearch(c)
+	for _, delta := range c.deltas {
+		search.judgeFile(delta)
+	}
+	for _, lost := range search.gone {
+		if search.gained[lost.what]--; search.gained[lost.what] < 0 {
+			c.add(lost.finding)
+		}
+	}
 }
 
-func (s *scanner) judgeContents(deltas []files.Delta) {
-	c := contentScan{scanner: s, held: map[string][]Finding{}, deleted: map[string]files.Delta{}, gained: map[string]int{}}
-	for _, f := range s.findings {
+func newContentSearch(c *comparison) *contentSearch {
+	search := &contentSearch{comparison: c, held: map[string][]Finding{}, deleted: map[string]files.Delta{}, gained: map[string]int{}}
+	for _, f := range c.findings {
 		if f.Hold {
-			c.held[f.Path] = append(c.held[f.Path], f)
+			search.held[f.Path] = append(search.held[f.Path], f)
 		}
 	}
-	for _, delta := range deltas {
+	for _, delta := range c.deltas {
 		if delta.Old.IsFile() && !delta.New.Exists() {
-			c.deleted[delta.Old.ID], c.deleted["/"+path.Base(delta.Path)] = delta, delta
+			search.deleted[delta.Old.ID], search.deleted["/"+path.Base(delta.Path)] = delta, delta
 		}
 	}
-	for _, delta := range deltas {
-		c.judge(delta)
-	}
-	for _, lost := range c.gone {
-		if c.gained[lost.what]--; c.gained[lost.what] < 0 {
-			s.add(lost.finding)
-		}
-	}
+	return search
 }
 
-func (c *contentScan) origin(delta files.Delta) files.Delta {
+// movedFrom returns the deletion that a new file may be the other half of, or else delta itself.
+func (c *contentSearch) movedFrom(delta files.Delta) files.Delta {
 	if !delta.Old.Exists() {
 		for _, key := range []string{delta.New.ID, "/" + path.Base(delta.Path)} {
 			if from, ok := c.deleted[key]; ok {
@@ -78,16 +76,8 @@ func (c *contentScan) origin(delta files.Delta) files.Delta {
 	return delta
 }
 
-func (e *edit) script() signal.File {
-	return signal.File{Path: e.name, Executable: e.New.Mode == files.Executable}
-}
-
-func (e *edit) oldScript() signal.File {
-	return signal.File{Path: strings.ToLower(e.from.Path), Executable: e.from.Old.Mode == files.Executable}
-}
-
-func (c *contentScan) judge(delta files.Delta) {
-	e := &edit{Delta: delta, from: c.origin(delta), name: strings.ToLower(delta.Path)}
+func (c *contentSearch) judgeFile(delta files.Delta) {
+	e := &edit{Delta: delta, from: c.movedFrom(delta), name: strings.ToLower(delta.Path)}
 	if !delta.New.IsFile() && !effect.IsTerraform(e.name) {
 		return
 	}
@@ -105,7 +95,7 @@ func (c *contentScan) judge(delta files.Delta) {
 }
 
 // read supplies an edit's versions, unless its hunk or its name shows that they are not needed.
-func (c *contentScan) read(e *edit) (needed bool, err error) {
+func (c *contentSearch) read(e *edit) (needed bool, err error) {
 	var hunk Hunk
 	hasHunk := false
 	if e.New.IsFile() {
@@ -135,32 +125,8 @@ func (c *contentScan) read(e *edit) (needed bool, err error) {
 	return true, err
 }
 
-// mayMatter reports whether an edit with these changed lines can give a finding.
-func (e *edit) mayMatter(added, removed string) bool {
-	return effect.IsMigration(e.name) || effect.MayAlterProtection(e.name, added+removed) ||
-		secret.MayBeInKey(added) || len(newIn(secret.Find, removed, added)) > 0 || len(newIn(hidden.Find, removed, added)) > 0 ||
-		signal.MayMatter(e.script(), linesBeyond(added, removed), linesBeyond(removed, added))
-}
-
-func newIn(find func(string) []clue.Clue, before, after string) []clue.Clue {
-	return clue.New(find(before), find(after))
-}
-
-// fresh returns the clues of the new version that the old one lacks, which is read only if there are any.
-func (e *edit) fresh(found []clue.Clue, findOld func(string) []clue.Clue) []clue.Clue {
-	if len(found) == 0 {
-		return nil
-	}
-	return clue.New(findOld(e.before().text), found)
-}
-
-func (e *edit) finding(rule surface.Rule, found clue.Clue, summary string) Finding {
-	f := newFinding(rule, e.Path, summary, found.What, found.Identity)
-	f.Line, f.Evidence = e.after.number(found.Line), found.Evidence
-	return f
-}
-
-func (c *contentScan) holdUnread(e *edit, err error) {
+// holdUnread holds a file that could not be searched, unless it is media or already held for that.
+func (c *contentSearch) holdUnread(e *edit, err error) {
 	isHeld := slices.ContainsFunc(c.held[e.Path], func(f Finding) bool { return f.Rule == unreadableRule.ID })
 	if errors.Is(err, ErrNotVisible) {
 		err = errors.New("is not shown in full")
@@ -170,7 +136,8 @@ func (c *contentScan) holdUnread(e *edit, err error) {
 	}
 }
 
-func (c *contentScan) judgeText(e *edit) {
+// judgeText finds credentials and hidden text.
+func (c *contentSearch) judgeText(e *edit) {
 	for _, found := range e.fresh(secret.Find(e.after.text), secret.Find) {
 		c.add(e.finding(credentialRule, found, "the file gains "+found.What+", which anyone who can read the repository can use"))
 	}
@@ -183,7 +150,8 @@ func (c *contentScan) judgeText(e *edit) {
 	}
 }
 
-func (c *contentScan) judgeSignals(e *edit) {
+// judgeSignals finds what a script, or a build or test entry point, newly does.
+func (c *contentSearch) judgeSignals(e *edit) {
 	if e.after.binary && !e.script().IsNamedAsScript() && !strings.HasPrefix(e.after.text, "#!") {
 		return
 	}
@@ -203,13 +171,14 @@ func (c *contentScan) judgeSignals(e *edit) {
 }
 
 // isHeld reports whether an earlier hold covers a signal: it is on the whole script, or it quotes the command.
-func (c *contentScan) isHeld(e *edit, found clue.Clue) bool {
+func (c *contentSearch) isHeld(e *edit, found clue.Clue) bool {
 	return slices.ContainsFunc(c.held[e.Path], func(f Finding) bool {
 		return f.Line > 0 && (f.ID == fileFinding(surface.Rule{ID: f.Rule}, e.Delta, "").ID || strings.Contains(clue.Squeeze(f.Evidence), found.Identity))
 	})
 }
 
-func (c *contentScan) judgeEffects(e *edit) {
+// judgeEffects finds what the next deploy would do for good.
+func (c *contentSearch) judgeEffects(e *edit) {
 	for _, found := range e.fresh(effect.Destructions(e.name, e.after.text), func(text string) []clue.Clue {
 		return effect.Destructions(strings.ToLower(e.from.Path), text)
 	}) {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"path"
 	"strings"
 	"unicode"
 )
@@ -37,4 +38,18 @@ func foldRune(r rune) rune {
 	}
 	// Through upper case, so that the long s and the dotless i fold too.
 	return unicode.ToLower(unicode.ToUpper(r))
+}
+
+// Join adds a name to a folder's path without cleaning it. The top folder's path is "".
+func Join(folder, name string) string {
+	if folder == "" {
+		return name
+	}
+	return folder + "/" + name
+}
+
+// Dir returns the folder of a path, "" at the top.
+func Dir(filePath string) string {
+	folder, _ := path.Split(filePath)
+	return strings.TrimSuffix(folder, "/")
 }

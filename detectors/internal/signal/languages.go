@@ -143,45 +143,6 @@ func (file File) IsNamedAsScript() bool {
 	return runs
 }
 
-// MayMatter reports whether an edit that adds and removes these lines can bring a signal.
-func MayMatter(file File, added, removed string) bool {
-	lang, runs := file.named()
-	if !runs {
-		// Only its first line can make it a script, and most source files are none.
-		return strings.HasPrefix(added, "#!") || lang != nil && len(lang.find(added)) > 0
-	}
-	// These begin and end the text that is not code.
-	for _, mark := range []string{"<<", "/*", "*/", `"""`, "'''", "<#", "#>", "<!--", "-->", "=begin"} {
-		if strings.Contains(added, mark) || strings.Contains(removed, mark) {
-			return true
-		}
-	}
-	return len(padding(added)) > 0 || mayHaveSignal(added) || mayJoinSignal().MatchString(added) || mayHaveSignal(removed)
-}
-
-// signalHints has a word of everything that a signal can start from.
-var signalHints = sync.OnceValue(func() *clue.Hints {
-	return clue.NewHints(strings.Fields(downloaders + " " + senders + " " + decoders + " " + destroyers + " " + startupHints + " " + codeHints)...)
-})
-
-func mayHaveSignal(text string) bool {
-	for at := range signalHints().All(text) {
-		// A hint starts a word, or a part of one as in b64decode and readFile.
-		if at == 0 || text[at] < 'a' || text[at-1] < 'a' || text[at-1] > 'z' {
-			return true
-		}
-	}
-	return shortHint().MatchString(text)
-}
-
-var (
-	shortHint = clue.Pattern(`\b(?:nc|az|gh|oc|bq)\s|\\x[0-9a-fA-F]{2}|\\[0-7]{3}`)
-	// mayJoinSignal matches a line that can complete a signal which other lines begin: it runs or
-	// writes something, names a secret, or is an option of a continued command.
-	mayJoinSignal = clue.Pattern(`(?im)\b(?:(?:ba|z|da|k)?sh|python[\d.]*|node|perl|ruby|php|source|env|printenv|tee|sudo)(?:[\s"';)]|$)|token|secret|passw|_key|[|>]|` +
-		`(?:^|&&|;|\bRUN\b)[\s@]*(?:\.\s|["']?[./~$]|-{1,2}\w)`)
-)
-
 // IsLike reports whether the same text has the same signals in both files.
 func (file File) IsLike(other File) bool {
 	lang, runs := file.named()

@@ -1,0 +1,52 @@
+package clue
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Pattern returns a regular expression that is compiled on first use.
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// IsWordByte reports whether c is an ASCII letter, digit or underscore.
+func IsWordByte(c byte) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_'
+}
+
+// Among reports whether word is in a list that white space separates.
+func Among(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
+	for entry := range strings.FieldsSeq(list) {
+		if entry == word {
+			return true
+		}
+	}
+	return false
+}
+
+// Squeeze returns text on one line with single spaces, so that its layout is no part of an identity.
+func Squeeze(text string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, "\\\n", " ")), " ")
+}
+
+// Lines turns offsets into line numbers, quickly if each is near the one before.
+type Lines struct {
+	Text          string
+	offset, feeds int
+}
+
+// At returns the line of an offset, from 1.
+func (l *Lines) At(offset int) int {
+	if offset < l.offset {
+		l.feeds -= strings.Count(l.Text[offset:l.offset], "\n")
+	} else {
+		l.feeds += strings.Count(l.Text[l.offset:offset], "\n")
+	}
+	l.offset = offset
+	return l.feeds + 1
+}

@@ -1,0 +1,8 @@
+// Package reach finds the surfaces in a tree and the files that they name: through shell, npm,
+// make and other task runners, local actions, includes and prompts.
+//
+// [Cache.Inventory] lists the surfaces, and [Cache.Read] parses one. [Cache.Graph] walks from all
+// of them. It follows each surface's values (follow.go) to the programs that they start
+// (calls.go, by the tables in programs.go), and marks every file that those run or load. A marked
+// file is followed in its turn, until nothing is new or a limit is met.
+package reach

@@ -1,0 +1,55 @@
+package signal
+
+import (
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+)
+
+const (
+	databaseClients = "psql mysql mariadb sqlite3 sqlcmd mongo mongosh cqlsh clickhouse-client cockroach"
+	// destroyers has a hint for each program below but those of two letters.
+	destroyers = databaseClients + " aws gcloud gsutil terraform tofu terragrunt pulumi cdk serverless sls sam kubectl helm eksctl doctl fly heroku wrangler firebase supabase vercel " +
+		"drop redis-cli valkey-cli db: prisma migrate: flyway liquibase flush remove-"
+)
+
+// destructive has, for each program, the arguments that destroy what cannot be made again.
+var destructive = []struct {
+	programs  string
+	arguments pattern
+}{
+	{"aws", clue.Pattern(`(?:^| )(?:delete-(?:db-|table|bucket|stack|cluster|volume|snapshot|secret|file-system|hosted-zone|repository|function|user|queue|vpc|cache-|replication-|domain|backup|stream|log-group|objects)` +
+		`|terminate-|schedule-key-deletion|purge-queue|close-account|s3 rb |s3 rm .*--recursive|s3 rm --recursive)`)},
+	{"gcloud az doctl eksctl", clue.Pattern(`(?:^| )(?:delete|delete-batch|purge|storage rm .*(?:-r|--recursive)|storage rm (?:-r|--recursive))(?: |$)`)},
+	{"gsutil bq", clue.Pattern(`(?:^| )(?:rb|rm (?:.* )?-[a-z]*[rRf][a-z]*)(?: |$)`)},
+	{"terraform tofu terragrunt pulumi cdk cdktf fly flyctl", clue.Pattern(`(?:^| )(?:destroy|apply (?:.* )?-destroy)(?: |$)`)},
+	{"serverless sls sam vercel", clue.Pattern(`^(?:remove|delete|rm)(?: |$)`)},
+	{"kubectl oc", clue.Pattern(`(?:^| )delete (?:.* )?(?:ns|namespaces?|project|pvc?|persistentvolume\w*|statefulsets?|sts|crds?|--all|-A)(?:[ /,]|$)`)},
+	{"helm", clue.Pattern(`^(?:uninstall|delete) `)},
+	{"heroku", clue.Pattern(`:(?:destroy|reset)\b|^destroy`)},
+	{"gh wrangler firebase supabase", clue.Pattern(`^(?:repo|d1|r2 bucket|projects) delete|^(?:firestore:delete|database:remove)|^db reset .*--(?:linked|db-url)`)},
+	{"dropdb remove-azresourcegroup remove-rdsdbinstance remove-s3bucket remove-azsqldatabase", clue.Pattern(`^`)},
+	{"mysqladmin", clue.Pattern(`\bdrop\b`)},
+	{"redis-cli valkey-cli", clue.Pattern(`(?i)\bflush(?:all|db)\b`)},
+	{"rails rake mix prisma artisan flyway liquibase", clue.Pattern(`\b(?:db:(?:drop|reset|purge|wipe)|ecto\.(?:drop|reset)|migrate reset|--force-reset|migrate:fresh|drop-?[aA]ll)\b|^clean\b.*-url`)},
+	{databaseClients, clue.Pattern(`(?i)\bdrop\s+(?:table|database|schema|keyspace|column)\b|\btruncate\s+\S|\bdelete\s+from\s+[\w."]+\s*(?:;|$)|\.drop(?:Database)?\(`)},
+}
+
+var launcher = clue.Pattern(`^(?:npx|bunx|pnpm|yarn|bundle) (?:(?:exec|dlx|-\S+) )*(\S+) (.*)`)
+
+func isDestructive(name, args, input string) bool {
+	if clue.Among(name, "npx bunx pnpm yarn bundle") {
+		if parts := launcher().FindStringSubmatch(name + " " + args); parts != nil {
+			name, args = parts[1], parts[2]
+		}
+	}
+	for _, d := range destructive {
+		if clue.Among(name, d.programs) {
+			if d.programs == databaseClients {
+				args += " " + input
+			}
+			return d.arguments().MatchString(args) && !strings.Contains(args, "--dry") && !strings.Contains(args, "--help")
+		}
+	}
+	return false
+}

@@ -1,0 +1,61 @@
+package detectors
+
+import (
+	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/reach"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/policy"
+)
+
+var listedRule = surface.Rule{
+	ID: "holdgate/listed", Tool: "holdgate", When: surface.Merge, Severity: surface.Medium,
+	Doc: "The policy holds further paths under `hold`, and every path under the strict profile.",
+}
+
+var brokenPolicyRule = surface.Rule{
+	ID: "holdgate/broken-policy", Tool: "holdgate", When: surface.Merge, Severity: surface.High,
+	Doc: "While the policy in force does not parse, nobody knows what it would hold, so every change holds.",
+}
+
+// judgeByPolicy holds the paths that the policy lists, whatever is in them.
+func (c *comparison) judgeByPolicy() {
+	for _, delta := range c.deltas {
+		verb := "changes"
+		if !delta.Old.Exists() {
+			verb = "is added"
+		} else if !delta.New.Exists() {
+			verb = "is removed"
+		}
+		if c.policy.Holds(delta.Path) {
+			c.add(fileFinding(listedRule, delta, "the file "+verb+", and the policy lists its path under hold"))
+		} else if c.policy.Strict() {
+			c.add(fileFinding(listedRule, delta, "the file "+verb+", and the strict profile holds every path"))
+		}
+	}
+}
+
+// policyFaults returns a note for the reviewer if the new policy would be broken.
+func (c *comparison) policyFaults(delta files.Delta) []string {
+	if !delta.New.IsFile() {
+		return nil
+	}
+	data, err := c.head.Read(delta.Path, delta.New, reach.MaxSurface)
+	if err == nil {
+		_, err = policy.Parse(data)
+	}
+	if err != nil {
+		return []string{"the new policy is broken (" + err.Error() + ")"}
+	}
+	return nil
+}
+
+// holdBrokenPolicy holds the change if err is set. It binds the hold to the whole tree, as the
+// policy might have held any of it.
+func (s *scan) holdBrokenPolicy(err error) {
+	if err == nil {
+		return
+	}
+	f := newFinding(brokenPolicyRule, policy.Path, "the policy in force is broken, so every change holds until it is mended", s.head.Root)
+	f.Evidence = err.Error()
+	s.findings = append(s.findings, f)
+}

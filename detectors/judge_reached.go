@@ -1,0 +1,63 @@
+package detectors
+
+import (
+	"slices"
+
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/reach"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+)
+
+// judgeReached judges the changed files that some surface runs or loads by name.
+func (c *comparison) judgeReached() {
+	for _, delta := range c.deltas {
+		own := c.ownSurfaces(delta.Path)
+		// No way of reaching a file can add to a surface in which all but the harmless counts.
+		if slices.ContainsFunc(own, func(sf *surface.Surface) bool { return sf.Default > surface.Notice }) {
+			continue
+		}
+		for _, uses := range bySurface(c.uses(delta.Path)) {
+			if !slices.Contains(own, uses[0].Surface) {
+				c.judgeUses(delta, uses)
+			}
+		}
+	}
+}
+
+// bySurface groups the uses that read a file as the same surface, and keeps their order.
+func bySurface(uses []reach.Use) [][]reach.Use {
+	var groups [][]reach.Use
+	for _, use := range uses {
+		if at := slices.IndexFunc(groups, func(group []reach.Use) bool { return group[0].Surface == use.Surface }); at >= 0 {
+			groups[at] = append(groups[at], use)
+		} else {
+			groups = append(groups, []reach.Use{use})
+		}
+	}
+	return groups
+}
+
+// uses returns the ways in which the head or the target reaches a path.
+func (c *comparison) uses(path string) []reach.Use {
+	if c.graphs == nil {
+		c.graphs = []*reach.Graph{c.cache.Graph(c.head)}
+		if !c.targetReachesNoMore() {
+			c.graphs = append(c.graphs, c.cache.Graph(c.target))
+		}
+	}
+	var uses []reach.Use
+	for _, graph := range c.graphs {
+		uses = append(uses, graph.Uses(path)...)
+	}
+	return uses
+}
+
+// targetReachesNoMore spares most scans a second walk: where the target differs from the head
+// only by new or edited files that no walk opens, both lead to the same.
+func (c *comparison) targetReachesNoMore() bool {
+	return c.target.Root == c.base.Root && !slices.ContainsFunc(c.deltas, func(delta files.Delta) bool {
+		return !delta.New.IsFile() || delta.Old.Exists() && !delta.Old.IsFile() || len(c.graphs[0].Uses(delta.Path)) > 0 ||
+			slices.ContainsFunc(catalog.Match(delta.Path), func(sf *surface.Surface) bool { return reach.LeadsFurther(sf, delta.Path) })
+	})
+}
