@@ -2,12 +2,10 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
 // An Entry is a row of the audit log, which the database lets no statement change or delete.
@@ -41,74 +39,41 @@ func ActEntry(crossing gate.Crossing, act gate.Act) Entry {
 
 // Audit appends an entry that accompanies no other change to the store.
 func (s *Store) Audit(ctx context.Context, e Entry) error {
-	return wrap("write audit log", s.transactIn(ctx, e.RepoID, func(tx *sql.Tx) error { return s.audit(ctx, tx, e) }))
+	return sqldb.Wrap("write audit log", s.db.TransactIn(ctx, e.RepoID, func(tx *sqldb.Tx) error { return s.audit(ctx, tx, e) }))
 }
 
 const auditColumns = `recorded_at, repo_id, repo_name, subject, head, target, digest, action, outcome, method, actor_id, actor_login, reason`
 
-// audit appends an entry within a transaction of transact's, which logs it after the commit.
-func (s *Store) audit(ctx context.Context, tx *sql.Tx, e Entry) error {
+// audit appends an entry, and copies it to the server's log, unless tx is rolled back.
+func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) error {
 	e.At = s.now().Truncate(time.Millisecond).UTC()
-	err := tx.QueryRowContext(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING seq`,
+	err := tx.QueryRow(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING seq`,
 		e.At.UnixMilli(), e.RepoID, e.RepoName, e.Subject, e.Head, e.Target, e.Digest,
 		e.Action, e.Outcome, e.Method, e.ActorID, e.ActorLogin, e.Reason).Scan(&e.Seq)
 	if err == nil {
-		s.echo.add(tx, e)
+		tx.AfterCommit(func() { s.logEntry(ctx, e) })
 	}
 	return err
+}
+
+// logEntry uses the names that docs/audit-log.md lists.
+func (s *Store) logEntry(ctx context.Context, e Entry) {
+	s.log.InfoContext(ctx, "audit", "seq", e.Seq, "at", e.At, "repo_id", e.RepoID, "repo", e.RepoName,
+		"subject", e.Subject, "head", e.Head, "target", e.Target, "digest", e.Digest, "action", e.Action, "outcome", e.Outcome,
+		"method", e.Method, "actor_id", e.ActorID, "actor", e.ActorLogin, "reason", e.Reason)
 }
 
 const selectAudit = `SELECT seq, ` + auditColumns + ` FROM audit `
 
-func (e *Entry) scan(rows *sql.Rows) error {
-	var at int64
-	err := rows.Scan(&e.Seq, &at, &e.RepoID, &e.RepoName, &e.Subject, &e.Head, &e.Target, &e.Digest,
-		&e.Action, &e.Outcome, &e.Method, &e.ActorID, &e.ActorLogin, &e.Reason)
-	e.At = time.UnixMilli(at).UTC()
-	return err
+func (e *Entry) fields() []any {
+	return []any{
+		&e.Seq, (*instant)(&e.At), &e.RepoID, &e.RepoName, &e.Subject, &e.Head, &e.Target, &e.Digest,
+		&e.Action, &e.Outcome, &e.Method, &e.ActorID, &e.ActorLogin, &e.Reason,
+	}
 }
 
 // AuditLog returns a repository's entries, oldest first.
 func (s *Store) AuditLog(ctx context.Context, repo int64) ([]Entry, error) {
-	rows, err := s.db.QueryContext(ctx, selectAudit+`WHERE repo_id = $1 ORDER BY seq`, repo)
-	if err != nil {
-		return nil, wrap("read audit log", err)
-	}
-	entries, err := collect(rows, func(e *Entry) error { return e.scan(rows) })
-	return entries, wrap("read audit log", err)
-}
-
-// An auditEcho copies entries to the server's log, but never one that is rolled back.
-type auditEcho struct {
-	log *slog.Logger
-
-	mu          sync.Mutex
-	uncommitted map[*sql.Tx][]Entry
-}
-
-func newAuditEcho(log *slog.Logger) *auditEcho {
-	return &auditEcho{log: log, uncommitted: map[*sql.Tx][]Entry{}}
-}
-
-func (a *auditEcho) add(tx *sql.Tx, e Entry) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.uncommitted[tx] = append(a.uncommitted[tx], e)
-}
-
-// take forgets a transaction, and returns its entries.
-func (a *auditEcho) take(tx *sql.Tx) []Entry {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	defer delete(a.uncommitted, tx)
-	return a.uncommitted[tx]
-}
-
-// print logs committed entries, under the names that docs/audit-log.md lists.
-func (a *auditEcho) print(ctx context.Context, entries []Entry) {
-	for _, e := range entries {
-		a.log.InfoContext(ctx, "audit", "seq", e.Seq, "at", e.At, "repo_id", e.RepoID, "repo", e.RepoName,
-			"subject", e.Subject, "head", e.Head, "target", e.Target, "digest", e.Digest, "action", e.Action, "outcome", e.Outcome,
-			"method", e.Method, "actor_id", e.ActorID, "actor", e.ActorLogin, "reason", e.Reason)
-	}
+	entries, err := sqldb.All(ctx, s.db, (*Entry).fields, selectAudit+`WHERE repo_id = $1 ORDER BY seq`, repo)
+	return entries, sqldb.Wrap("read audit log", err)
 }

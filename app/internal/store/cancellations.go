@@ -2,11 +2,11 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
 // A Cancellation is how far the server has got with one attempt of a held commit's workflow run.
@@ -38,8 +38,8 @@ func (c Cancellation) Owed() bool {
 
 // SaveCancellation records a stage, and audits those at which the server changed the run.
 func (s *Store) SaveCancellation(ctx context.Context, repo gate.Repo, head string, c Cancellation) error {
-	return wrap("store cancellation", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
+	return sqldb.Wrap("store cancellation", s.db.TransactIn(ctx, repo.ID, func(tx *sqldb.Tx) error {
+		err := tx.Exec(ctx, `
 			INSERT INTO cancellations (repo_id, head, run_id, attempt, stage, changed_at) VALUES ($1, $2, $3, $4, $5, $6)
 			ON CONFLICT (repo_id, head, run_id, attempt) DO UPDATE SET stage = excluded.stage, changed_at = excluded.changed_at`,
 			repo.ID, head, c.Run, c.Attempt, c.Stage, s.now().UnixMilli())
@@ -55,16 +55,9 @@ func (s *Store) SaveCancellation(ctx context.Context, repo gate.Repo, head strin
 
 // Cancellations returns those of a commit.
 func (s *Store) Cancellations(ctx context.Context, repo int64, head string) ([]Cancellation, error) {
-	rows, err := s.db.QueryContext(ctx,
-		`SELECT run_id, attempt, stage, changed_at FROM cancellations WHERE repo_id = $1 AND head = $2 ORDER BY run_id, attempt`, repo, head)
-	if err != nil {
-		return nil, wrap("read cancellations", err)
-	}
-	all, err := collect(rows, func(c *Cancellation) error {
-		var at int64
-		err := rows.Scan(&c.Run, &c.Attempt, &c.Stage, &at)
-		c.Age = s.now().Sub(time.UnixMilli(at))
-		return err
-	})
-	return all, wrap("read cancellations", err)
+	fields := func(c *Cancellation) []any { return []any{&c.Run, &c.Attempt, &c.Stage, &c.Age} }
+	all, err := sqldb.All(ctx, s.db, fields, `
+		SELECT run_id, attempt, stage, ($3 - changed_at) * 1000000 AS nanoseconds
+		FROM cancellations WHERE repo_id = $1 AND head = $2 ORDER BY run_id, attempt`, repo, head, s.now().UnixMilli())
+	return all, sqldb.Wrap("read cancellations", err)
 }

@@ -2,9 +2,9 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
 // A Comment is our one comment on a pull request, as it should be and as it is.
@@ -23,57 +23,47 @@ func (c Comment) Stale() bool { return c.Text != c.Posted && (c.Needed || c.GitH
 
 const commentColumns = `head, text, needed, github_id, posted`
 
-// readComment returns the zero Comment if there is no row.
-func readComment(rows *sql.Rows, err error) (Comment, error) {
-	if err != nil {
-		return Comment{}, err
-	}
-	found, err := collect(rows, func(c *Comment) error { return rows.Scan(&c.Head, &c.Text, &c.Needed, &c.GitHubID, &c.Posted) })
-	if len(found) == 0 {
-		return Comment{}, err
-	}
-	return found[0], err
-}
+func (c *Comment) fields() []any { return []any{&c.Head, &c.Text, &c.Needed, &c.GitHubID, &c.Posted} }
 
 // Comment returns the comment of a pull request, or the zero Comment.
 func (s *Store) Comment(ctx context.Context, repo int64, pull gate.Subject) (Comment, error) {
-	c, err := readComment(s.db.QueryContext(ctx, `SELECT `+commentColumns+` FROM comments WHERE repo_id = $1 AND subject = $2`, repo, pull))
-	return c, wrap("read comment", err)
+	c, _, err := sqldb.First(ctx, s.db, (*Comment).fields, `SELECT `+commentColumns+` FROM comments WHERE repo_id = $1 AND subject = $2`, repo, pull)
+	return c, sqldb.Wrap("read comment", err)
 }
 
 // DraftComment stores the Head, Text and Needed of a comment, and queues the job that writes it unless there is
 // nothing to write. Nothing is stored for a pull request that has never needed a comment.
 func (s *Store) DraftComment(ctx context.Context, writer Job, c Comment) error {
-	drafted, err := s.db.anyRow(ctx, `FROM comments WHERE repo_id = $1 AND subject = $2`, writer.Repo.ID, writer.Subject)
+	drafted, err := sqldb.Exists(ctx, s.db, `FROM comments WHERE repo_id = $1 AND subject = $2`, writer.Repo.ID, writer.Subject)
 	if err != nil || !drafted && !c.Needed {
-		return wrap("draft comment", err)
+		return sqldb.Wrap("draft comment", err)
 	}
-	return wrap("draft comment", s.transactIn(ctx, writer.Repo.ID, func(tx *sql.Tx) error {
-		c, err := readComment(tx.QueryContext(ctx, `
+	return sqldb.Wrap("draft comment", s.db.TransactIn(ctx, writer.Repo.ID, func(tx *sqldb.Tx) error {
+		c, _, err := sqldb.First(ctx, tx, (*Comment).fields, `
 			INSERT INTO comments (repo_id, subject, head, text, needed) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (repo_id, subject) DO UPDATE SET head = $3, text = $4, needed = $5
-			RETURNING `+commentColumns, writer.Repo.ID, writer.Subject, c.Head, c.Text, c.Needed))
+			RETURNING `+commentColumns, writer.Repo.ID, writer.Subject, c.Head, c.Text, c.Needed)
 		if err != nil || !c.Stale() {
 			return err
 		}
-		return s.enqueue(ctx, tx, writer)
+		return s.EnqueueIn(ctx, tx, writer)
 	}))
 }
 
 // DoubtComment records that someone has edited or deleted a comment. If that is ours, it queues the job that writes it.
 func (s *Store) DoubtComment(ctx context.Context, writer Job, githubID int64) error {
-	return wrap("doubt comment", s.transactIn(ctx, writer.Repo.ID, func(tx *sql.Tx) error {
-		ours, err := changedRow(tx.ExecContext(ctx, `UPDATE comments SET posted = '' WHERE repo_id = $1 AND subject = $2 AND github_id = $3`,
-			writer.Repo.ID, writer.Subject, githubID))
+	return sqldb.Wrap("doubt comment", s.db.TransactIn(ctx, writer.Repo.ID, func(tx *sqldb.Tx) error {
+		ours, err := tx.Change(ctx, `UPDATE comments SET posted = '' WHERE repo_id = $1 AND subject = $2 AND github_id = $3`,
+			writer.Repo.ID, writer.Subject, githubID)
 		if !ours {
 			return err
 		}
-		return s.enqueue(ctx, tx, writer)
+		return s.EnqueueIn(ctx, tx, writer)
 	}))
 }
 
 // ConfirmComment records what GitHub shows.
 func (s *Store) ConfirmComment(ctx context.Context, repo int64, pull gate.Subject, githubID int64, posted string) error {
-	_, err := s.db.execIn(ctx, repo, `UPDATE comments SET github_id = $3, posted = $4 WHERE repo_id = $1 AND subject = $2`, repo, pull, githubID, posted)
-	return wrap("confirm comment", err)
+	err := s.db.ExecIn(ctx, repo, `UPDATE comments SET github_id = $3, posted = $4 WHERE repo_id = $1 AND subject = $2`, repo, pull, githubID, posted)
+	return sqldb.Wrap("confirm comment", err)
 }

@@ -2,9 +2,9 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
 // A DeployRequest is GitHub's question whether a job may enter an environment.
@@ -24,16 +24,18 @@ type Deploy struct {
 	Noted, Abandoned bool
 	// Doubt is a lasting reason why the verdict on its commit cannot release it.
 	Doubt string
+
+	repo int64
 }
 
 // addDeploy takes a request that comes late for that of a deploy which was found without one, if there is such.
-func addDeploy(ctx context.Context, tx *sql.Tx, repo, run int64, request DeployRequest) error {
-	_, err := tx.ExecContext(ctx, `
+func addDeploy(ctx context.Context, tx *sqldb.Tx, repo, run int64, request DeployRequest) error {
+	err := tx.Exec(ctx, `
 		UPDATE deploys SET event = $4
 		WHERE seq = (SELECT MAX(seq) FROM deploys WHERE repo_id = $1 AND run_id = $2 AND environment = $3 AND event = '')
 		AND NOT EXISTS (SELECT 1 FROM deploys WHERE repo_id = $1 AND event = $4)`, repo, run, request.Environment, request.Event)
 	if err == nil {
-		_, err = tx.ExecContext(ctx, `INSERT INTO deploys (repo_id, run_id, environment, event) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		err = tx.Exec(ctx, `INSERT INTO deploys (repo_id, run_id, environment, event) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			repo, run, request.Environment, request.Event)
 	}
 	return err
@@ -42,47 +44,44 @@ func addDeploy(ctx context.Context, tx *sql.Tx, repo, run int64, request DeployR
 // TieDeploys gives a run's deploys its commit and branch. pending has an environment for each job
 // that GitHub says is waiting: any that no request has told of are added.
 func (s *Store) TieDeploys(ctx context.Context, repo, run int64, head string, source gate.Source, pending []string) error {
-	return wrap("store deploys", s.transactIn(ctx, repo, func(tx *sql.Tx) error {
+	return sqldb.Wrap("store deploys", s.db.TransactIn(ctx, repo, func(tx *sqldb.Tx) error {
 		jobs := map[string]int{}
 		for _, environment := range pending {
 			jobs[environment]++
-			known, err := column[int](tx.QueryContext(ctx,
-				`SELECT COUNT(*) FROM deploys WHERE repo_id = $1 AND run_id = $2 AND environment = $3 AND outcome = ''`, repo, run, environment))
-			if err == nil && known[0] < jobs[environment] {
-				_, err = tx.ExecContext(ctx, `INSERT INTO deploys (repo_id, run_id, environment) VALUES ($1, $2, $3)`, repo, run, environment)
+			var known int
+			err := tx.QueryRow(ctx,
+				`SELECT COUNT(*) FROM deploys WHERE repo_id = $1 AND run_id = $2 AND environment = $3 AND outcome = ''`, repo, run, environment).Scan(&known)
+			if err == nil && known < jobs[environment] {
+				err = tx.Exec(ctx, `INSERT INTO deploys (repo_id, run_id, environment) VALUES ($1, $2, $3)`, repo, run, environment)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE deploys SET head = $3, source = $4 WHERE repo_id = $1 AND run_id = $2`, repo, run, head, source)
-		return err
+		return tx.Exec(ctx, `UPDATE deploys SET head = $3, source = $4 WHERE repo_id = $1 AND run_id = $2`, repo, run, head, source)
 	}))
 }
 
 // Deploys returns the deploys of a commit that wait, oldest first.
 func (s *Store) Deploys(ctx context.Context, repo int64, head string) ([]Deploy, error) {
-	rows, err := s.db.QueryContext(ctx, `
-		SELECT seq, run_id, environment, event <> '', noted, abandoned, doubt
-		FROM deploys WHERE repo_id = $1 AND head = $2 AND outcome = '' ORDER BY seq`, repo, head)
-	if err != nil {
-		return nil, wrap("read deploys", err)
+	fields := func(d *Deploy) []any {
+		return []any{&d.Seq, &d.Run, &d.Environment, &d.Requested, &d.Noted, &d.Abandoned, &d.Doubt, &d.repo}
 	}
-	deploys, err := collect(rows, func(d *Deploy) error {
-		return rows.Scan(&d.Seq, &d.Run, &d.Environment, &d.Requested, &d.Noted, &d.Abandoned, &d.Doubt)
-	})
-	return deploys, wrap("read deploys", err)
+	deploys, err := sqldb.All(ctx, s.db, fields, `
+		SELECT seq, run_id, environment, event <> '', noted, abandoned, doubt, repo_id
+		FROM deploys WHERE repo_id = $1 AND head = $2 AND outcome = '' ORDER BY seq`, repo, head)
+	return deploys, sqldb.Wrap("read deploys", err)
 }
 
 // WaitingHeads returns the commits that have deploys waiting.
 func (s *Store) WaitingHeads(ctx context.Context, repo int64) ([]string, error) {
-	heads, err := column[string](s.db.QueryContext(ctx, `SELECT DISTINCT head FROM deploys WHERE repo_id = $1 AND head <> '' AND outcome = ''`, repo))
-	return heads, wrap("read deploys", err)
+	heads, err := sqldb.Column[string](ctx, s.db, `SELECT DISTINCT head FROM deploys WHERE repo_id = $1 AND head <> '' AND outcome = ''`, repo)
+	return heads, sqldb.Wrap("read deploys", err)
 }
 
 // AbandonDeploys marks the waiting deploys of a branch, and queues a job for each of their commits.
 func (s *Store) AbandonDeploys(ctx context.Context, repo gate.Repo, source gate.Source) error {
-	return wrap("abandon deploys", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
+	return sqldb.Wrap("abandon deploys", s.db.TransactIn(ctx, repo.ID, func(tx *sqldb.Tx) error {
 		return s.enqueueHeads(ctx, tx, repo,
 			`UPDATE deploys SET abandoned = TRUE WHERE repo_id = $1 AND source = $2 AND outcome = '' AND NOT abandoned RETURNING head`, string(source))
 	}))
@@ -90,14 +89,14 @@ func (s *Store) AbandonDeploys(ctx context.Context, repo gate.Repo, source gate.
 
 // NoteDeploy records that a deploy has been told why it waits.
 func (s *Store) NoteDeploy(ctx context.Context, d Deploy) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE deploys SET noted = TRUE WHERE seq = $1`, d.Seq)
-	return wrap("store deploy", err)
+	err := s.db.ExecIn(ctx, d.repo, `UPDATE deploys SET noted = TRUE WHERE seq = $1`, d.Seq)
+	return sqldb.Wrap("store deploy", err)
 }
 
 // DoubtDeploy gives a deploy its Doubt.
 func (s *Store) DoubtDeploy(ctx context.Context, d Deploy, doubt string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE deploys SET doubt = $1 WHERE seq = $2`, doubt, d.Seq)
-	return wrap("store deploy", err)
+	err := s.db.ExecIn(ctx, d.repo, `UPDATE deploys SET doubt = $1 WHERE seq = $2`, doubt, d.Seq)
+	return sqldb.Wrap("store deploy", err)
 }
 
 // DeployGone is the outcome of a deploy that stopped waiting without an answer from this App. It is not audited.
@@ -105,8 +104,8 @@ const DeployGone = "gone"
 
 // EndDeploy records that a deploy waits no more, with the entry's Outcome.
 func (s *Store) EndDeploy(ctx context.Context, d Deploy, e Entry) error {
-	return wrap("store deploy", s.transact(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `UPDATE deploys SET outcome = $1 WHERE seq = $2`, e.Outcome, d.Seq); err != nil || e.Outcome == DeployGone {
+	return sqldb.Wrap("store deploy", s.db.TransactIn(ctx, d.repo, func(tx *sqldb.Tx) error {
+		if err := tx.Exec(ctx, `UPDATE deploys SET outcome = $1 WHERE seq = $2`, e.Outcome, d.Seq); err != nil || e.Outcome == DeployGone {
 			return err
 		}
 		return s.audit(ctx, tx, e)
@@ -115,6 +114,14 @@ func (s *Store) EndDeploy(ctx context.Context, d Deploy, e Entry) error {
 
 // RunsWithOutcome returns the runs of a commit that have had a deploy end in the given way.
 func (s *Store) RunsWithOutcome(ctx context.Context, repo int64, head, outcome string) ([]int64, error) {
-	runs, err := column[int64](s.db.QueryContext(ctx, `SELECT run_id FROM deploys WHERE repo_id = $1 AND head = $2 AND outcome = $3`, repo, head, outcome))
-	return runs, wrap("read deploys", err)
+	runs, err := sqldb.Column[int64](ctx, s.db, `SELECT run_id FROM deploys WHERE repo_id = $1 AND head = $2 AND outcome = $3`, repo, head, outcome)
+	return runs, sqldb.Wrap("read deploys", err)
+}
+
+// AccountedFor returns an environment for each of a run's deploys that has been told why it waits, or is known to wait for another's rule.
+func (s *Store) AccountedFor(ctx context.Context, repo, run int64) ([]string, error) {
+	environments, err := sqldb.Column[string](ctx, s.db, `
+		SELECT environment FROM deploys
+		WHERE repo_id = $1 AND run_id = $2 AND (outcome = '' AND noted OR outcome = $3 AND event = '' AND NOT noted)`, repo, run, DeployGone)
+	return environments, sqldb.Wrap("read deploys", err)
 }

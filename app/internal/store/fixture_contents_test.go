@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
@@ -48,7 +49,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 			ExternalID: runID, Head: "head", Name: "holdgate", Subject: pull.Subject, Fingerprint: "fingerprint",
 		}, "approved by maintainer (review)"),
 		s.ConfirmRun(ctx, repo.ID, runID, 71),
-		s.SavePolicy(ctx, repo.ID, *must(policy.Parse([]byte(everySetting)))(t)),
+		s.SavePolicy(ctx, repo.ID, *dbtest.Must(policy.Parse([]byte(everySetting)))(t)),
 		s.Advance(ctx, repo, Advance{Branch: "main", To: "first"}),
 		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Reason: "nothing is held"}),
 		s.SaveSweep(ctx, repo.ID, "main", Sweep{Tip: "merged", Cleared: "first"}),
@@ -71,7 +72,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.SaveRedelivery(ctx, "guid", Redelivery{Asks: 2, AskedAt: noon, GivenUp: true}),
 		s.SettleDeliveries(ctx, noon, noon),
 	))
-	must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute))(t)
+	dbtest.Must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute))(t)
 }
 
 // contents is what the store says of a database that fill has filled.
@@ -103,44 +104,33 @@ type contents struct {
 // readContents leaves Jobs empty. It wakes the watchers, which then show as jobs.
 func readContents(t *testing.T, s *Store, location string) contents {
 	ctx, repo := t.Context(), fixtureRepo.ID
-	r, err := OpenReader(ctx, location)
-	check(t, err)
-	defer r.Close()
+	r := openReader(t, location)
 	all := contents{
-		Repos:         must(s.ReposOf(ctx, fixtureRepo.Installation))(t),
-		Bases:         must(s.Bases(ctx, repo))(t),
-		Redelivery:    must(s.Redelivery(ctx, "guid"))(t),
-		Delivered:     must(s.DeliveriesSettled(ctx))(t),
-		Settled:       must(s.History(ctx, repo, "pull/1"))(t),
-		Pending:       must(s.History(ctx, repo, "pull/2"))(t),
-		Pushers:       must(s.Pushers(ctx, repo, gate.NewSource(repo, "topic")))(t),
-		Subjects:      must(s.SubjectsAt(ctx, repo, "head"))(t),
-		Runs:          must(s.LatestRuns(ctx, repo, "head"))(t),
-		Policy:        must(s.LastValidPolicy(ctx, repo))(t),
-		Main:          must(s.Branch(ctx, repo, "main"))(t),
-		Topic:         must(s.Branch(ctx, repo, "topic"))(t),
-		Cleared:       must(s.ClearedOn(ctx, repo, "merged"))(t),
-		Sweep:         must(s.LastSweep(ctx, repo, "main"))(t),
-		Releases:      must(s.Releases(ctx, repo, "head"))(t),
-		Merges:        must(s.MergesAs(ctx, repo, "main", "merged"))(t),
-		Deploys:       must(s.Deploys(ctx, repo, "head"))(t),
-		Cancellations: must(s.Cancellations(ctx, repo, "head"))(t),
-		Comment:       must(s.Comment(ctx, repo, "pull/1"))(t),
-		Holds:         must(r.Holds(ctx, ""))(t),
-		WaitingRuns:   must(r.WaitingRuns(ctx, ""))(t),
-		Audit:         must(s.AuditLog(ctx, repo))(t),
+		Repos:         dbtest.Must(s.ReposOf(ctx, fixtureRepo.Installation))(t),
+		Bases:         dbtest.Must(s.Bases(ctx, repo))(t),
+		Redelivery:    dbtest.Must(s.Redelivery(ctx, "guid"))(t),
+		Delivered:     dbtest.Must(s.DeliveriesSettled(ctx))(t),
+		Settled:       dbtest.Must(s.History(ctx, repo, "pull/1"))(t),
+		Pending:       dbtest.Must(s.History(ctx, repo, "pull/2"))(t),
+		Pushers:       dbtest.Must(s.Pushers(ctx, repo, gate.NewSource(repo, "topic")))(t),
+		Subjects:      dbtest.Must(s.SubjectsAt(ctx, repo, "head"))(t),
+		Runs:          dbtest.Must(s.LatestRuns(ctx, repo, "head"))(t),
+		Policy:        dbtest.Must(s.LastValidPolicy(ctx, repo))(t),
+		Main:          dbtest.Must(s.Branch(ctx, repo, "main"))(t),
+		Topic:         dbtest.Must(s.Branch(ctx, repo, "topic"))(t),
+		Cleared:       dbtest.Must(s.ClearedOn(ctx, repo, "merged"))(t),
+		Sweep:         dbtest.Must(s.LastSweep(ctx, repo, "main"))(t),
+		Releases:      dbtest.Must(s.Releases(ctx, repo, "head"))(t),
+		Merges:        dbtest.Must(s.MergesAs(ctx, repo, "main", "merged"))(t),
+		Deploys:       dbtest.Must(s.Deploys(ctx, repo, "head"))(t),
+		Cancellations: dbtest.Must(s.Cancellations(ctx, repo, "head"))(t),
+		Comment:       dbtest.Must(s.Comment(ctx, repo, "pull/1"))(t),
+		Holds:         dbtest.Must(r.Holds(ctx, ""))(t),
+		WaitingRuns:   dbtest.Must(r.WaitingRuns(ctx, ""))(t),
+		Audit:         auditLog(t, s, repo),
 	}
 	check(t, s.Accept(ctx, Delivery{Job: Job{Repo: fixtureRepo}, Wakes: "main"}))
 	return all
-}
-
-// must unwraps a result for a test that an error ends.
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		check(t, err)
-		return value
-	}
 }
 
 // everySetting is a policy in which nothing has its default.

@@ -19,6 +19,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 	"github.com/holdgate/holdgate/fixtures/pgtest"
 )
 
@@ -30,9 +32,8 @@ func fixturePath(version int, suffix string) string {
 }
 
 func TestFixturesOfEveryVersionOpenWhole(t *testing.T) {
-	steps, err := migrationSteps(&sqliteDialect)
-	check(t, err)
-	present := int(steps[len(steps)-1].Version)
+	var present int
+	check(t, dbtest.Open(t, dbtest.New(t, "sqlite")).QueryRow(t.Context(), `SELECT MAX(version_id) FROM goose_db_version`).Scan(&present))
 	if *update {
 		writeFixtures(t, present)
 	}
@@ -47,7 +48,7 @@ func TestFixturesOfEveryVersionOpenWhole(t *testing.T) {
 		decoder.DisallowUnknownFields()
 		check(t, decoder.Decode(&want))
 		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
-			eachDatabase(t, func(t *testing.T, location string) { testFixture(t, version, location, want) })
+			dbtest.Each(t, func(t *testing.T, location string) { testFixture(t, version, location, want) })
 		})
 	}
 }
@@ -60,20 +61,18 @@ func testFixture(t *testing.T, version int, location string, want contents) {
 	ctx, s := t.Context(), open(t, location)
 	got := readContents(t, s, location)
 	got.Jobs = runJobs(t, s)
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(Deploy{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 
 	// Rows of every kind can be added, after the old ones, and the log is still append-only.
 	added := gate.Repo{ID: 2, Installation: 2, Name: "acme/gadgets"}
 	fill(t, s, added)
-	log, err := s.AuditLog(ctx, added.ID)
-	check(t, err)
+	log := auditLog(t, s, added.ID)
 	if len(log) == 0 || log[0].Seq <= want.Audit[len(want.Audit)-1].Seq {
 		t.Errorf("new entries do not follow the old: %+v", log)
 	}
-	_, err = s.db.ExecContext(ctx, `DELETE FROM audit`)
-	wantError(t, err, "append-only")
+	dbtest.WantError(t, s.db.Exec(ctx, `DELETE FROM audit`), "append-only")
 }
 
 func restore(t *testing.T, version int, location string) {
@@ -90,19 +89,15 @@ func restore(t *testing.T, version int, location string) {
 
 // emptyTables looks at a database as it is, before any upgrade. Of River's own tables, only that of jobs counts.
 func emptyTables(t *testing.T, location string) []string {
-	r, err := OpenReader(t.Context(), location)
-	check(t, err)
-	defer r.Close()
+	r := openReader(t, location)
 	list := `SELECT name FROM sqlite_schema WHERE type = 'table'`
 	if IsURL(location) {
 		list = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`
 	}
-	tables, err := column[string](r.db.QueryContext(t.Context(), list))
+	tables, err := sqldb.Column[string](t.Context(), r.db, list)
 	check(t, err)
 	return slices.DeleteFunc(tables, func(table string) bool {
-		var filled bool
-		check(t, r.db.QueryRowContext(t.Context(), `SELECT EXISTS (SELECT 1 FROM `+table+`)`).Scan(&filled))
-		return filled || strings.HasPrefix(table, "river_") && table != "river_job"
+		return dbtest.Count(t, r.db, table) > 0 || strings.HasPrefix(table, "river_") && table != "river_job"
 	})
 }
 
@@ -110,10 +105,8 @@ func emptyTables(t *testing.T, location string) []string {
 func runJobs(t *testing.T, s *Store) []string {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	_, err := s.db.ExecContext(ctx, `UPDATE river_job SET state = 'available', scheduled_at = created_at WHERE `+notStarted)
-	check(t, err)
-	var count int
-	check(t, s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM river_job`).Scan(&count))
+	dbtest.Exec(t, s.db, `UPDATE river_job SET state = 'available', scheduled_at = created_at WHERE state <> 'running'`)
+	count := dbtest.Count(t, s.db, "river_job")
 	ran := make(chan string, count)
 	check(t, s.Work(ctx, func(_ context.Context, job Job) error {
 		if job.Paced {
@@ -137,20 +130,20 @@ func runJobs(t *testing.T, s *Store) []string {
 // writeFixtures copies each database while a job runs, as a crash or a backup would find it.
 func writeFixtures(t *testing.T, version int) {
 	check(t, os.MkdirAll(filepath.Dir(fixturePath(version, "")), 0o755))
-	for _, location := range []string{pgtest.New(t), databases["sqlite"](t)} {
+	for _, location := range []string{pgtest.New(t), filepath.Join(t.TempDir(), "db")} {
 		s := open(t, location)
 		fill(t, s, fixtureRepo)
 		_, err := s.Step(t.Context(), func(int) int { return 0 }, func(context.Context, Job) error {
 			if IsURL(location) {
 				dumpPostgres(t, location, fixturePath(version, "postgres.sql"))
 			} else {
-				copySQLite(t, s.db.writers, fixturePath(version, "sqlite"))
+				copySQLite(t, location, fixturePath(version, "sqlite"))
 			}
 			return nil
 		})
 		check(t, err)
 	}
-	location := databases["sqlite"](t)
+	location := dbtest.New(t, "sqlite")
 	restore(t, version, location)
 	s := open(t, location)
 	all := readContents(t, s, location)
@@ -170,13 +163,13 @@ func dumpPostgres(t *testing.T, location, path string) {
 	check(t, os.WriteFile(path, dump, 0o644))
 }
 
-func copySQLite(t *testing.T, from *sql.DB, path string) {
+func copySQLite(t *testing.T, from, path string) {
 	check(t, os.RemoveAll(path))
-	_, err := from.ExecContext(t.Context(), `VACUUM INTO $1`, path)
-	check(t, err)
-	copied, err := sql.Open("sqlite", path)
-	check(t, err)
-	defer copied.Close()
-	_, err = copied.ExecContext(t.Context(), `PRAGMA page_size = 512; VACUUM`)
-	check(t, err)
+	run := func(file, statement string, args ...any) {
+		db := dbtest.Must(sql.Open("sqlite", file))(t)
+		defer db.Close()
+		dbtest.Must(db.ExecContext(t.Context(), statement, args...))(t)
+	}
+	run(from, `VACUUM INTO $1`, path)
+	run(path, `PRAGMA page_size = 512; VACUUM`)
 }

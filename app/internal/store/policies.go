@@ -5,10 +5,9 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
-
-const selectPolicy = `SELECT settings FROM policies WHERE repo_id = $1`
 
 // SavePolicy keeps a repository's last valid policy, as JSON. The file's free text is left out, since it could hold a credential.
 func (s *Store) SavePolicy(ctx context.Context, repo int64, valid policy.Policy) error {
@@ -18,23 +17,23 @@ func (s *Store) SavePolicy(ctx context.Context, repo int64, valid policy.Policy)
 	}
 	settings, err := json.Marshal(valid)
 	if err != nil {
-		return wrap("store policy", err)
+		return sqldb.Wrap("store policy", err)
 	}
-	same, err := s.db.anyRow(ctx, `FROM policies WHERE repo_id = $1 AND settings = $2`, repo, string(settings))
+	same, err := sqldb.Exists(ctx, s.db, `FROM policies WHERE repo_id = $1 AND settings = $2`, repo, string(settings))
 	if err == nil && !same {
-		_, err = s.db.execIn(ctx, repo, `
+		err = s.db.ExecIn(ctx, repo, `
 			INSERT INTO policies (repo_id, settings) VALUES ($1, $2)
 			ON CONFLICT (repo_id) DO UPDATE SET settings = excluded.settings`, repo, string(settings))
 	}
-	return wrap("store policy", err)
+	return sqldb.Wrap("store policy", err)
 }
 
 // LastValidPolicy returns what SavePolicy was last given, or else the default. Even with an error, it returns a policy.
 func (s *Store) LastValidPolicy(ctx context.Context, repo int64) (*policy.Policy, error) {
 	last := policy.Default()
-	stored, err := column[string](s.db.QueryContext(ctx, selectPolicy, repo))
+	stored, err := sqldb.Column[string](ctx, s.db, `SELECT settings FROM policies WHERE repo_id = $1`, repo)
 	if err == nil && len(stored) > 0 {
 		err = json.Unmarshal([]byte(stored[0]), last)
 	}
-	return last, wrap("read last valid policy", err)
+	return last, sqldb.Wrap("read last valid policy", err)
 }

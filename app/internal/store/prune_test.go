@@ -8,34 +8,36 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
+	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 func TestPrune(t *testing.T) {
 	t.Parallel()
-	eachDatabase(t, func(t *testing.T, location string) {
-		ctx, q, start := t.Context(), newQueueRig(t, location), time.Now()
+	dbtest.Each(t, func(t *testing.T, location string) {
+		ctx, s, start := t.Context(), open(t, location), time.Now()
+		s.now = time.Now
 		repo, event := crossing.Repo, Job{Repo: crossing.Repo, Subject: "pull/1", Head: "a"}
-		check(t, q.Accept(ctx, Delivery{
+		check(t, s.Accept(ctx, Delivery{
 			Job: event, Act: &gate.Act{Kind: gate.Approve, Actor: approver},
 			Push: &Push{Source: crossing.Source, Pusher: approver, Branch: "topic"}, Deploy: &DeployRequest{Environment: "live", Event: "hash"},
 		}))
-		check(t, q.AddRun(ctx, repo, Run{ExternalID: "run", Head: "a"}, ""))
-		check(t, q.Advance(ctx, repo, Advance{Branch: "main", To: "tip"}))
-		check(t, q.Watch(ctx, repo, "a", "main", "tip"))
-		check(t, q.SaveRelease(ctx, repo.ID, Release{Subject: "pull/1", Head: "a"}))
-		check(t, q.AddMerge(ctx, repo, Merge{Subject: "pull/2", Branch: "main"}, nil))
-		check(t, q.SavePolicy(ctx, repo.ID, needing(1)))
-		check(t, q.SaveCancellation(ctx, repo, "a", Cancellation{Run: 1, Stage: Cancelled}))
-		check(t, q.Pace(ctx, 1, burstCalls, []Job{event}))
-		_, err := q.pause(ctx, 1, start)
-		check(t, err)
-		q.exec(
+		check(t, s.AddRun(ctx, repo, Run{ExternalID: "run", Head: "a"}, ""))
+		check(t, s.Advance(ctx, repo, Advance{Branch: "main", To: "tip"}))
+		check(t, s.Watch(ctx, repo, "a", "main", "tip"))
+		check(t, s.SaveRelease(ctx, repo.ID, Release{Subject: "pull/1", Head: "a"}))
+		check(t, s.AddMerge(ctx, repo, Merge{Subject: "pull/2", Branch: "main"}, nil))
+		check(t, s.SavePolicy(ctx, repo.ID, *policy.Default()))
+		check(t, s.SaveCancellation(ctx, repo, "a", Cancellation{Run: 1, Stage: Cancelled}))
+		check(t, s.Pace(ctx, 1, 600, []Job{event}))
+		dbtest.Exec(t, s.db,
+			fmt.Sprintf(`INSERT INTO pauses VALUES (1, %d)`, start.UnixMilli()),
 			`INSERT INTO queued VALUES (1000, 1, 1, '', 'of a job that is gone', 1, 0, 0, `+fmt.Sprint(start.UnixMilli())+`)`,
 			// The first is open, the second will be reopened, and the closed ones fill more than a batch.
 			fmt.Sprintf(`WITH RECURSIVE pulls (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM pulls WHERE n < %d)
-				INSERT INTO comments (repo_id, subject, head, text, needed) SELECT 1, 'pull/' || n, '', '', TRUE FROM pulls`, batchRows+3))
-		audit, err := q.AuditLog(ctx, repo.ID)
-		check(t, err)
+				INSERT INTO comments (repo_id, subject, head, text, needed) SELECT 1, 'pull/' || n, '', '', TRUE FROM pulls`, sqldb.BatchRows+3))
+		audit := auditLog(t, s, repo.ID)
 
 		counts := func() map[string]int {
 			rows := map[string]int{}
@@ -43,7 +45,7 @@ func TestPrune(t *testing.T) {
 				"acts", "pushers", "heads", "runs", "policies", "repos", "branches", "cleared", "watchers", "releases", "merges", "deploys",
 				"audit", "river_job", "queued", "paced", "pauses", "cancellations", "comments",
 			} {
-				rows[table] = q.count(table)
+				rows[table] = dbtest.Count(t, s.db, table)
 			}
 			return rows
 		}
@@ -55,7 +57,7 @@ func TestPrune(t *testing.T) {
 		}
 		pruneAfter := func(age time.Duration) {
 			t.Helper()
-			check(t, q.Prune(ctx, start.Add(age)))
+			check(t, s.Prune(ctx, start.Add(age)))
 			if diff := cmp.Diff(want, counts()); diff != "" {
 				t.Errorf("after %s:\n%s", age, diff)
 			}
@@ -63,7 +65,7 @@ func TestPrune(t *testing.T) {
 		pruneAfter(time.Minute)
 		want["paced"], want["pauses"], want["queued"] = 0, 0, want["river_job"]
 		pruneAfter(2 * time.Hour)
-		check(t, q.AddHead(ctx, repo.ID, "b", "pull/2"))
+		check(t, s.AddHead(ctx, repo.ID, "b", "pull/2"))
 		want["heads"]++
 		pruneAfter(29 * day)
 		want["comments"] = 2
@@ -73,8 +75,7 @@ func TestPrune(t *testing.T) {
 		pruneAfter(91 * day)
 		pruneAfter(36500 * day)
 
-		kept, err := q.AuditLog(ctx, repo.ID)
-		check(t, err)
+		kept := auditLog(t, s, repo.ID)
 		if diff := cmp.Diff(audit, kept); diff != "" {
 			t.Error(diff)
 		}

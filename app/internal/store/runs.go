@@ -2,10 +2,10 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
 // A Run records a check run and what it showed. It is stored before GitHub is asked to create it,
@@ -24,15 +24,15 @@ type Run struct {
 // AddRun records a run that is about to be created, and audits its decision unless the run
 // before it showed the same one.
 func (s *Store) AddRun(ctx context.Context, repo gate.Repo, run Run, reason string) error {
-	return wrap("store check run", s.transactIn(ctx, repo.ID, func(tx *sql.Tx) error {
-		repeats, err := column[bool](tx.QueryContext(ctx, `
+	return sqldb.Wrap("store check run", s.db.TransactIn(ctx, repo.ID, func(tx *sqldb.Tx) error {
+		repeats, err := sqldb.Column[bool](ctx, tx, `
 			SELECT subject = $4 AND target = $5 AND digest = $6 AND state = $7
 			FROM runs WHERE repo_id = $1 AND head = $2 AND name = $3 ORDER BY seq DESC LIMIT 1`,
-			repo.ID, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.State))
+			repo.ID, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.State)
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `
+		err = tx.Exec(ctx, `
 			INSERT INTO runs (external_id, repo_id, head, name, subject, target, digest, mark, state, fingerprint)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
 			run.ExternalID, repo.ID, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.Mark, run.State, run.Fingerprint)
@@ -48,50 +48,45 @@ func (s *Store) AddRun(ctx context.Context, repo gate.Repo, run Run, reason stri
 
 // ConfirmRun records that GitHub has created a run.
 func (s *Store) ConfirmRun(ctx context.Context, repo int64, externalID string, githubID int64) error {
-	_, err := s.db.execIn(ctx, repo, `UPDATE runs SET github_id = $1 WHERE external_id = $2`, githubID, externalID)
-	return wrap("confirm check run", err)
+	err := s.db.ExecIn(ctx, repo, `UPDATE runs SET github_id = $1 WHERE external_id = $2`, githubID, externalID)
+	return sqldb.Wrap("confirm check run", err)
+}
+
+// Unconfirm has a commit's latest check run of a name created again, if it is older on GitHub than the one with the given id.
+func (s *Store) Unconfirm(ctx context.Context, repo int64, head, name string, githubID int64) error {
+	err := s.db.ExecIn(ctx, repo, `
+		UPDATE runs SET github_id = 0
+		WHERE seq = (SELECT MAX(seq) FROM runs WHERE repo_id = $1 AND head = $2 AND name = $3) AND github_id < $4`, repo, head, name, githubID)
+	return sqldb.Wrap("unconfirm check run", err)
 }
 
 const selectRuns = `SELECT external_id, github_id, head, name, subject, target, digest, mark, state, fingerprint FROM runs `
 
+func (r *Run) fields() []any {
+	return []any{&r.ExternalID, &r.GitHubID, &r.Head, &r.Name, &r.Subject, &r.Target, &r.Digest, &r.Mark, &r.State, &r.Fingerprint}
+}
+
 // LatestRuns returns the newest run of each name on a commit, by name.
 func (s *Store) LatestRuns(ctx context.Context, repo int64, head string) (map[string]Run, error) {
-	runs, err := readRuns(s.db.QueryContext(ctx,
-		selectRuns+`WHERE seq IN (SELECT MAX(seq) FROM runs WHERE repo_id = $1 AND head = $2 GROUP BY name)`, repo, head))
+	runs, err := sqldb.All(ctx, s.db, (*Run).fields,
+		selectRuns+`WHERE seq IN (SELECT MAX(seq) FROM runs WHERE repo_id = $1 AND head = $2 GROUP BY name)`, repo, head)
 	latest := map[string]Run{}
 	for _, run := range runs {
 		latest[run.Name] = run
 	}
-	return latest, err
+	return latest, sqldb.Wrap("read check runs", err)
 }
 
 // FindRun returns the run on a commit that has the given external id or, if that is empty, GitHub's id.
 func (s *Store) FindRun(ctx context.Context, repo int64, head, externalID string, githubID int64) (run Run, found bool, err error) {
-	runs, err := readRuns(s.db.QueryContext(ctx,
+	run, found, err = sqldb.First(ctx, s.db, (*Run).fields,
 		selectRuns+`WHERE repo_id = $1 AND head = $2 AND (external_id = $3 OR $3 = '' AND github_id = $4 AND github_id <> 0)`,
-		repo, head, externalID, githubID))
-	if len(runs) == 0 {
-		return Run{}, false, err
-	}
-	return runs[0], true, nil
+		repo, head, externalID, githubID)
+	return run, found, sqldb.Wrap("read check runs", err)
 }
 
 // Shown returns what the run with the given external id showed: nothing, if there is no such run.
 func (s *Store) Shown(ctx context.Context, repo int64, externalID string) (gate.Shown, error) {
-	runs, err := readRuns(s.db.QueryContext(ctx,
-		selectRuns+`WHERE external_id = $1 AND repo_id = $2`, externalID, repo))
-	if len(runs) == 0 {
-		return gate.Shown{}, err
-	}
-	return runs[0].Shown, nil
-}
-
-func readRuns(rows *sql.Rows, err error) ([]Run, error) {
-	if err != nil {
-		return nil, wrap("read check runs", err)
-	}
-	runs, err := collect(rows, func(r *Run) error {
-		return rows.Scan(&r.ExternalID, &r.GitHubID, &r.Head, &r.Name, &r.Subject, &r.Target, &r.Digest, &r.Mark, &r.State, &r.Fingerprint)
-	})
-	return runs, wrap("read check runs", err)
+	run, _, err := sqldb.First(ctx, s.db, (*Run).fields, selectRuns+`WHERE external_id = $1 AND repo_id = $2`, externalID, repo)
+	return run.Shown, sqldb.Wrap("read check runs", err)
 }

@@ -4,16 +4,17 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"path/filepath"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/holdgate/holdgate/app/internal/gate"
-	"github.com/holdgate/holdgate/detectors/policy"
+	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
+
+var check = dbtest.Check
 
 var (
 	noon     = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -30,61 +31,26 @@ func open(t testing.TB, location string) *Store {
 	return s
 }
 
-func check(t testing.TB, err error) {
+func openReader(t testing.TB, location string) *Reader {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := dbtest.Must(OpenReader(t.Context(), location))(t)
+	t.Cleanup(func() { r.Close() })
+	return r
 }
 
-func TestAnActIsStoredSettledAndAuditedOnce(t *testing.T) {
-	t.Parallel()
-	eachDatabase(t, func(t *testing.T, location string) {
-		ctx, s := t.Context(), open(t, location)
-		act := gate.Act{Kind: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "commit", Base: "main", Actor: approver, At: noon}
-		check(t, s.Accept(ctx, Delivery{Job: job, Act: &act}))
-		act.Seq, act.Outcome, act.Target, act.Digest, act.Findings = 1, gate.Accepted, "main", "digest", []string{"a", "b"}
-		check(t, s.Settle(ctx, crossing, act))
-
-		replay := act
-		replay.Outcome = gate.Pending
-		check(t, s.Accept(ctx, Delivery{Job: job, Act: &replay}))
-		replay.Outcome = gate.Refused
-		if s.Settle(ctx, crossing, replay) == nil {
-			t.Error("an act was settled twice")
-		}
-		history, err := s.History(ctx, 1, crossing.Subject)
-		check(t, err)
-		if diff := cmp.Diff(gate.History{act}, history); diff != "" {
-			t.Error(diff)
-		}
-
-		another := `REPLACE INTO audit SELECT * FROM audit`
-		if IsURL(location) {
-			another = `TRUNCATE audit`
-		}
-		for _, statement := range []string{`UPDATE audit SET reason = 'x'`, `DELETE FROM audit`, another} {
-			if _, err := s.db.ExecContext(ctx, statement); err == nil || !strings.Contains(err.Error(), "append-only") {
-				t.Errorf("%s: got %v, want a refusal", statement, err)
-			}
-		}
-		want := ActEntry(crossing, act)
-		want.Seq, want.At = 1, noon
-		log, err := s.AuditLog(ctx, 1)
-		check(t, err)
-		if diff := cmp.Diff([]Entry{want}, log); diff != "" {
-			t.Error(diff)
-		}
-	})
+// auditLog returns a repository's entries, oldest first.
+func auditLog(t testing.TB, s *Store, repo int64) []Entry {
+	t.Helper()
+	return dbtest.Must(sqldb.All(t.Context(), s.db, (*Entry).fields, selectAudit+`WHERE repo_id = $1 ORDER BY seq`, repo))(t)
 }
 
 func TestJobsSurviveACrashAndAreRetried(t *testing.T) {
 	t.Parallel()
-	eachDatabase(t, func(t *testing.T, location string) {
+	dbtest.Each(t, func(t *testing.T, location string) {
 		first := open(t, location)
 		check(t, first.Accept(t.Context(), Delivery{Job: job}))
-		_, err := first.db.ExecContext(t.Context(), `UPDATE river_job SET state = 'running'`)
-		check(t, errors.Join(err, first.Close()))
+		dbtest.Exec(t, first.db, `UPDATE river_job SET state = 'running'`)
+		check(t, first.Close())
 
 		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 		defer stop()
@@ -102,64 +68,28 @@ func TestJobsSurviveACrashAndAreRetried(t *testing.T) {
 	})
 }
 
-func TestAPushRevisitsThePushersApprovals(t *testing.T) {
+func TestAnyTextCanBeStored(t *testing.T) {
 	t.Parallel()
-	eachDatabase(t, func(t *testing.T, location string) {
+	long := make([]byte, 1<<16)
+	_, err := rand.NewChaCha8([32]byte{}).Read(long)
+	check(t, err)
+	dbtest.Each(t, func(t *testing.T, location string) {
+		const odd = "nul \x00, half \xc3, escape \\u0000"
 		ctx, s := t.Context(), open(t, location)
-		check(t, s.Accept(ctx, Delivery{Job: job, Act: &gate.Act{Kind: gate.Approve, Actor: approver}}))
-		for _, pusher := range []gate.Person{{ID: 1, Login: "author"}, {ID: approver.ID, Login: approver.Login}} {
-			check(t, s.Accept(ctx, Delivery{Job: Job{Repo: job.Repo}, Push: &Push{Source: crossing.Source, Pusher: pusher}}))
+		job := Job{Delivery: odd, Repo: gate.Repo{ID: 1, Name: odd}, Subject: "push/" + odd, Head: odd}
+		for _, claim := range []string{string(long), string(long), string(long) + "!"} {
+			check(t, s.Accept(ctx, Delivery{Job: job, Act: &gate.Act{Claim: claim, Base: odd}}))
 		}
-		queued, err := column[string](s.db.QueryContext(ctx, `SELECT args ->> 'subject' FROM river_job ORDER BY id`))
+		held, unlock, err := s.Lock(ctx, odd)
 		check(t, err)
-		if diff := cmp.Diff([]string{"pull/1", "pull/1"}, queued); diff != "" {
-			t.Errorf("want a job for the approval and one for the approver's push:\n%s", diff)
+		defer unlock()
+		check(t, s.DraftComment(held, job, Comment{Text: odd, Needed: true}))
+		check(t, s.ConfirmComment(held, 1, job.Subject, 7, odd))
+		history, errHistory := s.History(ctx, 1, job.Subject)
+		comment, errComment := s.Comment(ctx, 1, job.Subject)
+		check(t, errors.Join(errHistory, errComment))
+		if len(history) != 2 || comment.Stale() || !strings.HasSuffix(comment.Text, `escape \u0000`) {
+			t.Errorf("got %d acts, want 2; and the comment %+v", len(history), comment)
 		}
 	})
-}
-
-func TestLock(t *testing.T) {
-	t.Parallel()
-	eachDatabase(t, func(t *testing.T, location string) {
-		s := open(t, location)
-		_, unlock, err := s.Lock(t.Context(), "a")
-		check(t, err)
-		ended, end := context.WithCancel(t.Context())
-		end()
-		if _, _, err := s.Lock(ended, "a"); err == nil {
-			t.Error("a held key was taken")
-		}
-		_, _, err = s.Lock(t.Context(), "b")
-		check(t, err)
-		go unlock()
-		_, _, err = s.Lock(t.Context(), "a")
-		check(t, err)
-	})
-}
-
-func TestRetryDelay(t *testing.T) {
-	t.Parallel()
-	for age, want := range map[time.Duration]time.Duration{0: time.Second, time.Minute: 15 * time.Second, time.Hour: time.Minute, 10 * time.Hour: 10 * time.Minute, giveUpAfter: time.Hour} {
-		if got := retryDelay(age); got != want {
-			t.Errorf("at age %s: got %s, want %s", age, got, want)
-		}
-	}
-}
-
-func BenchmarkAcceptToStart(b *testing.B) {
-	s := open(b, filepath.Join(b.TempDir(), "db"))
-	ctx, stop := context.WithCancel(b.Context())
-	started, stopped := make(chan struct{}), make(chan error)
-	go func() {
-		stopped <- s.Work(ctx, func(context.Context, Job) error {
-			started <- struct{}{}
-			return nil
-		})
-	}()
-	for b.Loop() {
-		check(b, s.Accept(ctx, Delivery{Job: job}))
-		<-started
-	}
-	stop()
-	check(b, <-stopped)
 }

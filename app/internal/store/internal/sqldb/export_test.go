@@ -1,0 +1,7 @@
+package sqldb
+
+// What the tests size their loads by.
+const (
+	KeptStatements = keptStatements
+	Connections    = postgresWriters + postgresReaders
+)
