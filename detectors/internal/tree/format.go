@@ -14,22 +14,22 @@ import (
 // Limits on one file. Some parsers overflow the stack on deep input, which no recover catches.
 const (
 	MaxDepth      = 200
-	MaxNodes      = 1_000_000
+	maxNodes      = 1_000_000
 	maxWrittenOut = 32 << 20
 )
 
 // Why a file cannot be read. Each completes the sentence "the file ...".
 var (
-	ErrBinary   = errors.New("is binary")
+	errBinary   = errors.New("is binary")
 	ErrTooDeep  = fmt.Errorf("is past the limit of %d levels of nesting", MaxDepth)
-	ErrTooMany  = errors.New("is past the limit of a million YAML nodes after aliases")
+	errTooMany  = errors.New("is past the limit of a million YAML nodes after aliases")
 	errTooWide  = errors.New("is past the limit of 32 MiB once its aliases and key paths are written out")
 	errLineEnds = errors.New("mixes bare carriage returns with line feeds, so tools disagree on where its lines end")
 )
 
 // IsLimit reports whether a file was refused for its size or depth, and not for its syntax.
 func IsLimit(err error) bool {
-	return errors.Is(err, ErrTooDeep) || errors.Is(err, ErrTooMany) || errors.Is(err, errTooWide)
+	return errors.Is(err, ErrTooDeep) || errors.Is(err, errTooMany) || errors.Is(err, errTooWide)
 }
 
 // A Format is a file syntax.
@@ -57,7 +57,7 @@ func (f *Format) Parse(name string, data []byte) (*Node, error) {
 		return nil, errLineEnds
 	}
 	node, err := f.parse(name, strings.ReplaceAll(text, "\r", "\n"))
-	if err != nil && !errors.Is(err, ErrTooDeep) && !errors.Is(err, ErrTooMany) {
+	if err != nil && !errors.Is(err, ErrTooDeep) && !errors.Is(err, errTooMany) {
 		return nil, fmt.Errorf("does not parse as %s: %w", f.name, err)
 	}
 	if err != nil {
@@ -83,13 +83,20 @@ func writtenOut(n *Node, path int) int {
 	return size
 }
 
-// Decode turns a file's bytes into text with CRLF as LF.
+// Text turns a file's bytes into text with CRLF as LF.
+func Text(data []byte) string {
+	// The decoder replaces what it cannot read, so it never fails.
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return strings.ReplaceAll(text, "\r\n", "\n")
+}
+
+// Decode is Text for a file that must not be binary.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	if err != nil || strings.Contains(text, "\x00") {
-		return "", ErrBinary
+	text := Text(data)
+	if strings.Contains(text, "\x00") {
+		return "", errBinary
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	return text, nil
 }
 
 // lineIndex holds the offset of each line feed.

@@ -3,9 +3,7 @@ package tree
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
@@ -16,10 +14,8 @@ var JSON5 = &Format{name: "JSON5", parse: parseJSON5, returnEndsLine: true}
 const json5Blank = `\s\v\p{Z}\x{FEFF}`
 
 var (
-	json5Token = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)//[^\n\x{2028}\x{2029}]*|/\*.*?\*/|[` + json5Blank + `]+|` +
-			`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[^][{}:,"'/` + json5Blank + `]+|.`)
-	})
+	json5Token = clue.Pattern(`(?s)//[^\n\x{2028}\x{2029}]*|/\*.*?\*/|[` + json5Blank + `]+|` +
+		`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[^][{}:,"'/` + json5Blank + `]+|.`)
 	json5Escape = clue.Pattern(`(?s)\\.|["\x00-\x1f]`)
 	json5Number = clue.Pattern(`^[+-]?(Infinity|NaN|0[xX][[:xdigit:]]+|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)$`)
 )

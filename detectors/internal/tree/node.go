@@ -77,6 +77,17 @@ func (n *Node) Fields() []*Node {
 	return n.Kids
 }
 
+// Every returns each entry of a map that is called key, in file order. It accepts a nil receiver.
+func (n *Node) Every(key string) []*Node {
+	var all []*Node
+	for _, field := range n.Fields() {
+		if field.Key == key {
+			all = append(all, field)
+		}
+	}
+	return all
+}
+
 // Strings returns the text of every scalar at or under the node.
 func (n *Node) Strings() []string {
 	var all []string

@@ -136,14 +136,3 @@ func fromPlist(element *Node) *Node {
 	}
 	return node
 }
-
-// Every returns each entry of a map that is called key, in file order. It accepts a nil receiver.
-func (n *Node) Every(key string) []*Node {
-	var all []*Node
-	for _, field := range n.Fields() {
-		if field.Key == key {
-			all = append(all, field)
-		}
-	}
-	return all
-}

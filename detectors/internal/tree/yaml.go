@@ -59,8 +59,8 @@ func parseYAML(_, text string) (*Node, error) {
 type yamlResolver struct{ nodes int }
 
 func (r *yamlResolver) resolve(source *yaml.Node, depth int) (*Node, error) {
-	if r.nodes++; r.nodes > MaxNodes {
-		return nil, ErrTooMany
+	if r.nodes++; r.nodes > maxNodes {
+		return nil, errTooMany
 	}
 	if depth > MaxDepth {
 		return nil, ErrTooDeep

@@ -101,10 +101,7 @@ func isSpecification(root *tree.Node) bool {
 
 // numberLines reads any bytes as lines, since a tool may read past a stray NUL.
 func numberLines(data []byte) []Line {
-	text, err := tree.Decode(data)
-	if err != nil {
-		text = string(bytes.ReplaceAll(data, []byte{0}, nil))
-	}
+	text := strings.ReplaceAll(tree.Text(data), "\x00", "")
 	var lines []Line
 	for i, line := range strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n") {
 		lines = append(lines, Line{i + 1, line})

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -223,4 +225,12 @@ func FuzzAdded(f *testing.F) {
 			t.Errorf("an unchanged file adds %v", got)
 		}
 	})
+}
+
+func TestStrayNULChangesNoLine(t *testing.T) {
+	t.Parallel()
+	want := numberLines([]byte("a = 1\nrun = ./x.sh"))
+	if diff := cmp.Diff(want, numberLines([]byte("\ufeffa = 1\x00\r\nrun = ./x.sh"))); diff != "" {
+		t.Error(diff)
+	}
 }
