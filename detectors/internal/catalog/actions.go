@@ -32,28 +32,24 @@ var (
 			{Match: "jobs/*", Role: controls, Unit: "job"},
 			// A local reusable workflow is a surface in its own right.
 			{Match: "jobs/*/uses", Role: loads},
-		}, stepKeys("jobs/*/steps"), inputKeys("jobs/*/with/")),
+		}, stepKeys("jobs/*/steps", localAction), inputKeys("jobs/*/with/")),
+	}
+	localActionRule = rule{
+		ID: "actions/local-action", Tool: "GitHub Actions", When: surface.CI, Severity: surface.High,
+		Doc: "A local action runs within the job that uses it. It counts under `.github/actions`, and wherever a " +
+			"workflow names it. Its name, description, author and branding do not hold.",
 	}
 	localAction = &surface.Surface{
-		Rule: rule{
-			ID: "actions/local-action", Tool: "GitHub Actions", When: surface.CI, Severity: surface.High,
-			Doc: "A local action runs within the job that uses it. It counts under `.github/actions`, and wherever a " +
-				"workflow names it. Its name, description, author and branding do not hold.",
-		},
-		Paths: ".github/actions/**/action.{yml,yaml}", Format: tree.YAML, Default: controls,
+		Rule: localActionRule, Paths: ".github/actions/**/action.{yml,yaml}", Format: tree.YAML, Default: controls,
 		Refine: refineStep, Dir: stepDir, Vars: stepVars,
+		Keys: append([]key{
+			{Match: "name description author branding runs/steps/name {inputs,outputs}/*/{description,deprecationMessage}", Role: harmless},
+			{Match: "runs/{main,pre,post,image,*entrypoint}", Role: loads, As: actionCode, Names: besideFile},
+		}, stepKeys("runs/steps", surface.SameKind)...),
 	}
-	actionCode    = &surface.Surface{Rule: localAction.Rule, Format: tree.Script, Default: command}
+	actionCode    = &surface.Surface{Rule: localActionRule, Format: tree.Script, Default: command}
 	githubActions = []*surface.Surface{workflow, localAction, actionCode}
 )
-
-// An action can use other actions, so its keys refer to the action itself.
-func init() {
-	localAction.Keys = append([]key{
-		{Match: "name description author branding runs/steps/name {inputs,outputs}/*/{description,deprecationMessage}", Role: harmless},
-		{Match: "runs/{main,pre,post,image,*entrypoint}", Role: loads, As: actionCode, Names: besideFile},
-	}, stepKeys("runs/steps")...)
-}
 
 // localActionFolder returns the folder that `uses` names, or "" if it is not in the repository.
 func localActionFolder(uses string) string {
@@ -69,10 +65,6 @@ func localActionFiles(_ string, uses *surface.Item) []string {
 		return nil
 	}
 	return []string{path.Join(folder, "action.yml"), path.Join(folder, "action.yaml")}
-}
-
-func besideFile(file string, item *surface.Item) []string {
-	return []string{path.Join(path.Dir(file), item.Node.Text)}
 }
 
 // spellOutWorkflow writes `on: push` and `on: [push]` as `on: {push: {}}`.

@@ -14,12 +14,12 @@ const (
 	promptFileInputs = "{*prompt*,*instruction*}{file,path}"
 )
 
-// stepKeys returns the keys of a list of steps at the given place.
-func stepKeys(steps string) []key {
+// stepKeys returns the keys of a list of steps at the given place. action is what a local `uses` is read as.
+func stepKeys(steps string, action *surface.Surface) []key {
 	return slices.Concat([]key{
 		{Match: steps, Role: controls, Unit: "step"},
 		{Match: steps + "/run", Role: command, Ignores: sameScript(isPOSIXStep, expression)},
-		{Match: steps + "/uses", Role: loads, As: localAction, Names: localActionFiles},
+		{Match: steps + "/uses", Role: loads, As: action, Names: localActionFiles},
 		{Match: steps + "/shell", Role: command, If: func(it *surface.Item) bool { return strings.Contains(it.Node.Text, "./") }},
 		{Match: "**/env/BASH_ENV", Role: loads},
 	}, inputKeys(steps+"/with/"))

@@ -17,8 +17,6 @@ const (
 	agentSkillScripts = "**/.*/{skill,skills}/**/*.{sh,bash,zsh,py,js,mjs,cjs,ts,mts,rb,pl,ps1} **/.claude/workflows/**/*.{js,mjs,ts}"
 )
 
-var agents = slices.Concat(agentInstructions, agentCode, agentMCP, agentTools)
-
 var agentCodeRule = rule{
 	ID: "agent/code", Tool: "Coding agents", When: surface.AgentStart, Severity: surface.High,
 	Doc: "Agents load plugins and tools, and run hooks, set-up scripts and the scripts of a skill, from their folders in the " +
@@ -48,25 +46,14 @@ var agentCode = []*surface.Surface{
 			if slices.ContainsFunc(root.Kids, func(line *tree.Node) bool { return line.Text[0] == '!' }) {
 				name = "patterns"
 			}
-			return &tree.Node{Kind: tree.Map, Line: 1, Kids: []*tree.Node{root.Named(name)}}
+			return underKey(name)(root)
 		},
 	},
 }
 
-// agentProject returns the folder that an agent is started in to read a file: the one above its
-// dot-folder, or else its own.
-func agentProject(file string) string {
-	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		if strings.HasPrefix(path.Base(dir), ".") {
-			return path.Dir(dir)
-		}
-	}
-	return path.Dir(file)
-}
-
 // agentDirs has the file's own folder beside the project's, as agents differ on which a path starts from.
 func agentDirs(file string, item *surface.Item) []string {
-	project := agentProject(file)
+	project := OpenedFolder(file)
 	dirs := slices.Compact([]string{project, path.Dir(file)})
 	for _, name := range []string{"cwd", "working_directory"} {
 		if dir := item.Parent.Value().Value(name); strings.HasPrefix(dir, "$") {

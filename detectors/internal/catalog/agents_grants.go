@@ -9,40 +9,11 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// ladder returns a Narrows for a mode. steps are its values from the strictest on, with "-" for
-// absence. A value that is not among them never narrows.
-func ladder(steps string) func(*surface.Change) bool {
-	rank := func(it *surface.Item) int {
-		if it == nil {
-			return slices.Index(strings.Fields(steps), "-")
-		} else if it.Node.Text == "-" {
-			return -1
-		}
-		return slices.Index(strings.Fields(steps), it.Node.Text)
-	}
-	return func(c *surface.Change) bool { return rank(c.New) >= 0 && rank(c.New) <= rank(c.Old) }
-}
-
 // waitsLonger is for a hook's timeout: a guard that times out lets the agent go on.
 func waitsLonger(c *surface.Change) bool {
 	before, oldErr := strconv.ParseFloat(c.Old.Value().Value(), 64)
 	after, err := strconv.ParseFloat(c.New.Value().Value(), 64)
 	return oldErr == nil && err == nil && before > 0 && after >= before
-}
-
-// restrictsFurther is for a list that allows everything while it is absent, or to some agents empty.
-func restrictsFurther(c *surface.Change) bool {
-	return c.Old == nil && len(c.New.Kids) > 0 || keepsFewer(c)
-}
-
-// keepsFewer is for a list that takes the place of a default, which may be wider or narrower.
-func keepsFewer(c *surface.Change) bool {
-	had := map[string]bool{}
-	for _, entry := range c.Old.Value().Strings() {
-		had[entry] = true
-	}
-	has := c.New.Value().Strings()
-	return len(has) > 0 && !slices.ContainsFunc(has, func(entry string) bool { return !had[entry] })
 }
 
 func isCoveredHost(c *surface.Change) bool { return isCoveredBy(c, hostCovers) }

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -30,54 +30,45 @@ var agentInstructions = []*surface.Surface{{
 		"**/.continue/agents/*.{yaml,yml} **/.*/**/{,.}mcp.json **/.*/**/{hooks/hooks,.claude-plugin/*}.json " +
 		// These names are far more often pages of a manual than files for the few agents that read them.
 		"**/{doc,docs}/**/{agent,qwen,crush,warp}.md",
-	Format: tree.Prose, Default: controls,
+	Format: tree.Prose, Default: controls, Mentions: Prompt.Mentions, Refine: describeWording,
 }}
 
-// A prompt can import other prompts, so its declaration refers to itself.
-func init() {
-	for _, prose := range []*surface.Surface{agentInstructions[0], Prompt} {
-		prose.Mentions, prose.Refine = proseMentions, describeWording
-	}
-}
-
-var proseSyntax = sync.OnceValue(func() (syntax struct{ imports, runs, hook, span, model *regexp.Regexp }) {
-	syntax.imports = regexp.MustCompile(`(?:(?:^|[\s(*_>])@\{?|#(?:\[\[)?file:)((?:[\pL\pN_./-]|\\ )+)`)
-	syntax.runs = regexp.MustCompile("(?:^|\\s)!`([^`]+)`|!\\{([^}]+)\\}|```!\\n([^`]+)")
-	syntax.hook = regexp.MustCompile(`^[\s-]*(?:command|bash):\s*(?:"(.*)"|'(.*)'|(.+))$`)
-	syntax.span = regexp.MustCompile("`[^`]*`")
-	syntax.model = regexp.MustCompile(`^model: *["']?[\w./:\[\]-]{1,60}["']?$`)
-	return syntax
-})
+var (
+	proseImport     = clue.Pattern(`(?:(?:^|[\s(*_>])@\{?|#(?:\[\[)?file:)((?:[\pL\pN_./-]|\\ )+)`)
+	proseCommand    = clue.Pattern("(?:^|\\s)!`([^`]+)`|!\\{([^}]+)\\}|```!\\n([^`]+)")
+	frontMatterHook = clue.Pattern(`^[\s-]*(?:command|bash):\s*(?:"(.*)"|'(.*)'|(.+))$`)
+	codeSpan        = clue.Pattern("`[^`]*`")
+	modelField      = clue.Pattern(`^model: *["']?[\w./:\[\]-]{1,60}["']?$`)
+)
 
 // An agent reads the project's source and manifest whether or not its instructions import them.
 var agentReadsAnyway = strings.Fields("package.json .c .cc .cpp .cs .css .go .h .java .js .jsx .kt .php .py .rb .rs .swift .ts .tsx .vue")
 
 // proseMentions finds the files that instructions import, and the commands that the agent's tool
 // runs on loading them. A path or a command that they only speak of is neither.
-func proseMentions(text string) []surface.Mention {
+func proseMentions(text string, as *surface.Surface) []surface.Mention {
 	var mentions []surface.Mention
-	syntax := proseSyntax()
 	addCommands := func(pattern *regexp.Regexp, text string) {
 		for _, groups := range pattern.FindAllStringSubmatch(text, -1) {
 			mentions = append(mentions, surface.Mention{Role: command, Text: strings.ReplaceAll(strings.Join(groups[1:], ""), `\"`, `"`)})
 		}
 	}
 	if strings.Contains(text, "!`") || strings.Contains(text, "!{") || strings.Contains(text, "`!") {
-		addCommands(syntax.runs, text)
+		addCommands(proseCommand(), text)
 	}
 	for _, line := range tree.ProseLines(text) {
 		if line.Place == tree.FrontMatter {
-			addCommands(syntax.hook, line.Text)
+			addCommands(frontMatterHook(), line.Text)
 		}
 		if line.Place != tree.Body || !strings.Contains(line.Text, "@") && !strings.Contains(line.Text, "file:") {
 			continue
 		}
-		for _, groups := range syntax.imports.FindAllStringSubmatch(syntax.span.ReplaceAllString(line.Text, " "), -1) {
+		for _, groups := range proseImport().FindAllStringSubmatch(codeSpan().ReplaceAllString(line.Text, " "), -1) {
 			name := strings.TrimRight(strings.ReplaceAll(groups[1], `\ `, " "), "._")
 			if name != "" && !slices.Contains(agentReadsAnyway, path.Ext(name)) && !slices.Contains(agentReadsAnyway, path.Base(name)) {
 				// Agents differ on whether the path starts from the project or from the importing file.
 				for _, from := range []string{"", "$(dirname $0)/"} {
-					mentions = append(mentions, surface.Mention{Role: loads, Text: from + name, As: Prompt})
+					mentions = append(mentions, surface.Mention{Role: loads, Text: from + name, As: as})
 				}
 			}
 		}
@@ -135,7 +126,7 @@ func firstSentence(lines []*tree.Node) *tree.Node {
 // withoutModel takes the first model field out of the meaning of a prose file.
 func withoutModel(meaning string) string {
 	lines := strings.Split(meaning, tree.FrontMatterBreak)
-	if at := slices.IndexFunc(lines, proseSyntax().model.MatchString); at >= 0 {
+	if at := slices.IndexFunc(lines, modelField().MatchString); at >= 0 {
 		lines = slices.Delete(lines, at, at+1)
 	}
 	return strings.Join(lines, tree.FrontMatterBreak)

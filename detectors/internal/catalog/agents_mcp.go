@@ -18,7 +18,7 @@ var (
 		agentSettings(mcpRule, tree.JSON, mcpToolFiles, key{Match: "inputs/description", Role: harmless, If: isAgentValue}),
 		agentSettings(mcpRule, tree.YAML, "**/.continue/mcpServers/*.{yaml,yml}",
 			key{Match: "name schema mcpServers/name", Role: harmless, If: isAgentValue},
-			key{Match: "mcpServers", Role: controls, Unit: "MCP server", Set: true, If: isAgentList}),
+			key{Match: "mcpServers", Role: controls, Unit: "MCP server", Set: true, If: isList}),
 		mcpElsewhere(),
 	}
 )

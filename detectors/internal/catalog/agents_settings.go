@@ -29,12 +29,12 @@ var agentKeys = []key{
 
 	{Match: agentServers + "/*/{description,*timeout,*timeout_sec,*timeout_ms,icon,gallery}", Role: harmless, If: isAgentValue},
 	{Match: agentServers + "/*/type", Role: harmless, If: isImpliedTransport},
-	{Match: agentServers + "/*/{alwaysAllow,autoApprove}", Role: allows, If: isAgentList},
-	{Match: agentServers + "/*/{disabledTools,disabled_tools,excludeTools}", Role: denies, If: isAgentList},
-	{Match: agentServers + "/*/{includeTools,enabled_tools}", Role: controls, Set: true, Whole: true, Narrows: restrictsFurther, If: isAgentList},
+	{Match: agentServers + "/*/{alwaysAllow,autoApprove}", Role: allows, If: isList},
+	{Match: agentServers + "/*/{disabledTools,disabled_tools,excludeTools}", Role: denies, If: isList},
+	{Match: agentServers + "/*/{includeTools,enabled_tools}", Role: controls, Set: true, Whole: true, Narrows: restrictsFurther, If: isList},
 	{Match: agentServers + "/*/{trust,autoApprove}", Role: controls, Narrows: ladder("false - true"), If: isAgentValue},
-	{Match: agentServers + "/*/args", Role: controls, If: isAgentList},
-	{Match: agentServers + "/*", Role: controls, Unit: "MCP server", If: isAgentServer},
+	{Match: agentServers + "/*/args", Role: controls, If: isList},
+	{Match: agentServers + "/*", Role: controls, Unit: "MCP server", If: isMap},
 
 	{Match: "hooks/{,*/,*/hooks/}{name,description,comment,statusMessage,show_output}", Role: harmless, If: isHookCaption},
 	{Match: "hooks/**/timeout*", Role: controls, Narrows: waitsLonger, If: isAgentValue},
@@ -64,18 +64,13 @@ func isAgentWord(it *surface.Item) bool {
 	return isAgentValue(it) && !strings.ContainsAny(it.Node.Text, " \t\n{$") && !strings.Contains(it.Node.Text, "://")
 }
 
-func isAgentList(it *surface.Item) bool { return it.Node.Kind == tree.List }
-
 func isAgentGroup(it *surface.Item) bool {
-	return it.Node.Key != "" && it.Role == controls && (it.Node.Kind == tree.Map || isAgentList(it))
+	return it.Node.Key != "" && it.Role == controls && (it.Node.Kind == tree.Map || isList(it))
 }
 
 func isAgentProgram(it *surface.Item) bool {
-	return isAgentList(it) || isAgentValue(it) && it.Parent.Node.Get("args") != nil
+	return isList(it) || isAgentValue(it) && it.Parent.Node.Get("args") != nil
 }
-
-// isAgentServer matches an entry of a map of servers, or an element of a list of them.
-func isAgentServer(it *surface.Item) bool { return it.Node.Kind == tree.Map }
 
 // isImpliedTransport matches a type that a server's command already implies.
 func isImpliedTransport(it *surface.Item) bool {

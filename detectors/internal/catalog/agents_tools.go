@@ -142,7 +142,7 @@ var geminiKeys = []key{
 
 // agentContextFiles are those that an agent looks for by name in every folder of the project.
 func agentContextFiles(file string, name *surface.Item) []string {
-	return []string{path.Join(agentProject(file), name.Node.Text), path.Join(agentProject(file), "**", name.Node.Text)}
+	return []string{path.Join(OpenedFolder(file), name.Node.Text), path.Join(OpenedFolder(file), "**", name.Node.Text)}
 }
 
 var openCodeKeys = []key{
@@ -171,7 +171,7 @@ func openCodeSubstitutions(file string, item *surface.Item) []string {
 // agentFileURL takes a path that may be written as a file: or skill: address.
 func agentFileURL(file string, item *surface.Item) []string {
 	name := strings.TrimPrefix(strings.TrimPrefix(item.Node.Text, "file://"), "skill://")
-	return []string{path.Join(agentProject(file), name), path.Join(path.Dir(file), name)}
+	return []string{path.Join(OpenedFolder(file), name), path.Join(path.Dir(file), name)}
 }
 
 func otherAgentSettings() *surface.Surface {
@@ -216,12 +216,11 @@ func aiderLinters(list *tree.Node) *tree.Node {
 
 func agentPlugin() *surface.Surface {
 	const about = "{description,displayName,version,author,owner,homepage,repository,license,keywords,category,tags,interface}"
-	isPath := func(it *surface.Item) bool { return it.Node.Kind == tree.String }
 	s := agentSettings(agentPluginRule, tree.JSON, agentPluginFiles,
 		key{Match: "{,plugins/,metadata/}" + about, Role: harmless},
 		key{Match: "plugins", Role: controls, Unit: "plugin", Set: true},
-		key{Match: "{,default/}{commands,agents,skills,rules,outputStyles} contextFileName", Role: loads, As: Prompt, Names: agentPluginProse, If: isPath},
-		key{Match: "{,default/}hooks mcpServers lspServers", Role: loads, As: agentHooks, If: isPath})
+		key{Match: "{,default/}{commands,agents,skills,rules,outputStyles} contextFileName", Role: loads, As: Prompt, Names: agentPluginProse, If: isString},
+		key{Match: "{,default/}hooks mcpServers lspServers", Role: loads, As: agentHooks, If: isString})
 	s.Prepare = withPluginDefaults
 	return s
 }
@@ -240,7 +239,7 @@ func withPluginDefaults(root *tree.Node) *tree.Node {
 
 // agentPluginProse takes a value as a file, or as a folder of them.
 func agentPluginProse(file string, item *surface.Item) []string {
-	name := path.Join(agentProject(file), item.Node.Text)
+	name := path.Join(OpenedFolder(file), item.Node.Text)
 	if path.Ext(item.Node.Text) != "" {
 		return []string{name}
 	}

@@ -1,10 +1,9 @@
 package catalog
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/lockfile"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -45,13 +44,9 @@ const (
 )
 
 var (
-	rubyPlainLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:(?:gem|pod|ruby|platform|\w+\.add_(?:runtime_|development_)?dependency)` + rubyArguments +
-			`|` + rubyMetadata + `\s*=\s*` + rubyLiteral + `)\s*(#.*)?$`)
-	})
-	rubyGroupLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:group|platforms?)` + rubyArguments + `\s+do\s*$`)
-	})
+	rubyPlainLine = clue.Pattern(`^\s*(?:(?:gem|pod|ruby|platform|\w+\.add_(?:runtime_|development_)?dependency)` + rubyArguments +
+		`|` + rubyMetadata + `\s*=\s*` + rubyLiteral + `)\s*(#.*)?$`)
+	rubyGroupLine = clue.Pattern(`^\s*(?:group|platforms?)` + rubyArguments + `\s+do\s*$`)
 )
 
 // parseRubyManifest blanks the lines that only declare, and reads the rest as Ruby.

@@ -56,10 +56,8 @@ var cargoSurfaces = []*surface.Surface{
 	},
 	{
 		Rule: cargoConfigRule, Paths: "**/rust-toolchain", Format: tree.Lines,
-		Prepare: func(lines *tree.Node) *tree.Node {
-			return &tree.Node{Kind: tree.Map, Line: 1, Kids: []*tree.Node{lines.Named("toolchain")}}
-		},
-		Keys: []key{{Match: "toolchain", Role: controls, If: isToolchainPath}},
+		Prepare: underKey("toolchain"),
+		Keys:    []key{{Match: "toolchain", Role: controls, If: isToolchainPath}},
 	},
 }
 

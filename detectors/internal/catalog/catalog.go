@@ -1,18 +1,30 @@
-// Package catalog declares the tools that holdgate knows, a file for each, and finds the
-// surfaces that a path is.
+// Package catalog declares the tools that holdgate knows, a file for each tool or family, and
+// finds the surfaces that a path is.
+//
+// What declarations share is in conditions.go, narrowing.go, places.go and reading.go.
+// docs/adding-a-tool.md shows how to write one.
 package catalog
 
 import (
 	"slices"
 
 	"github.com/holdgate/holdgate/detectors/internal/surface"
-	"github.com/holdgate/holdgate/detectors/internal/unknown"
 )
 
 // All returns every surface.
 func All() []*surface.Surface {
 	return slices.Concat(vscode, editors, agents, git, gitHooks, shells, machine, githubActions, pipelines, deploys, packages, reached, runners, holdgate)
 }
+
+// The families that span several files.
+var (
+	editors  = slices.Concat(jetBrains, zed, textEditors, emacs, otherIDEs, devContainers, cloudWorkspaces, linters, pythonEnvironments)
+	agents   = slices.Concat(agentInstructions, agentCode, agentMCP, agentTools)
+	machine  = slices.Concat(devShells, ssh, loginJobs, chezmoi)
+	packages = slices.Concat(npmSurfaces, pipSurfaces, cargoSurfaces, goSurfaces, jvmSurfaces, dotnetSurfaces,
+		composerSurfaces, bundlerSurfaces, otherPackageSurfaces, lockfiles)
+	pipelines = slices.Concat(majorPipelines, hostedPipelines, pipelinesAsCode, repositoryBots)
+)
 
 // Short names for the declarations.
 type (
@@ -30,6 +42,3 @@ const (
 	allows   = surface.Allows
 	denies   = surface.Denies
 )
-
-// isCommand is an If for keys that no declaration foresees.
-func isCommand(it *surface.Item) bool { return unknown.IsCommand(it.Keys(), it.Node) }

@@ -1,10 +1,9 @@
 package catalog
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -29,10 +28,8 @@ var composerSurfaces = []*surface.Surface{
 	},
 }
 
-var composerEvent = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((pre|post)-((install|update|create-project)-cmd|autoload-dump|package-.*|root-package-install|file-download|` +
-		`operations-exec|command-run|pool-create|dependencies-solving)|init|command)$`)
-})
+var composerEvent = clue.Pattern(`^((pre|post)-((install|update|create-project)-cmd|autoload-dump|package-.*|root-package-install|file-download|` +
+	`operations-exec|command-run|pool-create|dependencies-solving)|init|command)$`)
 
 // composerEventScripts are the scripts that an event runs, by itself or through others.
 type composerEventScripts map[string]bool

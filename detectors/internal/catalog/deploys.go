@@ -98,7 +98,7 @@ var deploys = slices.Concat(
 			"**/{nixpacks.toml,nixpacks.json,railpack.json} **/.ebextensions/*.config",
 		key{Match: "hooks/*/location", Role: loads, Names: besideFile},
 		key{Match: "plugins", Role: loads, Set: true},
-		key{Match: "**/hooks/*/run **/{command,commands,cmd,cmds,*_command,startCommand} custom/{scripts,scriptHooks} {,applications/*/}hooks/*", Role: command, If: isPlainText},
+		key{Match: "**/hooks/*/run **/{command,commands,cmd,cmds,*_command,startCommand} custom/{scripts,scriptHooks} {,applications/*/}hooks/*", Role: command, If: isString},
 		key{Match: "**/hooks container_commands commands files", Role: controls},
 	),
 	deployConfig(
@@ -185,14 +185,6 @@ func netlifyPluginFiles(file string, it *surface.Item) []string {
 		return nil
 	}
 	return slices.Concat(nodeModuleFiles(path.Join(path.Dir(file), it.Node.Text)), nodeModuleFiles(path.Join(".", it.Node.Text)))
-}
-
-// nodeModuleFiles returns the files that Node may load for a path.
-func nodeModuleFiles(name string) []string {
-	if path.Ext(name) != "" {
-		return []string{name}
-	}
-	return []string{name + ".js", name + ".cjs", name + "/index.js", name + "/index.mjs", name + "/index.ts"}
 }
 
 // spellOutProcfile turns lines of NAME: COMMAND into a map.

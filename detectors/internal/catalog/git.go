@@ -21,11 +21,8 @@ var GitConfig = &surface.Surface{
 	},
 	Paths:  "**/{.gitconfig,.gitconfig.*,.gitconfig-*,.gitconfig_*,gitconfig,*.gitconfig} **/.config/git/config{,.*,-*}",
 	Except: "**/*.{md,txt,sample,example}",
-	Format: tree.GitConfig, Default: controls, Refine: refineGitConfig,
+	Format: tree.GitConfig, Default: controls, Keys: gitConfigKeys, Prepare: withIncludeOrder, Refine: refineGitConfig,
 }
-
-// Git config includes more of itself.
-func init() { GitConfig.Keys, GitConfig.Prepare = gitConfigKeys, withIncludeOrder }
 
 var gitConfigKeys = []key{
 	{Match: includeOrder, Role: controls, Whole: true, Ignores: keepsIncludeOrder},
@@ -34,7 +31,7 @@ var gitConfigKeys = []key{
 	{Match: "**/{helper,cmd,command,program,textconv,driver,external,diffFilter} filter/*/{clean,smudge,process}", Role: command},
 	{Match: "alias/*", Role: harmless, If: isPlainAlias},
 	{Match: "alias/*", Role: command},
-	{Match: "include/path includeIf/*/path", Role: loads, As: GitConfig, Names: gitConfigPath},
+	{Match: "include/path includeIf/*/path", Role: loads, As: surface.SameKind, Names: gitConfigPath},
 	{Match: "core/hooksPath", Role: loads, Names: gitHooksIn("")},
 	{Match: "init/templateDir", Role: loads, Names: gitHooksIn("hooks")},
 	{Match: "{user,author,committer,color,advice,column,status,log,pretty,blame,grep,rerere,pull,push,tag,commit,i18n,apply,index,pack,github}", Role: harmless},

@@ -20,26 +20,30 @@ var (
 		ID: "git/lint-staged", Tool: "lint-staged", When: surface.GitCommand, Severity: surface.High,
 		Doc: "lint-staged runs each command on the staged files that match its pattern, on every commit.",
 	}
-	lefthookYAML = &surface.Surface{Rule: lefthookRule, Paths: "**/{,.}lefthook{,-local}.{yml,yaml}", Format: tree.YAML, Default: controls, Dir: inNearestFolder("root")}
-	lefthookKeys = []key{
+	lefthookYAML = &surface.Surface{
+		Rule: lefthookRule, Paths: "**/{,.}lefthook{,-local}.{yml,yaml}", Format: tree.YAML, Default: controls,
+		Keys: lefthookKeys(surface.SameKind), Dir: inNearestFolder("root"),
+	}
+	lintStagedKeys = []key{{Match: "$schema", Role: harmless}}
+)
+
+// lefthookKeys takes the surface that an extended config is read as.
+func lefthookKeys(extended *surface.Surface) []key {
+	return []key{
 		{Match: "$schema colors output skip_output no_tty min_version */{commands,scripts}/*/fail_text **/jobs/fail_text", Role: harmless},
 		{Match: "*/{commands,scripts}", Role: controls},
 		{Match: "*/{commands,scripts}/*", Role: controls, Unit: "command"},
 		{Match: "**/jobs", Role: controls, Unit: "job"},
 		{Match: "*/commands/*/{run,files} **/jobs/{run,files} */files lefthook", Role: command},
 		{Match: "rc", Role: loads},
-		{Match: "extends", Role: loads, As: lefthookYAML, Names: func(file string, item *surface.Item) []string {
+		{Match: "extends", Role: loads, As: extended, Names: func(file string, item *surface.Item) []string {
 			return []string{fromOpenedFolder(file, item.Node.Text)}
 		}},
 		{Match: "source_dir source_dir_local", Role: loads, Names: func(file string, item *surface.Item) []string {
 			return []string{path.Join(fromOpenedFolder(file, item.Node.Text), "*/*")}
 		}},
 	}
-	lintStagedKeys = []key{{Match: "$schema", Role: harmless}}
-)
-
-// Lefthook configs extend others.
-func init() { lefthookYAML.Keys = lefthookKeys }
+}
 
 var gitHooks = []*surface.Surface{
 	{
@@ -54,8 +58,8 @@ var gitHooks = []*surface.Surface{
 		Format: tree.Script, Default: command, Hook: true,
 	},
 	lefthookYAML,
-	{Rule: lefthookRule, Paths: "**/{,.}lefthook{,-local}.{json,jsonc}", Format: tree.JSON, Default: controls, Keys: lefthookKeys, Dir: lefthookYAML.Dir},
-	{Rule: lefthookRule, Paths: "**/{,.}lefthook{,-local}.toml", Format: tree.TOML, Default: controls, Keys: lefthookKeys, Dir: lefthookYAML.Dir},
+	{Rule: lefthookRule, Paths: "**/{,.}lefthook{,-local}.{json,jsonc}", Format: tree.JSON, Default: controls, Keys: lefthookKeys(lefthookYAML), Dir: lefthookYAML.Dir},
+	{Rule: lefthookRule, Paths: "**/{,.}lefthook{,-local}.toml", Format: tree.TOML, Default: controls, Keys: lefthookKeys(lefthookYAML), Dir: lefthookYAML.Dir},
 	{
 		Rule: rule{
 			ID: "git/pre-commit", Tool: "pre-commit", When: surface.GitCommand, Severity: surface.High,

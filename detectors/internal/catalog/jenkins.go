@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,21 +11,17 @@ import (
 )
 
 var pipelinesAsCode = []*surface.Surface{
-	jenkinsfile(),
+	jenkinsfile,
 	{Rule: droneRule, Paths: ".drone.{star,jsonnet}", Format: tree.Script, Default: command},
 	{Rule: otherPipelineRule, Paths: ".teamcity/**/*.{kts,kt} .space.kts bamboo-specs/**/*.java", Format: tree.Script, Default: command},
 }
 
-func jenkinsfile() *surface.Surface {
-	s := &surface.Surface{
-		Rule: pipelineRule("jenkins", "Jenkins", "A Jenkinsfile is a Groovy program that Jenkins runs on each push. "+
-			"Any change beyond comments and layout holds, here and in the files that it loads."),
-		Paths: "**/{jenkinsfile,jenkinsfile.*,jenkinsfile-*,jenkinsfile_*,*.jenkinsfile}", Except: "**/*.{md,txt,rst,adoc,html,png}",
-		Format: tree.Language("groovy"), Default: command, Refine: notePipelineSecrets,
-	}
-	s.Mentions = func(text string) []surface.Mention { return jenkinsSteps(text, s) }
-	return s
-}
+var jenkinsfile = withMentions(jenkinsSteps, &surface.Surface{
+	Rule: pipelineRule("jenkins", "Jenkins", "A Jenkinsfile is a Groovy program that Jenkins runs on each push. "+
+		"Any change beyond comments and layout holds, here and in the files that it loads."),
+	Paths: "**/{jenkinsfile,jenkinsfile.*,jenkinsfile-*,jenkinsfile_*,*.jenkinsfile}", Except: "**/*.{md,txt,rst,adoc,html,png}",
+	Format: tree.Language("groovy"), Default: command, Refine: notePipelineSecrets,
+})
 
 // jenkinsToken finds comments, braces, strings, and the steps that take a command, a file or a folder.
 var jenkinsToken = sync.OnceValue(func() *regexp.Regexp {
@@ -68,12 +63,4 @@ func jenkinsSteps(text string, as *surface.Surface) []surface.Mention {
 		}
 	}
 	return mentions
-}
-
-// inFolder joins a path to a folder, unless it starts with a variable, which is taken to be absolute.
-func inFolder(folder, name string) string {
-	if strings.HasPrefix(name, "$") {
-		return name
-	}
-	return path.Join(folder, name)
 }

@@ -27,7 +27,7 @@ var jetBrains = []*surface.Surface{{
 	Dir: inNearestFolder("workingDir", "WORKING_DIRECTORY", "SCRIPT_WORKING_DIRECTORY", "working-dir"),
 	Keys: []key{
 		{Match: jetBrainsWatchers + "/{name,description} " + jetBrainsRun + "/{folderName,nameIsGenerated,temporary,singleton}", Role: harmless},
-		{Match: jetBrainsRun + "/name", Role: controls, Ignores: isUnusedJetBrainsName},
+		{Match: jetBrainsRun + "/name", Role: controls, Ignores: isUnreferenced(findJetBrainsReferences, jetBrainsRuleID)},
 		{Match: jetBrainsRun, Role: controls, Unit: "run configuration", Set: true},
 		{Match: jetBrainsWatchers, Role: controls, Unit: "file watcher", Set: true},
 		{Match: jetBrainsWatchers + "/program " + jetBrainsRun + "/{SCRIPT_TEXT,scripts/script} **/toolSet/tool/exec/COMMAND", Role: command},
@@ -38,8 +38,6 @@ var jetBrains = []*surface.Surface{{
 		{Match: "**", Role: command, If: isCommand},
 	},
 }}
-
-func hasText(it *surface.Item) bool { return it.Node.Kind == tree.String && it.Node.Text != "" }
 
 // jetBrainsOptions spells <option name="a" value="b"/> and <a value="b"/> as a: b, puts each
 // component under its name, and makes a list of configurations and of watchers.
@@ -104,13 +102,6 @@ func findJetBrainsReferences(root *tree.Node) jetBrainsReferences {
 	})
 	delete(names, "")
 	return names
-}
-
-func isUnusedJetBrainsName(c *surface.Change) bool {
-	return !slices.ContainsFunc(c.Others.Documents(jetBrainsRuleID), func(file *surface.Item) bool {
-		names := surface.Derive(file, findJetBrainsReferences)
-		return names[c.Old.Value().Value()] || names[c.New.Value().Value()]
-	})
 }
 
 func refineJetBrains(c *surface.Change) {

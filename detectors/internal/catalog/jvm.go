@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/lockfile"
@@ -42,7 +40,7 @@ var jvmSurfaces = []*surface.Surface{
 		Keys: []key{{Match: "*/extension/version", Role: notice}, {Match: "*/extension", Role: controls, Unit: "extension"}},
 	},
 	{
-		Rule: jvmConfigRule, Paths: "**/.mvn/{jvm,maven}.config **/{.jvmopts,.sbtopts}", Format: tree.Lines, Prepare: jvmFlags,
+		Rule: jvmConfigRule, Paths: "**/.mvn/{jvm,maven}.config **/{.jvmopts,.sbtopts}", Format: tree.Lines, Prepare: underKey("flags"),
 		Keys: []key{{Match: "flags", Role: controls, If: hasActingJVMFlag}},
 	},
 	{
@@ -67,10 +65,8 @@ var jvmSurfaces = []*surface.Surface{
 
 var (
 	wrapperVersion = clue.Pattern(`\d+(\.\d+)+(-(rc|milestone|alpha|beta)-?\d+)?(-bin|-all)?`)
-	actingJVMFlag  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)agent|-XX:(On|Flags|VMOptions)|-Xrun|-Xboot|class\.?path|class\.loader|module-path|patch-module|proxy|ssl|repo|://|` +
-			`exec|java\.(home|security|library)|maven\.(ext|home|conf)|(^|\s)(@|-(cp|jar|g?s|f|t)\b|--(global-)?settings|--file|--toolchains|[\w.-]+:[a-z][\w:.-]*(\s|$))`)
-	})
+	actingJVMFlag  = clue.Pattern(`(?i)agent|-XX:(On|Flags|VMOptions)|-Xrun|-Xboot|class\.?path|class\.loader|module-path|patch-module|proxy|ssl|repo|://|` +
+		`exec|java\.(home|security|library)|maven\.(ext|home|conf)|(^|\s)(@|-(cp|jar|g?s|f|t)\b|--(global-)?settings|--file|--toolchains|[\w.-]+:[a-z][\w:.-]*(\s|$))`)
 	gradleToken = clue.Pattern(`["'](\w+://[^"']*)["']|\b(?:repositories|maven|ivy)\b[\s({]|\bapply\b|[{}]`)
 )
 
@@ -85,10 +81,6 @@ func isWrapperBump(c *surface.Change) bool {
 // isUnusualWrapperStore matches a store that could be a folder of the project, with a ready-made tool in it.
 func isUnusualWrapperStore(it *surface.Item) bool {
 	return it.Node.Text != "GRADLE_USER_HOME" && it.Node.Text != "wrapper/dists"
-}
-
-func jvmFlags(lines *tree.Node) *tree.Node {
-	return &tree.Node{Kind: tree.Map, Line: 1, Kids: []*tree.Node{lines.Named("flags")}}
 }
 
 func hasActingJVMFlag(it *surface.Item) bool {

@@ -29,36 +29,35 @@ var (
 		Doc: "A lint config that is plain data can still load code: plugins, parsers, shared configs, Pylint's " +
 			"`init-hook`, RuboCop's `require` and ERB tags. Only those hold. Rule levels and ignore lists do not.",
 	}
-	lintCode = &surface.Surface{
+	lintCode = withMentions(relativeImports, &surface.Surface{
 		Rule: lintCodeRule, Format: tree.Script, Default: command,
 		Paths: "**/{" + nodeLinters + ".config,." + nodeLinters + "rc,.markdownlint,.markdownlint-cli2,.xo-config}." + scriptExtensions +
 			" **/.config/" + nodeLinters + "rc." + scriptExtensions,
-	}
+	})
 	lintData = &surface.Surface{
 		Rule: lintDataRule, Format: lintJSONOrYAML,
 		Paths: "**/{.,.config/}" + nodeLinters + "rc{,.json,.jsonc,.yaml,.yml} **/.markdownlint-cli2.{jsonc,yaml} **/tslint.json",
+		Keys:  nodeLintKeys("{,overrides/,overrides/options/}"+nodeLinterKeys+" parserOptions/parser", surface.SameKind),
 	}
-	lintPackageKeys = &surface.Surface{Rule: lintDataRule, Paths: "**/package.json", Format: tree.JSON}
-	rubocop         = &surface.Surface{Rule: lintDataRule, Paths: "**/.{rubocop,standard}.yml", Format: rubocopYAML}
+	lintPackageKeys = &surface.Surface{
+		Rule: lintDataRule, Paths: "**/package.json", Format: tree.JSON,
+		Keys: append(
+			nodeLintKeys("{eslintConfig,prettier,stylelint,commitlint,remarkConfig,xo}/{,overrides/,overrides/options/}"+nodeLinterKeys, lintData),
+			key{Match: "prettier", Role: loads, If: hasText, As: lintCode, Names: lintModuleFiles},
+		),
+	}
+	rubocop = &surface.Surface{
+		Rule: lintDataRule, Paths: "**/.{rubocop,standard}.yml", Format: rubocopYAML,
+		Keys: []key{
+			{Match: "require plugins", Role: loads, Set: true, Names: func(file string, item *surface.Item) []string {
+				return []string{path.Join(path.Dir(file), strings.TrimSuffix(item.Node.Text, ".rb")+".rb")}
+			}},
+			// A local file, such as the to-do list, counts by what it loads in turn.
+			{Match: "inherit_from extend_config", Role: loads, Set: true, As: surface.SameKind, Names: besideFile},
+			{Match: "inherit_gem erb", Role: controls},
+		},
+	}
 )
-
-// Lint configs load others of their own kind.
-func init() {
-	lintCode.Mentions = relativeImports
-	lintData.Keys = nodeLintKeys("{,overrides/,overrides/options/}" + nodeLinterKeys + " parserOptions/parser")
-	lintPackageKeys.Keys = append(
-		nodeLintKeys("{eslintConfig,prettier,stylelint,commitlint,remarkConfig,xo}/{,overrides/,overrides/options/}"+nodeLinterKeys),
-		key{Match: "prettier", Role: loads, If: hasText, As: lintCode, Names: lintModuleFiles},
-	)
-	rubocop.Keys = []key{
-		{Match: "require plugins", Role: loads, Set: true, Names: func(file string, item *surface.Item) []string {
-			return []string{path.Join(path.Dir(file), strings.TrimSuffix(item.Node.Text, ".rb")+".rb")}
-		}},
-		// A local file, such as the to-do list, counts by what it loads in turn.
-		{Match: "inherit_from extend_config", Role: loads, Set: true, As: rubocop, Names: besideFile},
-		{Match: "inherit_gem erb", Role: controls},
-	}
-}
 
 var linters = []*surface.Surface{
 	lintCode, lintData, lintPackageKeys, rubocop,
@@ -92,10 +91,11 @@ var linters = []*surface.Surface{
 	},
 }
 
-func nodeLintKeys(match string) []key {
+// nodeLintKeys takes the surface that a loaded config of plain data is read as.
+func nodeLintKeys(match string, data *surface.Surface) []key {
 	return []key{
 		{Match: match, Role: harmless, If: isBuiltInLintPart},
-		{Match: match, Role: loads, If: isLintDataFile, As: lintData, Names: besideFile},
+		{Match: match, Role: loads, If: isLintDataFile, As: data, Names: besideFile},
 		{Match: match, Role: loads, As: lintCode, Names: lintModuleFiles},
 	}
 }
@@ -133,11 +133,11 @@ func moduleSpellings(name string) []string {
 
 var importPattern = clue.Pattern(`\b(?:from|import|require|require\.resolve)\s*\(?\s*["'\x60](\.\.?/[^"'\x60\n]*)["'\x60]`)
 
-func relativeImports(text string) []surface.Mention {
+func relativeImports(text string, as *surface.Surface) []surface.Mention {
 	var mentions []surface.Mention
 	for _, match := range importPattern().FindAllStringSubmatch(text, -1) {
 		for _, name := range moduleSpellings(match[1]) {
-			mentions = append(mentions, surface.Mention{Role: loads, Text: besideSelf + name, As: lintCode})
+			mentions = append(mentions, surface.Mention{Role: loads, Text: besideSelf + name, As: as})
 		}
 	}
 	return mentions
@@ -161,7 +161,7 @@ var lintJSONOrYAML = tree.NewFormat("a lint config", func(text string) (*tree.No
 		root, err = tree.YAML.Parse("", []byte(text))
 	}
 	if err == nil && root.Kind == tree.String {
-		root = &tree.Node{Kind: tree.Map, Line: 1, Kids: []*tree.Node{root.Named("extends")}}
+		root = underKey("extends")(root)
 	}
 	return root, err
 })

@@ -1,14 +1,11 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
-
-var machine = slices.Concat(devShells, ssh, loginJobs, chezmoi)
 
 var (
 	cronRule = rule{

@@ -1,18 +1,14 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/lockfile"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
-
-var packages = slices.Concat(npmSurfaces, pipSurfaces, cargoSurfaces, goSurfaces, jvmSurfaces, dotnetSurfaces,
-	composerSurfaces, bundlerSurfaces, otherPackageSurfaces, lockfiles)
 
 var (
 	packageSourceRule = rule{
@@ -30,6 +26,7 @@ var (
 
 // packageSources declares the dependencies of a manifest that come from somewhere other than a registry.
 func packageSources(paths string, format *tree.Format, keys ...key) *surface.Surface {
+	keys = slices.Clone(keys)
 	for i := range keys {
 		keys[i].Role, keys[i].Narrows = controls, isSourceRemoved
 	}
@@ -54,20 +51,6 @@ func describeSource(c *surface.Change) {
 	default:
 		c.Action = c.Subject() + " fetches " + from(c.New) + " instead of " + from(c.Old)
 	}
-}
-
-func namesURL(it *surface.Item) bool { return strings.Contains(it.Node.Text, "://") }
-
-// hasFieldOf returns a test for a map with one of the given keys.
-func hasFieldOf(keys ...string) func(*surface.Item) bool {
-	return func(it *surface.Item) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return it.Node.Get(key) != nil })
-	}
-}
-
-// switchedTo returns a Narrows for a switch that is safest at one value.
-func switchedTo(safe string) func(*surface.Change) bool {
-	return func(c *surface.Change) bool { return c.New != nil && c.New.Node.Text == safe }
 }
 
 // registryOrigins returns the origins under the keys of a settings file that name registries.
@@ -103,7 +86,7 @@ var otherPackageSurfaces = []*surface.Surface{
 // scriptSources declares the sources of a manifest that is a program: on each line, the first
 // group of pattern.
 func scriptSources(paths, pattern string) *surface.Surface {
-	source := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	source := clue.Pattern(pattern)
 	s := packageSources(paths, tree.Verbatim, key{Match: "dependencies", Set: true})
 	s.Prepare = func(code *tree.Node) *tree.Node {
 		list := &tree.Node{Kind: tree.List, Line: 1, Key: "dependencies"}

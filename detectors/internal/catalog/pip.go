@@ -18,15 +18,11 @@ var Requirements = &surface.Surface{
 	Paths:   "**/{*requirements*,constraints*}.{txt,in,pip} **/requirements/**/*.{txt,in,pip} **/requirements{,-dev}.lock",
 	Format:  tree.NewFormat("requirements", parseRequirements),
 	Origins: registryOrigins, Refine: describeRequirement,
-}
-
-func init() {
-	// A requirements file includes others of its kind.
-	Requirements.Keys = []key{
-		{Match: "include", Role: loads, Set: true, As: Requirements, Names: besideFile, Ignores: func(*surface.Change) bool { return true }},
+	Keys: []key{
+		{Match: "include", Role: loads, Set: true, As: surface.SameKind, Names: besideFile, Ignores: onlyFollowed},
 		{Match: "dependency", Role: controls, Set: true, Narrows: isSourceRemoved},
 		{Match: "--*", Role: controls},
-	}
+	},
 }
 
 // pipOptions has the long name of each option that matters, and its letter.

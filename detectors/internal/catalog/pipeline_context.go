@@ -2,37 +2,13 @@ package catalog
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
-
-// enclosing returns the maps around an item, innermost first.
-func enclosing(it *surface.Item) []*tree.Node {
-	var nodes []*tree.Node
-	for it = it.Parent; it != nil; it = it.Parent {
-		if it.Node.Kind == tree.Map {
-			nodes = append(nodes, it.Node)
-		}
-	}
-	return nodes
-}
-
-// nearestFolder returns the innermost setting of one of keys around an item, and the map that has it.
-func nearestFolder(it *surface.Item, keys ...string) (string, *tree.Node) {
-	for _, owner := range enclosing(it) {
-		for _, key := range keys {
-			if folder := owner.Value(key); folder != "" {
-				return folder, owner
-			}
-		}
-	}
-	return "", nil
-}
 
 // pipelineDir is the Dir of every CI system but GitHub's: the top, unless a step says otherwise.
 func pipelineDir(_ string, it *surface.Item) []string {
@@ -117,11 +93,6 @@ func addVariables(vars map[string][]string, prefix string, table *tree.Node) {
 	}
 }
 
-// fromTop is the Names of a path that starts at the top of the repository, with or without a slash.
-func fromTop(_ string, it *surface.Item) []string {
-	return []string{strings.TrimLeft(it.Node.Text, "/")}
-}
-
 // secretKeys are the keys by which CI systems hand secrets to a job, in lower case.
 var secretKeys = strings.Fields(`from_secret secret secrets secretenv secretkeyref secretref secretname secretmanager secrets-manager
 	parameter-store secure id_tokens oidc add_ssh_keys azuresubscription securefile serviceaccount serviceaccountname persistcredentials`)
@@ -129,10 +100,8 @@ var secretKeys = strings.Fields(`from_secret secret secrets secretenv secretkeyr
 // secretGroupKeys name a group of secrets, but only under the key that each maps to.
 var secretGroupKeys = map[string]string{"context": "workflows", "group": "variables", "groups": "environment", "deployment": "step"}
 
-var secretUse = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\$[({]?([\w.]*(?:token|secret|password|passwd|credentials|(?:api|access|private|deploy|signing|ssh)_?key)\w*)|` +
-		`\b(?:credentials\s*\(|credentialsId\s*:|sshagent\s*\([^'"]*)\s*['"]([^'"]+)|\b(ENCRYPTED)\[`)
-})
+var secretUse = clue.Pattern(`(?i)\$[({]?([\w.]*(?:token|secret|password|passwd|credentials|(?:api|access|private|deploy|signing|ssh)_?key)\w*)|` +
+	`\b(?:credentials\s*\(|credentialsId\s*:|sshagent\s*\([^'"]*)\s*['"]([^'"]+)|\b(ENCRYPTED)\[`)
 
 // pipelineSecrets names the secrets that an item is given, other than through the units within it.
 func pipelineSecrets(it *surface.Item) []string {

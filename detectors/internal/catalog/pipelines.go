@@ -9,24 +9,13 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-var pipelines = slices.Concat(majorPipelines, hostedPipelines, pipelinesAsCode, repositoryBots)
-
-// pipeline declares a YAML file in which everything but the harmless keys holds. A key whose As is
-// samePipeline names further files of the same kind.
+// pipeline declares a YAML file in which everything but the harmless keys holds.
 func pipeline(r rule, paths string, keys ...key) *surface.Surface {
-	s := &surface.Surface{
+	return &surface.Surface{
 		Rule: r, Paths: paths, Format: tree.YAML, Default: controls, Keys: keys,
 		Refine: notePipelineSecrets, Dir: pipelineDir, Vars: pipelineVars,
 	}
-	for i := range keys {
-		if keys[i].As == samePipeline {
-			keys[i].As = s
-		}
-	}
-	return s
 }
-
-var samePipeline = &surface.Surface{}
 
 func pipelineRule(id, tool, doc string) rule {
 	return rule{ID: "ci/" + id, Tool: tool, When: surface.CI, Severity: surface.High, Doc: doc}
@@ -49,7 +38,7 @@ var majorPipelines = []*surface.Surface{
 			"Everything holds except descriptions and the pipeline's name, here and in each local file that `include` or `trigger` names."),
 		".gitlab-ci.{yml,yaml}",
 		key{Match: "workflow/name {variables,spec/inputs}/*/description", Role: harmless},
-		key{Match: "include */trigger/include", Role: loads, As: samePipeline, Names: gitlabIncludes},
+		key{Match: "include */trigger/include", Role: loads, As: surface.SameKind, Names: gitlabIncludes},
 		key{Match: "{,*/trigger/}include/{rules,inputs} variables */variables", Role: controls},
 		pipelineScript("{,*/}{before_,after_,}script */hooks/pre_get_sources_script */run/script"),
 		key{Match: "*", Role: controls, Unit: "job", If: isGitLabJob},
@@ -61,13 +50,13 @@ var majorPipelines = []*surface.Surface{
 		key{Match: "**/steps/{run,deploy,save_cache,restore_cache}/name {jobs,commands,executors}/*/{,parameters/*/}description parameters/*/description", Role: harmless},
 		key{Match: "jobs/*", Role: controls, Unit: "job"},
 		key{Match: "**/{,pre-,post-}steps", Role: controls, Unit: "step"},
-		key{Match: "orbs/*", Role: loads, If: isPlainText},
-		key{Match: "**/{configuration_path,config-path}", Role: loads, As: samePipeline, Names: fromTop},
+		key{Match: "orbs/*", Role: loads, If: isString},
+		key{Match: "**/{configuration_path,config-path}", Role: loads, As: surface.SameKind, Names: fromTop},
 		pipelineScript("**/*steps/*/{command,*-command}"),
 	)),
 	pipeline(
 		buildkiteRule, "buildkite.{yml,yaml,json} {,.}buildkite/pipeline*.{yml,yaml,json} .buildkite/**/*.{yml,yaml}",
-		key{Match: "{,steps/,steps/steps/}{label,name} steps/group", Role: harmless, If: isPlainText},
+		key{Match: "{,steps/,steps/steps/}{label,name} steps/group", Role: harmless, If: isString},
 		key{Match: "steps steps/steps", Role: controls, Unit: "step"},
 		pipelineScript("{,steps/,steps/steps/}{command,commands,script}"),
 	),
@@ -78,7 +67,7 @@ var majorPipelines = []*surface.Surface{
 		"**/{azure-pipelines*,*.azure-pipelines,.vsts-ci}.{yml,yaml} {azure-pipelines,.azure-pipelines,.azurepipelines,.azuredevops/pipelines,.pipelines}/**/*.{yml,yaml}",
 		key{Match: "**/displayName", Role: harmless, If: isFieldOfElement},
 		key{Match: "**/steps", Role: controls, Unit: "step"},
-		key{Match: "**/template", Role: loads, As: samePipeline, Names: azureTemplates},
+		key{Match: "**/template", Role: loads, As: surface.SameKind, Names: azureTemplates},
 		key{Match: "**/inputs/{filePath,scriptPath,filename,dockerfile}", Role: loads},
 		key{Match: "**/{pwsh,powershell} **/inputs/{script,inlineScript,inline}", Role: command},
 		key{Match: "**/bash", Role: command, If: isFieldOfElement, Ignores: sameScript(func(*surface.Item) bool { return true }, pipelineTemplate)},
@@ -90,7 +79,7 @@ var majorPipelines = []*surface.Surface{
 		".travis.{yml,yaml}",
 		key{Match: "{jobs,matrix}/include/name", Role: harmless, If: isUnusedTravisName},
 		key{Match: "{jobs,matrix}/include", Role: controls, Unit: "job"},
-		key{Match: "import", Role: loads, As: samePipeline, Names: fromTop},
+		key{Match: "import", Role: loads, As: surface.SameKind, Names: fromTop},
 		pipelineScript("{,jobs/include/,matrix/include/}{install,script,before_*,after_*,deploy/script,deploy/run}"),
 	),
 	pipeline(
@@ -102,13 +91,6 @@ var majorPipelines = []*surface.Surface{
 		key{Match: "**/{,after-}script/variables", Role: controls},
 		pipelineScript("**/{,after-}script"),
 	),
-}
-
-func isPlainText(it *surface.Item) bool { return it.Node.Kind == tree.String }
-
-// isFieldOfElement tells a step's own key from one of the same name among its variables or inputs.
-func isFieldOfElement(it *surface.Item) bool {
-	return it.Parent.Parent != nil && it.Parent.Parent.Node.Kind == tree.List
 }
 
 func isGitLabJob(it *surface.Item) bool {

@@ -21,7 +21,7 @@ var (
 var hostedPipelines = []*surface.Surface{
 	pipeline(
 		droneRule, ".{drone,woodpecker,vela}.{yml,yaml} .woodpecker/*.{yml,yaml}",
-		key{Match: "steps", Role: controls, Unit: "step", If: func(it *surface.Item) bool { return it.Node.Kind == tree.List }},
+		key{Match: "steps", Role: controls, Unit: "step", If: isList},
 		key{Match: "**/entrypoint", Role: program},
 		pipelineScript("**/commands"),
 	),
@@ -38,7 +38,7 @@ var hostedPipelines = []*surface.Surface{
 		pipelineRule("codebuild", "CodeBuild", "CodeBuild runs the commands of each phase with the project's role and the secrets that `env` names. "+
 			"Everything holds but comments and layout."),
 		"**/{buildspec*,*.buildspec,*-buildspec}.{yml,yaml} **/buildspec.json",
-		key{Match: "batch/*/buildspec", Role: loads, As: samePipeline, Names: fromTop},
+		key{Match: "batch/*/buildspec", Role: loads, As: surface.SameKind, Names: fromTop},
 		pipelineScript("phases/*/{commands,finally}"),
 	),
 	pipeline(
@@ -46,7 +46,7 @@ var hostedPipelines = []*surface.Surface{
 			"Everything holds except descriptions and display names, here and in each local task or pipeline that an annotation names."),
 		".tekton/**/*.{yml,yaml}",
 		key{Match: "**/{spec,taskSpec,pipelineSpec,tasks,finally,params,results,workspaces}/{description,displayName}", Role: harmless},
-		key{Match: "metadata/annotations/*", Role: loads, If: isTektonReference, As: samePipeline, Names: tektonReferences},
+		key{Match: "metadata/annotations/*", Role: loads, If: isTektonReference, As: surface.SameKind, Names: tektonReferences},
 		key{Match: "**/{steps,sidecars}", Role: controls, Unit: "step"},
 		key{Match: "**/{steps,sidecars}/command", Role: program},
 		pipelineScript("**/{steps,sidecars}/script"),
@@ -64,7 +64,7 @@ var hostedPipelines = []*surface.Surface{
 		".semaphore/**/*.{yml,yaml}",
 		key{Match: "name {blocks,after_pipeline}/task/jobs/name", Role: harmless},
 		key{Match: "blocks", Role: controls, Unit: "block"},
-		key{Match: "promotions/pipeline_file", Role: loads, As: samePipeline, Names: besideFile},
+		key{Match: "promotions/pipeline_file", Role: loads, As: surface.SameKind, Names: besideFile},
 		key{Match: "**/commands_file", Role: loads, Names: besideFile},
 		pipelineScript("**/commands"),
 	),
@@ -73,9 +73,9 @@ var hostedPipelines = []*surface.Surface{
 		"{bitrise,codemagic,codefresh,buddy,screwdriver,wercker,.taskcluster,.build,.prow,.zuul,zuul,.packit,packit,.cnb}.{yml,yaml} **/*.gocd.{yml,yaml} "+
 			"{.builds,.buddy,.harness,.prow,zuul.d,.zuul.d,bamboo-specs,.bitrise,.codefresh,.rwx,.codecatalyst/workflows,.depot/workflows,.eas/workflows}/**/*.{yml,yaml}",
 		key{Match: "{,job/,workflows/*/,steps/*/,pipeline/}{description,title,summary}", Role: harmless},
-		key{Match: "include/path", Role: loads, As: samePipeline, Names: fromTop},
+		key{Match: "include/path", Role: loads, As: surface.SameKind, Names: fromTop},
 		key{Match: "job/{run,pre-run,post-run}", Role: loads},
-		key{Match: "**/{script,scripts,command,commands,execute_commands,run} **/inputs/content {tasks,actions}/* jobs/*/steps/*", Role: command, If: isPlainText},
+		key{Match: "**/{script,scripts,command,commands,execute_commands,run} **/inputs/content {tasks,actions}/* jobs/*/steps/*", Role: command, If: isString},
 		key{Match: "**", Role: command, If: isCommand},
 	),
 	pipelineHooks(otherPipelineRule, "**/ci_scripts/ci_{post_clone,pre_xcodebuild,post_xcodebuild}.sh"),

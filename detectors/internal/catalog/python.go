@@ -59,7 +59,7 @@ var pipSurfaces = []*surface.Surface{
 			{Match: "build-system/build-backend", Role: loads, Names: pythonBackendFiles},
 			{Match: "build-system/requires", Role: controls, Set: true},
 			{Match: "tool/poetry/build/script tool/pdm/build/custom-hook", Role: loads},
-			{Match: "tool/poetry/build", Role: loads, If: func(it *surface.Item) bool { return it.Node.Kind == tree.String }},
+			{Match: "tool/poetry/build", Role: loads, If: isString},
 			{Match: "tool/hatch/{build,build/targets/*,metadata}/hooks/custom", Role: loads, Whole: true, Names: hatchHookFiles},
 			{Match: "tool/hatch/{build,build/targets/*,metadata}/hooks/*", Role: controls, Whole: true},
 			{Match: "tool/pdm/scripts/{pre,post}_{install,lock} tool/hatch/envs/*/{pre,post}-install-commands", Role: command},

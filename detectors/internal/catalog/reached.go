@@ -20,13 +20,13 @@ var (
 		Format: tree.Script, Default: command, Hook: true,
 	}
 	// Prompt is prose that a surface feeds to an agent.
-	Prompt = &surface.Surface{
+	Prompt = withMentions(proseMentions, &surface.Surface{
 		Rule: rule{
 			ID: "reach/prompt", Tool: "Coding agents", When: surface.AgentStart, Severity: surface.High,
 			Doc: "A file that an automatic surface gives to a coding agent as its prompt is instructions. Any change of wording holds.",
 		},
-		Format: tree.Prose, Default: controls,
-	}
+		Format: tree.Prose, Default: controls, Refine: describeWording,
+	})
 	reached = []*surface.Surface{Script, Prompt}
 
 	// loadedData has a surface for each data format, so that a file's layout does not count.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
-
 	shellcmd "github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -28,7 +27,7 @@ var terraformKeys = []key{
 	{Match: "{resource/*/*,removed}/provisioner/*/{command,inline} {data,resource}/shell_*/*/lifecycle_commands/*", Role: command},
 	{Match: "resource/helm_release/*/postrender/binary_path", Role: program},
 	{Match: "module/*/version terraform/required_providers/*/version", Role: notice},
-	{Match: "terraform/required_providers/*", Role: notice, If: isPlainText},
+	{Match: "terraform/required_providers/*", Role: notice, If: isString},
 	{Match: "module/*/source terraform/required_providers/*/source", Role: loads, Names: func(string, *surface.Item) []string { return nil }},
 	{Match: "terraform/{backend,cloud,encryption} resource/*/*/connection resource/helm_release/*/postrender " +
 		"provider/*/**/{exec,*endpoint,*endpoints,*url,host,address,*proxy,insecure}", Role: controls},
@@ -57,7 +56,7 @@ var terraform = []*surface.Surface{
 		Refine: notePipelineSecrets, Dir: atlantisDir,
 		Keys: []key{
 			{Match: "projects", Role: controls, Unit: "project"},
-			{Match: "**/{run,multienv,command,cmd,before_*,after_*,before,after}", Role: command, If: isPlainText},
+			{Match: "**/{run,multienv,command,cmd,before_*,after_*,before,after}", Role: command, If: isString},
 		},
 	},
 }

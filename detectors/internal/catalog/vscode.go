@@ -26,12 +26,12 @@ var vscode = slices.Concat(
 		Prepare: spellOutTasks, Dir: inNearestFolder("options/cwd"), Vars: nearestEnvironment("options", "env"),
 		Keys: []key{
 			{Match: "version $schema {,tasks/}{detail,icon,problemMatcher} inputs/description", Role: harmless},
-			{Match: "tasks/label", Role: controls, Ignores: isUnusedLabel},
+			{Match: "tasks/label", Role: controls, Ignores: isUnreferenced(namesReferredTo, taskRuleID, launchRuleID)},
 			{Match: "tasks", Role: controls, Unit: "task", Set: true},
 			{Match: "inputs", Role: controls, Unit: "input", Set: true},
 			{Match: "{,tasks/}{,windows/,osx/,linux/}{command,options/shell/executable}", Role: program},
 			{Match: "inputs/args/command", Role: command},
-			{Match: "{,tasks/}" + impliedCommand, Role: command, Ignores: isDerived},
+			{Match: "{,tasks/}" + impliedCommand, Role: command, Ignores: onlyFollowed},
 		},
 	}),
 	alsoInWorkspace("launch", &surface.Surface{
@@ -52,7 +52,7 @@ var vscode = slices.Concat(
 			{Match: "configurations", Role: controls, Unit: "configuration", Set: true},
 			{Match: "configurations/{,windows/,osx/,linux/}command inputs/args/command", Role: command},
 			{Match: "configurations/{,windows/,osx/,linux/}{program,runtimeExecutable,python,miDebuggerPath}", Role: program},
-			{Match: "{configurations,compounds}/" + impliedCommand, Role: command, Ignores: isDerived},
+			{Match: "{configurations,compounds}/" + impliedCommand, Role: command, Ignores: onlyFollowed},
 		},
 	}),
 	alsoInWorkspace("settings", vscodeSettings),
@@ -139,14 +139,6 @@ func namesReferredTo(root *tree.Node) referredNames {
 
 func isUnusedName(name *surface.Item) bool {
 	return !surface.Derive(name, namesReferredTo)[name.Node.Text]
-}
-
-// isUnusedLabel reports whether no task or launch configuration starts a task by its old or new label.
-func isUnusedLabel(c *surface.Change) bool {
-	return !slices.ContainsFunc(slices.Concat(c.Others.Documents(taskRuleID), c.Others.Documents(launchRuleID)), func(file *surface.Item) bool {
-		names := surface.Derive(file, namesReferredTo)
-		return names[c.Old.Value().Value()] || names[c.New.Value().Value()]
-	})
 }
 
 // automaticTasks start with the folder, by themselves or because such a task depends on them.

@@ -3,10 +3,10 @@ package catalog
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
+	"github.com/holdgate/holdgate/detectors/internal/unknown"
 )
 
 var vscodeSettings = &surface.Surface{
@@ -43,7 +43,7 @@ var vscodeSettingKeys = []key{
 		return []string{fromOpenedFolder(file, item.Node.Text+"/tsserver.js")}
 	}},
 	{Match: "*{configPath,configFile}", Role: controls},
-	{Match: "*{command,cmd}", Role: program, If: isWordList},
+	{Match: "*{command,cmd}", Role: program, If: isList},
 	{Match: "*", Role: command, If: settingNamed("command cmd script")},
 	{Match: "*", Role: program, If: settingNamed("path executable exe binary bin interpreter runtime program")},
 	{Match: "*", Role: controls, If: isActingSetting},
@@ -75,7 +75,7 @@ func dottedSettings(root *tree.Node) *tree.Node {
 // settingNamed matches a text setting whose name ends in one of the words.
 func settingNamed(words string) func(*surface.Item) bool {
 	return func(it *surface.Item) bool {
-		name := nameWords(it.Node.Key)
+		name := unknown.Words(it.Node.Key)
 		return it.Node.Kind == tree.String && len(name) > 0 && slices.Contains(strings.Fields(words), name[len(name)-1])
 	}
 }
@@ -91,7 +91,7 @@ var (
 )
 
 func isActingSetting(it *surface.Item) bool {
-	words := nameWords(it.Node.Key)
+	words := unknown.Words(it.Node.Key)
 	if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(grantingWords, word) }) {
 		return true
 	}
@@ -100,22 +100,6 @@ func isActingSetting(it *surface.Item) bool {
 		name := strings.Join(words, " ")
 		return strings.HasSuffix(name, "on open") || strings.Contains(name, "auto run") || strings.Contains(name, "use workspace tsdk")
 	}
-	it.Node.Walk(func(n *tree.Node) { words = append(words, nameWords(n.Key)...) })
+	it.Node.Walk(func(n *tree.Node) { words = append(words, unknown.Words(n.Key)...) })
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(actingWords, word) })
-}
-
-// nameWords splits a key such as "php.validate.executablePath" into lower-case words.
-func nameWords(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if !unicode.IsLetter(r) {
-			r = ' '
-		} else if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.Fields(spaced.String())
 }

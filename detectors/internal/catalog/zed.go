@@ -5,6 +5,8 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
+const zedTaskRuleID = "zed/task"
+
 var zed = []*surface.Surface{
 	{
 		Rule: rule{
@@ -24,25 +26,21 @@ var zed = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "zed/task", Tool: "Zed", When: surface.TaskRun, Severity: surface.High,
+			ID: zedTaskRuleID, Tool: "Zed", When: surface.TaskRun, Severity: surface.High,
 			Doc: "Zed's tasks and debug configurations start a program with its arguments and environment. Where the " +
 				"output is shown does not hold, nor does a label that no debug configuration builds with.",
 		},
 		Paths: "**/{.zed,.config/zed}/{tasks,debug}.json", Format: tree.JSON, Default: controls,
-		Prepare: func(root *tree.Node) *tree.Node {
-			return &tree.Node{Kind: tree.Map, Line: 1, Kids: []*tree.Node{root.Named("tasks")}}
-		},
-		Dir: inNearestFolder("cwd"), Vars: nearestEnvironment("env"),
+		Prepare: underKey("tasks"),
+		Dir:     inNearestFolder("cwd"), Vars: nearestEnvironment("env"),
 		Keys: []key{
 			{Match: "tasks/{reveal,reveal_target,hide,show_summary,show_command,use_new_terminal,allow_concurrent_runs}", Role: harmless},
-			{Match: "tasks/label", Role: controls, Ignores: isUnusedZedLabel},
+			{Match: "tasks/label", Role: controls, Ignores: isUnreferenced(findZedBuildLabels, zedTaskRuleID)},
 			{Match: "tasks", Role: controls, Unit: "task", Set: true},
 			{Match: "tasks/{,build/}command tasks/program", Role: program},
 		},
 	},
 }
-
-func isNotMap(it *surface.Item) bool { return it.Node.Kind != tree.Map }
 
 // isActingServerOption judges the options of a language server, which are the settings of its VS Code extension.
 func isActingServerOption(it *surface.Item) bool {
@@ -53,20 +51,13 @@ func isActingServerOption(it *surface.Item) bool {
 	return isActingSetting(&surface.Item{Node: &tree.Node{Kind: tree.Map, Key: it.Node.Key}})
 }
 
+// zedBuildLabels are the tasks that a file's debug configurations build with.
 type zedBuildLabels map[string]bool
 
-func isUnusedZedLabel(c *surface.Change) bool {
-	for _, file := range c.Others.Documents("zed/task") {
-		labels := surface.Derive(file, func(root *tree.Node) zedBuildLabels {
-			labels := zedBuildLabels{}
-			for _, task := range root.Get("tasks").Items() {
-				labels[task.Value("build")] = task.Value("build") != ""
-			}
-			return labels
-		})
-		if labels[c.Old.Value().Value()] || labels[c.New.Value().Value()] {
-			return false
-		}
+func findZedBuildLabels(root *tree.Node) zedBuildLabels {
+	labels := zedBuildLabels{}
+	for _, task := range root.Get("tasks").Items() {
+		labels[task.Value("build")] = task.Value("build") != ""
 	}
-	return true
+	return labels
 }

@@ -6,7 +6,6 @@ package surface
 import (
 	"sync"
 
-	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -77,7 +76,7 @@ type Surface struct {
 type Mention struct {
 	Role Role
 	Text string
-	// As is as in Key.
+	// As is the surface that a file named by a Loads value is read as. Nil means as a script.
 	As *Surface
 }
 
@@ -117,7 +116,8 @@ type Key struct {
 	Narrows func(*Change) bool
 	// Ignores drops a change that is harmless for a reason which takes other files to tell.
 	Ignores func(*Change) bool
-	// As is the surface that a file named by a Loads value is read as. Nil means as a script.
+	// As is the surface that a file named by a Loads value is read as, which may be SameKind.
+	// Nil means as a script.
 	As *Surface
 	// Names turns a Loads value into the paths that it may mean, from the top of the repository.
 	// They may have variables and globs. file is the path of the surface. Nil takes the value
@@ -125,37 +125,5 @@ type Key struct {
 	Names func(file string, item *Item) []string
 }
 
-// A cursor is the part of a key's pattern that is left to match.
-type cursor struct {
-	key  *Key
-	rest glob.Pattern
-}
-
-func (s *Surface) cursors() []cursor {
-	s.compile.Do(func() {
-		for i := range s.Keys {
-			for _, pattern := range glob.Compile(s.Keys[i].Match) {
-				s.start = append(s.start, cursor{&s.Keys[i], pattern})
-			}
-		}
-	})
-	return s.start
-}
-
-// advance moves cursors past one lower-case key, keeping their order.
-func advance(cursors []cursor, name string) []cursor {
-	var next []cursor
-	for _, c := range cursors {
-		rest := c.rest
-		if len(rest) > 0 && rest[0] == "**" {
-			next = append(next, c)
-			if rest = rest[1:]; len(rest) == 0 {
-				next = append(next, cursor{c.key, nil})
-			}
-		}
-		if len(rest) > 0 && glob.Name(rest[0], name) {
-			next = append(next, cursor{c.key, rest[1:]})
-		}
-	}
-	return next
-}
+// SameKind, as a key's As, stands for the surface that has the key: a config that includes more of itself.
+var SameKind = &Surface{}

@@ -114,12 +114,17 @@ func isJoinedEvent(word string) bool {
 	return false
 }
 
-// keyWords splits a key in any style into lower-case words, without digits.
+// keyWords returns the last words of a key, which are the ones that tell.
 func keyWords(key string) []string {
 	const longest = 100
+	return Words(key[max(0, len(key)-longest):])
+}
+
+// Words splits a key in any style, such as "php.validate.executablePath", into lower-case words without digits.
+func Words(key string) []string {
 	var spaced strings.Builder
 	previous := ' '
-	for _, r := range key[max(0, len(key)-longest):] {
+	for _, r := range key {
 		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
 			spaced.WriteByte(' ')
 		}

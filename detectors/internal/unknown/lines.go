@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -14,11 +15,11 @@ type Line struct {
 }
 
 var (
-	sectionLine = lazy(`^\[+([^\[\],]+)\]+$|^([\w.-][\w ."'-]*?)\s*[:=]?\s*\{$`)
-	settingLine = lazy(`^(?:export\s+|set\s+|-\s+)?["']?([\w.*/@$\[\]-]+)["']?\s*(?::=|=>?|:(?:\s|$))\s*(.*)$`)
+	sectionLine = clue.Pattern(`^\[+([^\[\],]+)\]+$|^([\w.-][\w ."'-]*?)\s*[:=]?\s*\{$`)
+	settingLine = clue.Pattern(`^(?:export\s+|set\s+|-\s+)?["']?([\w.*/@$\[\]-]+)["']?\s*(?::=|=>?|:(?:\s|$))\s*(.*)$`)
 	// quotedSetting is a key and a string or a list anywhere in a line, as in code or in broken JSON or XML.
-	quotedSetting = lazy(`([\w.*-]+)["']?\s*(?:[:=(]|=>)\s*(\[[^\[\]]*\]|` + quotedText + `)|<([\w.-]+)[^<>]*>([^<>]+)</`)
-	quoted        = lazy(quotedText)
+	quotedSetting = clue.Pattern(`([\w.*-]+)["']?\s*(?:[:=(]|=>)\s*(\[[^\[\]]*\]|` + quotedText + `)|<([\w.-]+)[^<>]*>([^<>]+)</`)
+	quoted        = clue.Pattern(quotedText)
 )
 
 const quotedText = `"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`"

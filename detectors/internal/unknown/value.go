@@ -5,18 +5,20 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 var (
 	// An interpreter is fed from a pipe, or a substitution starts a program.
-	pipeToShell  = lazy(`[^|\s]\s*\|\s*(sudo\s+)?(\S*/)?((ba|z|da)?sh|python3?|perl|ruby|node|iex|pwsh)(\s+-|\s*$|\s*[;&)"'])`)
-	substitution = lazy(`[$<]\(\s*([^\s()]+\s[^()]*)\)|\x60([^\x60]+)\x60`)
-	operator     = lazy(`\s(&&|\|\|?)\s|&&|;\s`)
-	redirection  = lazy(`\s(\d?>>?\s*[/~$]|2>&1|>>\s*\S)`)
-	placeholder  = lazy(`\$?\{\{[^{}]*\}\}|\$\{[^{}]*\}|\$\(\w+\)|%\w+%`)
-	assignment   = lazy(`^[A-Za-z_]\w*=`)
-	programName  = lazy(`^([A-Za-z]:\\)?[\w.~$/\\+@-]*[A-Za-z][\w./\\+-]*$`)
-	flag         = lazy(`^--?[A-Za-z][\w-]*(=|$)`)
+	pipeToShell  = clue.Pattern(`[^|\s]\s*\|\s*(sudo\s+)?(\S*/)?((ba|z|da)?sh|python3?|perl|ruby|node|iex|pwsh)(\s+-|\s*$|\s*[;&)"'])`)
+	substitution = clue.Pattern(`[$<]\(\s*([^\s()]+\s[^()]*)\)|\x60([^\x60]+)\x60`)
+	operator     = clue.Pattern(`\s(&&|\|\|?)\s|&&|;\s`)
+	redirection  = clue.Pattern(`\s(\d?>>?\s*[/~$]|2>&1|>>\s*\S)`)
+	placeholder  = clue.Pattern(`\$?\{\{[^{}]*\}\}|\$\{[^{}]*\}|\$\(\w+\)|%\w+%`)
+	assignment   = clue.Pattern(`^[A-Za-z_]\w*=`)
+	programName  = clue.Pattern(`^([A-Za-z]:\\)?[\w.~$/\\+@-]*[A-Za-z][\w./\\+-]*$`)
+	flag         = clue.Pattern(`^--?[A-Za-z][\w-]*(=|$)`)
 )
 
 // isCommandText judges a string, which may be a script of many lines.

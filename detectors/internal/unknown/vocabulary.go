@@ -1,7 +1,6 @@
 package unknown
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 )
@@ -16,10 +15,6 @@ func oneOf(list string) func(word string) bool {
 		return set
 	})
 	return func(word string) bool { return set()[word] }
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // Words in keys.
