@@ -31,22 +31,33 @@ func (e *edit) oldScript() signal.File {
 }
 
 // mayMatter reports whether an edit with these changed lines can give a finding.
-func (e *edit) mayMatter(added, removed string) bool {
-	return effect.IsMigration(e.name) || effect.MayAlterProtection(e.name, added+removed) ||
-		secret.MayBeInKey(added) || len(newIn(secret.Find, removed, added)) > 0 || len(newIn(hidden.Find, removed, added)) > 0 ||
-		signal.MayMatter(e.script(), linesBeyond(added, removed), linesBeyond(removed, added))
+func (e *edit) mayMatter(added, removed version) bool {
+	gains := func(find search) bool { return len(clue.New(find(removed.text), find(added.text))) > 0 }
+	return effect.IsMigration(e.name) || effect.MayAlterProtection(e.name, added.text+removed.text) ||
+		secret.MayBeInKey(added.text) || gains(secret.Find) || gains(hidden.Find) || e.mayBringSignal(added, removed)
 }
 
-func newIn(find func(string) []clue.Clue, before, after string) []clue.Clue {
-	return clue.New(find(before), find(after))
+// mayBringSignal is a quick look at the lines that differ. Whole files and their hunks give the same answer.
+func (e *edit) mayBringSignal(after, before version) bool {
+	return after.undecoded != "" || before.undecoded != "" ||
+		signal.MayMatter(e.script(), linesBeyond(after.text, before.text), linesBeyond(before.text, after.text))
 }
 
 // fresh returns the clues of the new version that the old one lacks, which is read only if there are any.
-func (e *edit) fresh(found []clue.Clue, findOld func(string) []clue.Clue) []clue.Clue {
+func (e *edit) fresh(inNew, inOld search) []clue.Clue {
+	found := e.after.find(inNew)
 	if len(found) == 0 {
 		return nil
 	}
-	return clue.New(findOld(e.before().text), found)
+	return clue.New(e.before().find(inOld), found)
+}
+
+func signalsOf(file signal.File) search {
+	return func(text string) []clue.Clue { return signal.Find(file, text) }
+}
+
+func destructionsOf(path string) search {
+	return func(text string) []clue.Clue { return effect.Destructions(strings.ToLower(path), text) }
 }
 
 func (e *edit) finding(rule surface.Rule, found clue.Clue, summary string) Finding {

@@ -31,8 +31,10 @@ func isMedia(name string) bool { return clue.Among(path.Ext(name), mediaExtensio
 
 // A version is one side of a changed file as text.
 type version struct {
-	text   string
-	binary bool
+	text string
+	// undecoded is set for a file marked as UTF-16. It is what a shell reads, which ignores the mark.
+	undecoded string
+	binary    bool
 	// lines is set where text is only the lines of a hunk.
 	lines []Line
 }
@@ -49,20 +51,37 @@ func readVersion(from *files.Tree, filePath string, entry files.Entry) (version,
 	return newVersion(data), err
 }
 
-// newVersion drops NUL bytes, as a shell does, where a surface would be refused for them.
 func newVersion(data []byte) version {
-	if bytes.IndexByte(data, 0) < 0 {
-		return version{text: withLineFeeds(strings.TrimPrefix(string(data), "\uFEFF"))}
-	}
 	// The decoder replaces what it cannot read, so it has no error to return.
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return version{text: withLineFeeds(strings.ReplaceAll(string(data), "\x00", "")), binary: !utf8.Valid(data)}
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	v := version{text: plainText(decoded), binary: bytes.IndexByte(data, 0) >= 0 && !utf8.Valid(decoded)}
+	if !bytes.HasSuffix(data, decoded) {
+		v.undecoded = plainText(data[len("\xff\xfe"):])
+	}
+	return v
 }
 
-func withLineFeeds(text string) string {
+// plainText ends every line with a line feed, and drops NUL bytes as a shell does.
+func plainText(data []byte) string {
+	text := strings.ReplaceAll(string(data), "\x00", "")
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
+// A search finds one kind of clue in a text.
+type search func(text string) []clue.Clue
+
+// find searches the reading of the file that shows more, so that a false mark hides nothing.
+func (v version) find(in search) []clue.Clue {
+	found := in(v.text)
+	if v.undecoded != "" {
+		if other := in(v.undecoded); len(other) > len(found) {
+			return other
+		}
+	}
+	return found
+}
+
+// versionOf joins the lines of one side of a hunk.
 func versionOf(lines []Line) version {
 	var data []byte
 	for _, line := range lines {

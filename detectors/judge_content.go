@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/hidden"
 	"github.com/holdgate/holdgate/detectors/internal/secret"
-	"github.com/holdgate/holdgate/detectors/internal/signal"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
@@ -22,58 +22,46 @@ type contentSearch struct {
 	*comparison
 	// held has the earlier holds, by path.
 	held map[string][]Finding
-	// deleted has the files that a new one may have been moved from, by blob id and by base name.
-	deleted map[string]files.Delta
+	// A new file may have been moved from a deleted one with its blob id, or else its base name.
+	deletedByID, deletedByName map[string]files.Delta
 	// media counts the files met whose names say that they are binary.
-	media int
-	// A protection that is gone from one file may turn up in a later one.
-	gone   []lostProtection
-	gained map[string]int
-}
-
-type lostProtection struct {
-	what    string
-	finding Finding
+	media       int
+	protections protectionMoves
 }
 
 // judgeContent searches every changed file, whichever tool reads it.
 func (c *comparison) judgeContent() {
-	search := newContentSearch(c)
+	content := newContentSearch(c)
 	for _, delta := range c.deltas {
-		search.judgeFile(delta)
+		content.judgeFile(delta)
 	}
-	for _, lost := range search.gone {
-		if search.gained[lost.what]--; search.gained[lost.what] < 0 {
-			c.add(lost.finding)
-		}
-	}
+	content.holdLostProtections()
 }
 
 func newContentSearch(c *comparison) *contentSearch {
-	search := &contentSearch{comparison: c, held: map[string][]Finding{}, deleted: map[string]files.Delta{}, gained: map[string]int{}}
+	content := &contentSearch{
+		comparison: c, held: map[string][]Finding{}, protections: protectionMoves{gained: map[string]int{}},
+		deletedByID: map[string]files.Delta{}, deletedByName: map[string]files.Delta{},
+	}
 	for _, f := range c.findings {
 		if f.Hold {
-			search.held[f.Path] = append(search.held[f.Path], f)
+			content.held[f.Path] = append(content.held[f.Path], f)
 		}
 	}
 	for _, delta := range c.deltas {
 		if delta.Old.IsFile() && !delta.New.Exists() {
-			search.deleted[delta.Old.ID], search.deleted["/"+path.Base(delta.Path)] = delta, delta
+			content.deletedByID[delta.Old.ID], content.deletedByName[path.Base(delta.Path)] = delta, delta
 		}
 	}
-	return search
+	return content
 }
 
 // movedFrom returns the deletion that a new file may be the other half of, or else delta itself.
 func (c *contentSearch) movedFrom(delta files.Delta) files.Delta {
-	if !delta.Old.Exists() {
-		for _, key := range []string{delta.New.ID, "/" + path.Base(delta.Path)} {
-			if from, ok := c.deleted[key]; ok {
-				return from
-			}
-		}
+	if delta.Old.Exists() {
+		return delta
 	}
-	return delta
+	return cmp.Or(c.deletedByID[delta.New.ID], c.deletedByName[path.Base(delta.Path)], delta)
 }
 
 func (c *contentSearch) judgeFile(delta files.Delta) {
@@ -90,7 +78,8 @@ func (c *contentSearch) judgeFile(delta files.Delta) {
 	} else if needed {
 		c.judgeText(e)
 		c.judgeSignals(e)
-		c.judgeEffects(e)
+		c.judgeMigration(e)
+		c.judgeProtections(e)
 	}
 }
 
@@ -111,7 +100,7 @@ func (c *contentSearch) read(e *edit) (needed bool, err error) {
 	case hasHunk && !e.Old.Exists():
 		e.after = added
 		return true, nil
-	case hasHunk && e.Old.Mode == e.New.Mode && !e.mayMatter(added.text, removed.text):
+	case hasHunk && e.Old.Mode == e.New.Mode && !e.mayMatter(added, removed):
 		return false, nil
 	case !hasHunk && isMedia(e.name) && e.New.Mode != files.Executable:
 		if c.media++; c.media > maxMedia {
@@ -138,14 +127,14 @@ func (c *contentSearch) holdUnread(e *edit, err error) {
 
 // judgeText finds credentials and hidden text.
 func (c *contentSearch) judgeText(e *edit) {
-	for _, found := range e.fresh(secret.Find(e.after.text), secret.Find) {
+	for _, found := range e.fresh(secret.Find, secret.Find) {
 		c.add(e.finding(credentialRule, found, "the file gains "+found.What+", which anyone who can read the repository can use"))
 	}
 	// Compressed bytes spell every short sequence by chance.
 	if e.after.binary && !e.script().IsNamedAsScript() {
 		return
 	}
-	for _, found := range e.fresh(hidden.Find(e.after.text), hidden.Find) {
+	for _, found := range e.fresh(hidden.Find, hidden.Find) {
 		c.add(e.finding(hiddenRule, found, "the line has "+found.What))
 	}
 }
@@ -155,12 +144,12 @@ func (c *contentSearch) judgeSignals(e *edit) {
 	if e.after.binary && !e.script().IsNamedAsScript() && !strings.HasPrefix(e.after.text, "#!") {
 		return
 	}
-	signals := e.fresh(signal.Find(e.script(), e.after.text), func(text string) []clue.Clue { return signal.Find(e.oldScript(), text) })
+	signals := e.fresh(signalsOf(e.script()), signalsOf(e.oldScript()))
 	if len(signals) == 0 {
 		return
 	}
 	// What a hunk would have ruled out is ruled out here too, so that every source gives one digest.
-	if before := e.before().text; e.Old.Mode == e.New.Mode && !signal.MayMatter(e.script(), linesBeyond(e.after.text, before), linesBeyond(before, e.after.text)) {
+	if e.Old.Mode == e.New.Mode && !e.mayBringSignal(e.after, e.before()) {
 		return
 	}
 	for _, found := range signals {
@@ -175,34 +164,4 @@ func (c *contentSearch) isHeld(e *edit, found clue.Clue) bool {
 	return slices.ContainsFunc(c.held[e.Path], func(f Finding) bool {
 		return f.Line > 0 && (f.ID == fileFinding(surface.Rule{ID: f.Rule}, e.Delta, "").ID || strings.Contains(clue.Squeeze(f.Evidence), found.Identity))
 	})
-}
-
-// judgeEffects finds what the next deploy would do for good.
-func (c *contentSearch) judgeEffects(e *edit) {
-	for _, found := range e.fresh(effect.Destructions(e.name, e.after.text), func(text string) []clue.Clue {
-		return effect.Destructions(strings.ToLower(e.from.Path), text)
-	}) {
-		c.add(e.finding(migrationRule, found, "the next deploy "+found.What+", which a revert does not undo: "+surface.Quote(found.Evidence)))
-	}
-	// A hunk does not show the imports that tell which tool a file is for.
-	isPart := e.after.lines != nil && e.Old.Exists() || e.after.text == ""
-	if !effect.DeclaresResources(e.name, e.after.text) && (!isPart || !effect.MayDeclareResources(e.name)) {
-		return
-	}
-	var before version
-	if e.Old.Exists() {
-		before = e.before()
-	}
-	switchedOff, gone, gained := effect.Lifted(e.name, before.text, e.after.text)
-	for _, found := range switchedOff {
-		c.add(e.finding(protectionRule, found, found.What+" now lets a deploy delete the resource"))
-	}
-	for _, found := range gone {
-		f := e.finding(protectionRule, found, found.What+" is removed, so a deploy can delete the resource")
-		f.Line = before.number(found.Line)
-		c.gone = append(c.gone, lostProtection{found.What, f})
-	}
-	for _, found := range gained {
-		c.gained[found.What]++
-	}
 }

@@ -2,6 +2,7 @@ package signal
 
 import (
 	"encoding/json"
+	"html"
 	"iter"
 	"strings"
 
@@ -161,22 +162,25 @@ func (f *finder) config(format *tree.Format, text string) {
 	walk(root, false, false)
 }
 
-var (
-	// xmlCommand's groups are where Maven, Ant and MSBuild keep a command. A comment matches with none.
-	xmlCommand  = clue.Pattern(`(?is)<!--.*?-->|<(?:argument|commandlineArgs|command|(?:pre|post)BuildEvent)>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<]*))|\b(?:command|line|value)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
-	xmlEntities = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'")
-)
+// xmlCommand's groups are where Maven, Ant and MSBuild keep a command. The first is a CDATA
+// section, which has no entities. A comment matches with none.
+var xmlCommand = clue.Pattern(`(?is)<!--.*?-->|<(?:argument|commandlineArgs|command|(?:pre|post)BuildEvent)>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<]*))|\b(?:command|line|value)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
 
 func (f *finder) xmlCommands(text string) {
 	lines := clue.Lines{Text: text}
 	for _, match := range xmlCommand().FindAllStringSubmatchIndex(text, -1) {
-		if command := xmlCommand().ExpandString(nil, "$1$2$3$4", text, match); len(command) > 0 {
-			line := xmlEntities.Replace(string(command))
+		groups := func(template string) string { return string(xmlCommand().ExpandString(nil, template, text, match)) }
+		if line := groups("$1") + html.UnescapeString(groups("$2$3$4")); line != "" {
 			// The shell itself is named apart from its arguments.
 			if strings.HasPrefix(line, "-c ") {
 				line = "sh " + line
 			}
+			earlier := len(f.found)
 			f.shellAt(lines.At(match[0]), line)
+			// A line feed that is written as an entity starts no new line of the file.
+			for i := earlier; i < len(f.found); i++ {
+				f.found[i].Line = min(f.found[i].Line, lines.At(match[1]))
+			}
 		}
 	}
 }
