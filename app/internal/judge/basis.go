@@ -9,9 +9,7 @@ import (
 	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
-	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/store"
-	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // BasisOf returns what a verdict on a crossing would rest on now. Only a pull request can be given another base.
@@ -31,26 +29,11 @@ func (j *Judge) FloorHash(repo string) string {
 }
 
 // saveBases follows a pass that has published all its verdicts.
-func (p *pass) saveBases(ctx context.Context) (err error) {
+func (j *Judge) saveBases(ctx context.Context, p *pass) (err error) {
 	for _, v := range p.verdicts {
 		if !slices.Contains(p.departed, v.Subject) {
-			err = errors.Join(err, p.store.SaveBasis(ctx, p.repo.ID, p.BasisOf(v.Crossing)))
+			err = errors.Join(err, p.store.SaveBasis(ctx, p.repo.ID, j.BasisOf(v.Crossing)))
 		}
 	}
 	return err
-}
-
-// StartGuarding gives the default branch its first cleared tip, unless the repository is empty.
-func (j *Judge) StartGuarding(ctx context.Context, repo *github.Repo, job store.Job) error {
-	if _, err := j.newPass(repo, job, "").protected(ctx, repo.DefaultBranch); !errors.Is(err, errNoBranch) {
-		return err
-	}
-	return nil
-}
-
-// LastPolicy returns the repository's last valid policy under the floor, without calling GitHub. Even with an error, there is one.
-func (j *Judge) LastPolicy(ctx context.Context, repo *github.Repo) (*policy.Policy, error) {
-	p := j.newPass(repo, store.Job{}, "")
-	last, err := p.lastValidPolicy(ctx)
-	return p.withFloor(rules{policy: last}).policy, err
 }

@@ -29,16 +29,16 @@ func awaitsAge(f detectors.Finding) bool {
 }
 
 // awaitRoutine has the pass's commit judged again when the first of a report's held bumps comes of age.
-func (p *pass) awaitRoutine(ctx context.Context, report *detectors.Report) error {
+func (v *view) awaitRoutine(ctx context.Context, report *detectors.Report) error {
 	var times []time.Time
 	for _, f := range report.Findings {
 		if awaitsAge(f) {
 			times = append(times, f.Bump.RoutineAt)
 		}
 	}
-	if len(times) == 0 || p.head == "" {
+	if len(times) == 0 || v.head == "" {
 		return nil
 	}
-	job := store.Job{Delivery: "routine-bump", Repo: p.repo.Repo, Head: p.head}
-	return p.store.EnqueueAt(ctx, job, slices.MinFunc(times, time.Time.Compare))
+	job := store.Job{Delivery: "routine-bump", Repo: v.repo.Repo, Head: v.head}
+	return v.store.EnqueueAt(ctx, job, slices.MinFunc(times, time.Time.Compare))
 }

@@ -1,22 +1,14 @@
-// Package judge judges a commit and applies the verdict to its check runs, workflow runs and deploys.
-//
-// Work is done one commit at a time, under that commit's lock, because a check run belongs to a commit and must
-// speak for every crossing that has it as its head. No job holds two locks: a cleared tip moves by compare-and-swap.
 package judge
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/metrics"
 	"github.com/holdgate/holdgate/app/internal/store"
-	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
@@ -26,15 +18,12 @@ type Judge struct {
 	floor   *policy.Floor
 	log     *slog.Logger
 	metrics *metrics.Metrics
-	derived *detectors.Cache
-	reports *lru.Cache[scanKey, keptReport]
+	kept    *scanCache
 }
 
 // New returns a Judge. floor is the operator's policy, or nil.
 func New(db *store.Store, floor *policy.Floor, log *slog.Logger, counts *metrics.Metrics) *Judge {
-	const keptReports = 256
-	reports, _ := lru.New[scanKey, keptReport](keptReports) // fails only for a size below 1
-	return &Judge{store: db, floor: floor, log: log, metrics: counts, derived: detectors.NewCache(), reports: reports}
+	return &Judge{store: db, floor: floor, log: log, metrics: counts, kept: newScanCache()}
 }
 
 // Run makes a pass at each commit that the job's subject has, or has just left, as its head.
@@ -43,7 +32,7 @@ func (j *Judge) Run(ctx context.Context, repo *github.Repo, job store.Job) error
 		return j.runForDeploy(ctx, repo, job)
 	}
 	if job.Stray != 0 {
-		if err := j.supersede(ctx, job); err != nil {
+		if err := j.newView(repo, job, job.Head).supersede(ctx); err != nil {
 			return err
 		}
 	}
@@ -58,7 +47,7 @@ func (j *Judge) Run(ctx context.Context, repo *github.Repo, job store.Job) error
 		p.former, heads = settled != "", heads[1:]
 		err := p.run(ctx)
 		if err == nil {
-			err = p.saveBases(ctx)
+			err = j.saveBases(ctx, p)
 		}
 		errs = append(errs, err)
 		if p.subjectHead == p.head {
@@ -103,13 +92,16 @@ func (j *Judge) runForDeploy(ctx context.Context, repo *github.Repo, job store.J
 	return p.run(ctx)
 }
 
-// supersede has the next pass at the job's commit publish again. It takes the commit's lock, so that a run
-// which was on its way has been confirmed by then, and its id shows which came last.
-func (j *Judge) supersede(ctx context.Context, job store.Job) error {
-	ctx, unlock, err := j.store.Lock(ctx, fmt.Sprintf("%d/%s", job.Repo.ID, job.Head))
-	if err != nil {
+// StartGuarding gives the default branch its first cleared tip, unless the repository is empty.
+func (j *Judge) StartGuarding(ctx context.Context, repo *github.Repo, job store.Job) error {
+	if _, err := j.newView(repo, job, "").protected(ctx, repo.DefaultBranch); !errors.Is(err, errNoBranch) {
 		return err
 	}
-	defer unlock()
-	return j.store.Unconfirm(ctx, job.Repo.ID, job.Head, job.Check, job.Stray)
+	return nil
+}
+
+// LastPolicy returns the repository's last valid policy under the floor, without calling GitHub. Even with an error, there is one.
+func (j *Judge) LastPolicy(ctx context.Context, repo *github.Repo) (*policy.Policy, error) {
+	r, err := j.newView(repo, store.Job{}, "").lastRules(ctx)
+	return r.policy, err
 }

@@ -29,8 +29,8 @@ type question struct {
 	// authors decide whether the profile is strict. They, pushers and those in pushLog are limited in how they may approve.
 	authors, pushers []gate.Person
 	pushLog          pushLog
-	// onward is true if the verdict also governs the commit's workflow runs and deploys.
-	onward bool
+	// governsRuns is true if the verdict also decides on the commit's workflow runs and deploys.
+	governsRuns bool
 	// notes are Markdown for the check.
 	notes []string
 }

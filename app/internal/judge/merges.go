@@ -24,8 +24,8 @@ type step struct {
 // nextCovered returns the first merge after from, or else head, that holds nothing but what was
 // approved on the way there; "" if there is none. It also returns the authors of what it went over.
 // Going merge by merge matters, since two approved edits of one value add up to a change that nobody was shown.
-func (p *pass) nextCovered(ctx context.Context, r rules, from, head string, stepAt func(github.Commit) (step, error)) (string, []gate.Person, error) {
-	chain, err := p.chain(ctx, from, head)
+func (v *view) nextCovered(ctx context.Context, r rules, from, head string, stepAt func(github.Commit) (step, error)) (string, []gate.Person, error) {
+	chain, err := v.chain(ctx, from, head)
 	if err != nil {
 		return "", nil, err
 	}
@@ -40,7 +40,7 @@ func (p *pass) nextCovered(ctx context.Context, r rules, from, head string, step
 		if !s.merges && commit.ID != head {
 			continue
 		}
-		report, err := p.scan(ctx, r.forAuthors(authors), directly(from), commit.ID)
+		report, err := v.scan(ctx, r.forAuthors(authors), directly(from), commit.ID)
 		if err != nil || gate.Covers(approved, report) {
 			return commit.ID, authors, err
 		}
@@ -49,9 +49,9 @@ func (p *pass) nextCovered(ctx context.Context, r rules, from, head string, step
 }
 
 // chain returns head and its first parents that are not in from's history, oldest first.
-func (p *pass) chain(ctx context.Context, from, head string) ([]github.Commit, error) {
+func (v *view) chain(ctx context.Context, from, head string) ([]github.Commit, error) {
 	const longest = 250 // each may cost a call
-	commits, err := p.repo.CommitsBetween(ctx, from, head)
+	commits, err := v.repo.CommitsBetween(ctx, from, head)
 	if err != nil && !errors.Is(err, github.ErrNotFound) && !errors.Is(err, detectors.ErrLimit) {
 		return nil, err
 	}
@@ -71,37 +71,37 @@ func (p *pass) chain(ctx context.Context, from, head string) ([]github.Commit, e
 
 // stepOnBranch counts only what was merged as that very commit, and only the first time that the
 // branch gets there, so an old approval covers no later push of the same content.
-func (p *pass) stepOnBranch(ctx context.Context, r rules, branch, commit string) (s step, err error) {
-	cleared, err := p.store.ClearedOn(ctx, p.repo.ID, commit)
+func (v *view) stepOnBranch(ctx context.Context, r rules, branch, commit string) (s step, err error) {
+	cleared, err := v.store.ClearedOn(ctx, v.repo.ID, commit)
 	if _, spent := cleared[branch]; err != nil || spent {
 		return s, err
 	}
-	merges, err := p.mergesAs(ctx, r, branch, commit)
+	merges, err := v.mergesAs(ctx, r, branch, commit)
 	if err != nil {
 		return s, err
 	}
-	if s.approved, err = p.approvedAsGroup(ctx, branch, commit); err != nil {
+	if s.approved, err = v.approvedAsGroup(ctx, branch, commit); err != nil {
 		return s, err
 	}
 	for _, merge := range merges {
 		s.approved, s.authors = append(s.approved, merge.Approved...), append(s.authors, merge.Author)
 	}
 	if s.merges = len(merges) > 0 || len(s.approved) > 0; !s.merges {
-		s.authors, err = p.store.Pushers(ctx, p.repo.ID, gate.CommitSource(commit))
+		s.authors, err = v.store.Pushers(ctx, v.repo.ID, gate.CommitSource(commit))
 	}
 	return s, err
 }
 
 // mergesAs asks GitHub if it must, since a push may arrive before its pull request's closing, or without it.
-func (p *pass) mergesAs(ctx context.Context, r rules, branch, commit string) ([]store.Merge, error) {
-	merges, err := p.store.MergesAs(ctx, p.repo.ID, branch, commit)
+func (v *view) mergesAs(ctx context.Context, r rules, branch, commit string) ([]store.Merge, error) {
+	merges, err := v.store.MergesAs(ctx, v.repo.ID, branch, commit)
 	if err != nil || len(merges) > 0 {
 		return merges, err
 	}
-	pulls, err := p.repo.PullsOf(ctx, commit)
+	pulls, err := v.repo.PullsOf(ctx, commit)
 	for _, pull := range pulls {
 		if pull.Merged && pull.Target() == branch && cmp.Or(pull.MergeCommitSHA, commit) == commit {
-			merge, err := p.recordMerge(ctx, r, pull)
+			merge, err := v.recordMerge(ctx, r, pull)
 			if err != nil {
 				return nil, err
 			}
@@ -111,66 +111,54 @@ func (p *pass) mergesAs(ctx context.Context, r rules, branch, commit string) ([]
 	return merges, err
 }
 
-func (p *pass) approvedIn(ctx context.Context, pull github.Pull) ([]string, error) {
-	return p.approvedAt(ctx, pull.Head.SHA, func(r store.Release, _ gate.History) (bool, error) {
-		return r.Subject == gate.PullSubject(pull.Number) && r.Target == pull.Target(), nil
-	})
-}
-
-func (p *pass) approvedAsGroup(ctx context.Context, branch, commit string) ([]string, error) {
-	return p.approvedAt(ctx, commit, func(r store.Release, _ gate.History) (bool, error) {
-		return r.Subject.Kind() == gate.GroupKind && r.Target == branch, nil
-	})
-}
-
 // recordMerge keeps what stood approved when a pull request was merged, and audits one that was merged while held.
-func (p *pass) recordMerge(ctx context.Context, r rules, pull github.Pull) (m store.Merge, err error) {
+func (v *view) recordMerge(ctx context.Context, r rules, pull github.Pull) (m store.Merge, err error) {
 	m = store.Merge{Subject: gate.PullSubject(pull.Number), Branch: pull.Target(), Commit: pull.MergeCommitSHA, Author: pull.User.Person()}
 	// The record is final, so a revocation must first be found good or bad.
-	history, err := p.store.History(ctx, p.repo.ID, m.Subject)
+	history, err := v.store.History(ctx, v.repo.ID, m.Subject)
 	if err == nil && history.AwaitsRevocation() {
-		err = p.closeCase(ctx, gate.Case{Crossing: p.crossingOf(pull), History: history})
+		err = v.closeCase(ctx, gate.Case{Crossing: v.crossingOf(pull), History: history})
 	}
 	if err != nil {
 		return m, err
 	}
-	if m.Approved, err = p.approvedIn(ctx, pull); err != nil {
+	if m.Approved, err = v.approvedIn(ctx, pull); err != nil {
 		return m, err
 	}
 	var bypass *store.Entry
 	if len(m.Approved) == 0 {
-		if bypass, err = p.bypassOf(ctx, r, pull); err != nil {
+		if bypass, err = v.bypassOf(ctx, r, pull); err != nil {
 			return m, err
 		}
 	}
-	return m, p.store.AddMerge(ctx, p.repo.Repo, m, bypass)
+	return m, v.store.AddMerge(ctx, v.repo.Repo, m, bypass)
 }
 
 // bypassOf is for a merged pull request with no approval. It returns nil if none was needed.
-func (p *pass) bypassOf(ctx context.Context, r rules, pull github.Pull) (*store.Entry, error) {
-	checks, err := p.store.LatestRuns(ctx, p.repo.ID, pull.Head.SHA)
+func (v *view) bypassOf(ctx context.Context, r rules, pull github.Pull) (*store.Entry, error) {
+	checks, err := v.store.LatestRuns(ctx, v.repo.ID, pull.Head.SHA)
 	if err != nil {
 		return nil, err
 	}
-	subject, last := gate.PullSubject(pull.Number), checks[gate.CheckName(pull.Target(), p.repo.DefaultBranch, r.policy)]
+	subject, last := gate.PullSubject(pull.Number), checks[gate.CheckName(pull.Target(), v.repo.DefaultBranch, r.policy)]
 	switch shown := last.Subject == subject; {
 	case shown && last.State == gate.Held:
 	case shown && last.State.Clears() || r.observes() || !github.IsObjectID(pull.Base.SHA):
 		return nil, nil
 	default: // as when it was merged while the server was down
-		report, err := p.scan(ctx, r.forAuthors([]gate.Person{pull.User.Person()}), comparison{baseline: pull.Base.SHA}, pull.Head.SHA)
+		report, err := v.scan(ctx, r.forAuthors([]gate.Person{pull.User.Person()}), comparison{baseline: pull.Base.SHA}, pull.Head.SHA)
 		if err != nil || report.Verdict == detectors.Pass {
 			return nil, err
 		}
 		last.Digest = report.Digest
 	}
 	if pull.MergedBy.ID == 0 {
-		if pull, err = p.repo.Pull(ctx, pull.Number); err != nil {
+		if pull, err = v.repo.Pull(ctx, pull.Number); err != nil {
 			return nil, err
 		}
 	}
 	return &store.Entry{
-		RepoID: p.repo.ID, RepoName: p.repo.Name, Subject: subject, Head: pull.Head.SHA, Target: pull.Target(), Digest: last.Digest,
+		RepoID: v.repo.ID, RepoName: v.repo.Name, Subject: subject, Head: pull.Head.SHA, Target: pull.Target(), Digest: last.Digest,
 		Action: "merge", Outcome: "bypassed", ActorID: pull.MergedBy.ID, ActorLogin: pull.MergedBy.Login, Reason: "merged while held",
 	}, nil
 }

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
@@ -65,7 +64,7 @@ func (p *pass) publish(ctx context.Context, unknown error) error {
 // inPlaceOfPush returns the verdicts that a push check must now repeat, having been created before
 // the pull requests that ask its question.
 func (p *pass) inPlaceOfPush(last store.Run) []verdict {
-	pulls := slices.DeleteFunc(slices.Clone(p.verdicts), func(v verdict) bool { return !v.onward || v.Subject.Kind() != gate.PullKind })
+	pulls := slices.DeleteFunc(slices.Clone(p.verdicts), func(v verdict) bool { return !v.governsRuns || v.Subject.Kind() != gate.PullKind })
 	if strictest(pulls) == last.State && last.GitHubID != 0 && !p.job.Republish {
 		return nil
 	}
@@ -81,7 +80,7 @@ func (p *pass) show(ctx context.Context, v verdict, others []verdict, last store
 	if v.State == gate.Failed && confirmed && !last.State.Clears() {
 		return nil // the check blocks already, and a hold keeps its button
 	}
-	output := page.Render(v.view(others))
+	output := page.Render(v.present(others))
 	run, err := v.run(output)
 	if err != nil {
 		return err
@@ -128,71 +127,13 @@ func (v verdict) run(output page.Page) (store.Run, error) {
 	return run, err
 }
 
-var pageStates = map[gate.State]page.State{
-	gate.Passed: page.Passed, gate.Released: page.Released, gate.Observed: page.Held, gate.Held: page.Held, gate.Failed: page.Failed,
-}
-
-func (v verdict) view(others []verdict) page.View {
-	view := page.View{
-		State:          pageStates[v.State],
-		Observe:        v.State == gate.Observed,
-		Report:         v.Report,
-		RepositoryURL:  v.Repo.URL,
-		Commit:         v.Head,
-		Target:         v.Target,
-		PullRequest:    v.Subject.PullNumber(),
-		ApprovedBefore: v.ApprovedBefore,
-		Rules:          v.Policy.Approval,
-		Insists:        v.Insists,
-		Notes:          v.notes,
+// supersede has the next pass publish again, over a run of ours that landed late. It takes the commit's lock, so that a run
+// which was on its way has been confirmed by then, and its id shows which came last.
+func (s *scope) supersede(ctx context.Context) error {
+	ctx, unlock, err := s.lock(ctx, s.head)
+	if err != nil {
+		return err
 	}
-	if v.err != nil {
-		// The cause can name internal hosts and paths, and a check page can be public.
-		view.Error = "GitHub or the database returned an error; the server's log has the cause"
-	} else {
-		view.PolicyOnly = v.PolicyOnly()
-	}
-	for _, other := range others {
-		if number := other.Subject.PullNumber(); number != 0 {
-			view.SharedWith = append(view.SharedWith, number)
-		}
-	}
-	slices.Sort(view.SharedWith)
-	for _, person := range slices.Concat(v.authors, v.pushers) {
-		if person.Login != "" && !slices.Contains(view.Authors, person.Login) {
-			view.Authors = append(view.Authors, person.Login)
-		}
-	}
-	view.Approvals = shownApprovals(v.Approvals)
-	if v.Floor != nil {
-		for _, need := range v.Needs {
-			view.Needs = append(view.Needs, page.Need{OfFloor: need.IsFloor, Rules: need.Approval, Approvals: shownApprovals(need.Approvals), Met: need.Met})
-		}
-	}
-	for _, act := range v.Refusals {
-		view.Refusals = append(view.Refusals, page.Refusal{Login: act.Actor.Login, Method: act.Method, Reason: act.Reason, At: act.At})
-	}
-	return view
-}
-
-func shownApprovals(acts []gate.Act) (shown []page.Approval) {
-	for _, act := range acts {
-		shown = append(shown, page.Approval{Login: act.Actor.Login, Method: act.Method, At: act.At})
-	}
-	return shown
-}
-
-// grounds says for the audit log whose approvals count.
-func (v verdict) grounds() string {
-	if len(v.Approvals) == 0 {
-		return ""
-	}
-	var approvers []string
-	for _, act := range v.Approvals {
-		approvers = append(approvers, act.Actor.Login+" ("+string(act.Method)+")")
-	}
-	if v.ByStandIn {
-		approvers = append(approvers, "with an admin standing in for approvers who do not exist")
-	}
-	return "approved by " + strings.Join(approvers, ", ")
+	defer unlock()
+	return s.store.Unconfirm(ctx, s.repo.ID, s.head, s.job.Check, s.job.Stray)
 }

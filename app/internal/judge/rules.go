@@ -38,61 +38,63 @@ func (r rules) dependsOnAuthors() bool {
 	return slices.ContainsFunc(gate.Sides(r.policy, r.floor), func(s gate.Side) bool { return len(s.StrictFor) > 0 })
 }
 
-func (p *pass) withFloor(r rules) rules {
-	r.floor = p.floor.For(p.repo.Name)
+func (v *view) withFloor(r rules) rules {
+	r.floor = v.floor.For(v.repo.Name)
 	r.policy = gate.WithFloor(r.policy, r.floor)
 	return r
 }
 
-func (p *pass) isProtected(branch string, rules *policy.Policy) bool {
-	return gate.IsProtected(branch, p.repo.DefaultBranch, rules)
-}
-
 // rules reads the policy at the default branch's cleared tip, so that one pushed directly cannot
 // release itself. Even with an error, the result has a policy.
-func (p *pass) rules(ctx context.Context) (rules, error) {
-	trunk, err := p.protected(ctx, p.repo.DefaultBranch)
+func (v *view) rules(ctx context.Context) (rules, error) {
+	trunk, err := v.protected(ctx, v.repo.DefaultBranch)
 	if err != nil {
-		last, lastErr := p.lastValidPolicy(ctx)
-		return p.withFloor(rules{policy: last}), errors.Join(err, lastErr)
+		last, lastErr := v.lastRules(ctx)
+		return last, errors.Join(err, lastErr)
 	}
-	return p.rulesAt(ctx, trunk.cleared)
+	return v.rulesAt(ctx, trunk.cleared)
 }
 
 // rulesAt reads the policy at a commit. Where that is broken, or err is set, the last valid policy
 // stands in, so that the check keeps its name and the same people can approve.
-func (p *pass) rulesAt(ctx context.Context, commit string) (r rules, err error) {
-	if known, ok := p.policies[commit]; ok {
+func (v *view) rulesAt(ctx context.Context, commit string) (r rules, err error) {
+	if known, ok := v.policies[commit]; ok {
 		return known, nil
 	}
 	r.commit = commit
-	content, err := p.policyFile(ctx, commit)
+	content, err := v.policyFile(ctx, commit)
 	if err == nil {
 		r.policy, err = policy.Parse(content)
 	}
 	if err == nil {
-		err = p.store.SavePolicy(ctx, p.repo.ID, *r.policy)
+		err = v.store.SavePolicy(ctx, v.repo.ID, *r.policy)
 	} else {
 		if _, broken := errors.AsType[*policy.Error](err); broken {
 			r.broken, err = err, nil
 		}
-		last, lastErr := p.lastValidPolicy(ctx)
+		last, lastErr := v.lastValidPolicy(ctx)
 		r.policy, err = last, errors.Join(err, lastErr)
 	}
-	if r = p.withFloor(r); err == nil {
-		p.policies[commit] = r
+	if r = v.withFloor(r); err == nil {
+		v.policies[commit] = r
 	}
 	return r, err
 }
 
-func (p *pass) lastValidPolicy(ctx context.Context) (*policy.Policy, error) {
-	last, err := p.store.LastValidPolicy(ctx, p.repo.ID)
+// lastRules does not call GitHub.
+func (v *view) lastRules(ctx context.Context) (rules, error) {
+	last, err := v.lastValidPolicy(ctx)
+	return v.withFloor(rules{policy: last}), err
+}
+
+func (v *view) lastValidPolicy(ctx context.Context) (*policy.Policy, error) {
+	last, err := v.store.LastValidPolicy(ctx, v.repo.ID)
 	last.Mode = policy.ModeEnforce
 	return last, err
 }
 
-func (p *pass) policyFile(ctx context.Context, commit string) ([]byte, error) {
-	snapshot, err := p.repo.Reader().Snapshot(ctx, commit)
+func (v *view) policyFile(ctx context.Context, commit string) ([]byte, error) {
+	snapshot, err := v.repo.Reader().Snapshot(ctx, commit)
 	if err != nil {
 		return nil, err
 	}

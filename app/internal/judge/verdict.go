@@ -3,9 +3,9 @@ package judge
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
-	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors"
 )
 
@@ -37,7 +37,7 @@ func strictest(verdicts []verdict) gate.State {
 
 // judge scans an open crossing, settles its pending acts, decides, and gives the decision its effect.
 func (p *pass) judge(ctx context.Context, k kind, crossing gate.Crossing, history gate.History) verdict {
-	rules, err := p.rules(ctx)
+	rules, err := p.view.rules(ctx)
 	v := verdict{Case: gate.Case{Crossing: crossing, History: history, Policy: rules.policy, Floor: rules.floor}, check: k.checkName(crossing, rules.policy)}
 	if err == nil {
 		v.question, err = k.ask(ctx, p, &v.Case, rules)
@@ -62,11 +62,11 @@ func (p *pass) decide(ctx context.Context, rules rules, v *verdict) (err error) 
 		}
 	}
 	v.AlwaysOnly = v.Insists == alwaysWaits
-	scan := func(commit string) (*detectors.Report, error) { return p.scan(ctx, rules, v.against, commit) }
+	scan := func(commit string) (*detectors.Report, error) { return p.view.scan(ctx, rules, v.against, commit) }
 	if v.Report, err = scan(v.Head); err != nil {
 		return err
 	}
-	q := &inquiry{pass: p, Case: &v.Case, pushers: slices.Concat(v.authors, v.pushers), unreadLog: v.pushLog, scan: scan}
+	q := &inquiry{scope: p.scope, Case: &v.Case, pushers: slices.Concat(v.authors, v.pushers), unreadLog: v.pushLog, scan: scan}
 	if err := q.settle(ctx); err != nil {
 		return err
 	}
@@ -78,36 +78,17 @@ func (p *pass) decide(ctx context.Context, rules rules, v *verdict) (err error) 
 	return nil
 }
 
-// keepRelease records what stands approved at a commit, for the merges and deploys that come after its subject has left it.
-func (p *pass) keepRelease(ctx context.Context, v *verdict) error {
-	switch {
-	case v.State == gate.Released && len(v.Approvals) > 0 && p.isProtected(v.Target, v.Policy):
-		return p.store.SaveRelease(ctx, p.repo.ID, store.Release{
-			Subject: v.Subject, Head: v.Head, Target: v.Target, Mark: v.History.Mark(), Findings: gate.HeldIDs(v.Report),
-		})
-	case v.State == gate.Held:
-		return p.store.DropReleases(ctx, p.repo.ID, v.Subject, v.Head)
+// grounds says for the audit log whose approvals count.
+func (v verdict) grounds() string {
+	if len(v.Approvals) == 0 {
+		return ""
 	}
-	return nil
-}
-
-// approvedAt returns the ids of the findings in those releases of a commit that count and have not been withdrawn.
-func (p *pass) approvedAt(ctx context.Context, commit string, counts func(store.Release, gate.History) (bool, error)) ([]string, error) {
-	releases, err := p.store.Releases(ctx, p.repo.ID, commit)
-	if err != nil {
-		return nil, err
+	var approvers []string
+	for _, act := range v.Approvals {
+		approvers = append(approvers, act.Actor.Login+" ("+string(act.Method)+")")
 	}
-	var approved []string
-	for _, release := range releases {
-		history, err := p.store.History(ctx, p.repo.ID, release.Subject)
-		if err != nil {
-			return nil, err
-		}
-		if counted, err := counts(release, history); err != nil {
-			return nil, err
-		} else if counted && !history.WithdrawnSince(release.Mark) {
-			approved = append(approved, release.Findings...)
-		}
+	if v.ByStandIn {
+		approvers = append(approvers, "with an admin standing in for approvers who do not exist")
 	}
-	return approved, nil
+	return "approved by " + strings.Join(approvers, ", ")
 }

@@ -18,12 +18,12 @@ func (p *pass) draftComments(ctx context.Context) error {
 		if run := runs[v.check].GitHubID; v.Subject.Kind() == gate.PullKind && run != 0 {
 			writer := store.Job{Task: store.TaskComment, Delivery: p.job.Delivery, Repo: p.repo.Repo, Subject: v.Subject}
 			errs = append(errs, p.store.DraftComment(ctx, writer, store.Comment{
-				Head: v.Head, Text: page.Comment(v.view(nil), run), Needed: v.State == gate.Held && v.Policy.Comment,
+				Head: v.Head, Text: page.Comment(v.present(nil), run), Needed: v.State == gate.Held && v.Policy.Comment,
 			}))
 		}
 	}
 	for _, subject := range p.departed {
-		if pull := p.pulls[subject]; pull.State == "closed" {
+		if pull := p.pulls.bySubject[subject]; pull.State == "closed" {
 			errs = append(errs, p.draftClosing(ctx, subject, pull.Merged))
 		}
 	}

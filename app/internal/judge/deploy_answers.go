@@ -35,7 +35,7 @@ func (p *pass) loadDeploys(ctx context.Context) error {
 // findDeploys adds those whose requests were lost, and marks those of abandoned branches.
 func (p *pass) findDeploys(ctx context.Context) error {
 	var errs []error
-	for _, run := range p.runs {
+	for _, run := range p.runs.all(ctx) {
 		if run.Status != RunWaiting {
 			continue
 		}
@@ -68,13 +68,13 @@ func (p *pass) judgeDeploys(ctx context.Context, r rules) error {
 
 // classify adds a deploy to p.deploys with its run and subject, unless the run has ended.
 func (p *pass) classify(ctx context.Context, r rules, d waitingDeploy) (err error) {
-	if d.run, err = p.runWithID(ctx, d.Run); err != nil {
+	if d.run, err = p.runs.withID(ctx, d.Run); err != nil {
 		return err
 	}
 	if d.run.Status == runCompleted {
 		return p.endDeploy(ctx, d, store.DeployGone)
 	}
-	if err := p.listPulls(ctx); err != nil {
+	if err := p.pulls.list(ctx); err != nil {
 		return err
 	}
 	if d.doubt, err = p.doubtAbout(ctx, r, d); err != nil {
@@ -102,7 +102,7 @@ func (p *pass) judgeDeploy(ctx context.Context, d *waitingDeploy) error {
 	if own {
 		state = p.verdicts[i].State
 	} else {
-		i = slices.IndexFunc(p.verdicts, func(v verdict) bool { return v.onward && v.State == gate.Held })
+		i = slices.IndexFunc(p.verdicts, func(v verdict) bool { return v.governsRuns && v.State == gate.Held })
 	}
 	waits, err := false, error(nil)
 	switch {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/store"
@@ -18,7 +17,7 @@ type push struct{}
 func (push) locate(ctx context.Context, p *pass, subject gate.Subject, _ gate.History) (gate.Crossing, error) {
 	_, branch := subject.Split()
 	c := gate.Crossing{Repo: p.repo.Repo, Subject: subject, Source: gate.NewSource(p.repo.ID, branch), Base: branch}
-	r, err := p.rules(ctx)
+	r, err := p.view.rules(ctx)
 	if err != nil {
 		return c, err
 	}
@@ -27,7 +26,7 @@ func (push) locate(ctx context.Context, p *pass, subject gate.Subject, _ gate.Hi
 			return c, err
 		}
 	}
-	if c.Head, err = p.tipUnder(ctx, branch, r); errors.Is(err, errNoBranch) {
+	if c.Head, err = p.view.tipUnder(ctx, branch, r); errors.Is(err, errNoBranch) {
 		return c, nil
 	}
 	c.Open = true
@@ -53,7 +52,7 @@ func (push) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (q question
 	if c.Base == c.Target {
 		return p.askOfProtected(ctx, c)
 	}
-	q = question{onward: true, pushLog: p.everyPush(c.Base), notes: []string{
+	q = question{governsRuns: true, pushLog: p.everyPush(c.Base), notes: []string{
 		"This check is for the branch " + markdown.Code(c.Base) + ". It governs CI and deploys, and no merge.",
 	}}
 	if q.authors, err = p.store.Pushers(ctx, p.repo.ID, c.Source); err != nil {
@@ -64,25 +63,25 @@ func (push) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (q question
 			q.pushers = append(q.pushers, v.Author)
 		}
 	}
-	q.against, err = p.onwardComparison(ctx, r, c.Target, c.Head)
+	q.against, err = p.view.runComparison(ctx, r, c.Target, c.Head)
 	return q, err
 }
 
 // askOfProtected compares trees, so that what a force-push takes away counts too.
 func (p *pass) askOfProtected(ctx context.Context, c *gate.Case) (q question, err error) {
-	b := p.branches[c.Target]
+	b := p.view.branches[c.Target]
 	if b.cleared == c.Head {
 		c.Covered = true
 		previous, err := p.store.ClearedOn(ctx, p.repo.ID, c.Head)
-		return question{against: directly(cmp.Or(previous[c.Target], c.Head)), onward: true, notes: []string{
+		return question{against: directly(cmp.Or(previous[c.Target], c.Head)), governsRuns: true, notes: []string{
 			"This commit is cleared: CI and deploys may go ahead.",
 		}}, err
 	}
-	q = question{against: directly(b.cleared), onward: true, authors: b.authors, pushLog: p.pushesSince(c.Target, b.cleared), notes: []string{
+	q = question{against: directly(b.cleared), governsRuns: true, authors: b.authors, pushLog: p.pushesSince(c.Target, b.cleared), notes: []string{
 		"This is everything since the branch's last cleared commit, " + markdown.Code(b.cleared[:7]) + ". " +
 			"No approved pull request accounts for it, so the branch's deploys wait, and the policy is still read from before it.",
 	}}
-	chain, err := p.chain(ctx, b.cleared, c.Head)
+	chain, err := p.view.chain(ctx, b.cleared, c.Head)
 	if err != nil {
 		return q, err
 	}
@@ -105,11 +104,11 @@ func (push) conclude(ctx context.Context, p *pass, v *verdict) error {
 	}
 	switch last := p.latest[gate.PushCheck]; {
 	case !protected:
-		return p.keepRelease(ctx, v)
+		return p.view.keepRelease(ctx, v)
 	case v.Covered:
 		v.hidden = last.State.Clears() && last.GitHubID != 0 && !p.job.Republish
 	case v.State.Clears():
-		return p.move(ctx, p.branches[v.Target], store.Advance{To: v.Head, Reason: v.grounds(), Spends: v.Subject})
+		return p.view.move(ctx, p.view.branches[v.Target], store.Advance{To: v.Head, Reason: v.grounds(), Spends: v.Subject})
 	case last.State != gate.Held: // a held tip moves no cleared tip, yet pull requests are compared with it
 		return p.store.Enqueue(ctx, store.SweepJob(p.repo.Repo, v.Target))
 	}
@@ -120,49 +119,11 @@ func (push) end(ctx context.Context, p *pass, c gate.Crossing) error {
 	return p.store.DropReleases(ctx, p.repo.ID, c.Subject, "")
 }
 
-// visitPushes visits the branches at this commit whose question no pull request asks.
-func (p *pass) visitPushes(ctx context.Context) error {
-	subjects := slices.Compact(p.subjects(gate.PushKind))
-	for _, v := range p.verdicts {
-		if branch, own := v.OwnBranch(); own && !v.onward && v.State != gate.Failed {
-			subjects = append(subjects, gate.PushSubject(branch))
-		}
-	}
-	hinted, err := p.branchesOfRuns(ctx)
-	errs := []error{err}
-	// A protected branch goes first: to release it clears the commit for every other branch that is there.
-	subjects = append(subjects, hinted...)
-	if len(subjects) > 1 {
-		r, err := p.rules(ctx)
-		errs = append(errs, err)
-		subjects = append(slices.DeleteFunc(slices.Clone(subjects), func(s gate.Subject) bool {
-			_, branch := s.Split()
-			return !p.isProtected(branch, r.policy)
-		}), subjects...)
-	}
-	for _, subject := range subjects {
-		if _, branch := subject.Split(); p.pullAnswersFor(branch) {
-			p.departed = append(p.departed, subject)
-		} else {
-			errs = append(errs, p.visit(ctx, subject))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// pullAnswersFor reports whether a pull request at this commit asks what a push to a branch would, or is yet to say.
-func (p *pass) pullAnswersFor(branch string) bool {
-	return slices.ContainsFunc(p.verdicts, func(v verdict) bool {
-		return v.Subject.Kind() == gate.PullKind && v.Source == gate.NewSource(p.repo.ID, branch) &&
-			!p.isProtected(branch, v.Policy) && (v.onward || v.State == gate.Failed)
-	})
-}
-
-func (p *pass) everyPush(branch string) pushLog {
-	return func(ctx context.Context) ([]gate.Person, error) { return p.repo.Pushers(ctx, branch) }
+func (s *scope) everyPush(branch string) pushLog {
+	return func(ctx context.Context) ([]gate.Person, error) { return s.repo.Pushers(ctx, branch) }
 }
 
 // pushesSince is for a protected branch, which nearly everyone has pushed to at some time.
-func (p *pass) pushesSince(branch, commit string) pushLog {
-	return func(ctx context.Context) ([]gate.Person, error) { return p.repo.PushersSince(ctx, branch, commit) }
+func (s *scope) pushesSince(branch, commit string) pushLog {
+	return func(ctx context.Context) ([]gate.Person, error) { return s.repo.PushersSince(ctx, branch, commit) }
 }

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
-	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/detectors/markdown"
 )
 
@@ -34,7 +32,7 @@ func (p *pass) doubtAboutRun(ctx context.Context, r rules, d waitingDeploy) (str
 		return fmt.Sprintf("A run started by %s can deploy a commit or an artifact other than its own, and GitHub does not say which. "+
 			"Look at the run before you approve.", markdown.Code(event)), nil
 	case event == "pull_request_target":
-		return p.doubtAboutBranches(ctx, r, p.repo.DefaultBranch)
+		return p.view.doubtAboutBranches(ctx, r, p.repo.DefaultBranch)
 	case !runsTestMerge(d.run):
 		return "", nil
 	}
@@ -42,52 +40,20 @@ func (p *pass) doubtAboutRun(ctx context.Context, r rules, d waitingDeploy) (str
 		return d.Doubt, nil
 	}
 	// The run's merge stays as it was made, while an unprotected base can be cleaned, deleted or swapped for another.
-	bases := p.testMergeBases()
-	doubt, err := p.doubtAboutBranches(ctx, r, slices.DeleteFunc(slices.Clone(bases), func(base string) bool { return p.isProtected(base, r.policy) })...)
+	bases := p.pulls.testMergeBases()
+	doubt, err := p.view.doubtAboutBranches(ctx, r, slices.DeleteFunc(slices.Clone(bases), func(base string) bool { return p.isProtected(base, r.policy) })...)
 	if err != nil {
 		return "", err
 	} else if doubt != "" {
 		return doubt, p.store.DoubtDeploy(ctx, d.Deploy, doubt)
 	}
-	return p.doubtAboutBranches(ctx, r, bases...)
-}
-
-// testMergeBases returns the branches that this commit may have been merged into for a run.
-func (p *pass) testMergeBases() []string {
-	var bases []string
-	for _, pull := range p.pulls {
-		if pull.State == "open" || !pull.Merged && pull.Head.SHA == p.head {
-			bases = append(bases, pull.Base.Ref)
-		}
-	}
-	if len(bases) == 0 {
-		return []string{p.repo.DefaultBranch}
-	}
-	slices.Sort(bases)
-	return slices.Compact(bases)
-}
-
-// takesHeldContent reports whether a run's test merge has held content that is not its own commit's.
-func (p *pass) takesHeldContent(ctx context.Context, r rules, run github.Run) (bool, error) {
-	if !runsTestMerge(run) {
-		return false, nil
-	}
-	if err := p.listPulls(ctx); err != nil {
-		return true, err
-	}
-	doubt, err := p.doubtAboutBranches(ctx, r, p.testMergeBases()...)
-	return err != nil || doubt != "", err
-}
-
-// runsTestMerge reports whether what a run checks out is not its commit, but that merged into a pull request's base.
-func runsTestMerge(run github.Run) bool {
-	return run.Event == "pull_request" || strings.HasPrefix(run.Event, "pull_request_review")
+	return p.view.doubtAboutBranches(ctx, r, bases...)
 }
 
 // doubtAboutBranches is for a run that takes content from other branches, which its commit's verdict may not cover.
-func (p *pass) doubtAboutBranches(ctx context.Context, r rules, branches ...string) (string, error) {
+func (v *view) doubtAboutBranches(ctx context.Context, r rules, branches ...string) (string, error) {
 	for _, name := range branches {
-		switch sound, err := p.addsNothingHeld(ctx, r, name); {
+		switch sound, err := v.addsNothingHeld(ctx, r, name); {
 		case errors.Is(err, errNoBranch):
 			return fmt.Sprintf("This run also takes content from %s, which has since been deleted.", markdown.Code(name)), nil
 		case err != nil:
@@ -99,21 +65,21 @@ func (p *pass) doubtAboutBranches(ctx context.Context, r rules, branches ...stri
 	return "", nil
 }
 
-func (p *pass) addsNothingHeld(ctx context.Context, r rules, branch string) (bool, error) {
-	tip, err := p.tipUnder(ctx, branch, r)
+func (v *view) addsNothingHeld(ctx context.Context, r rules, branch string) (bool, error) {
+	tip, err := v.tipUnder(ctx, branch, r)
 	if err != nil {
 		return false, err
 	}
-	b, protected := p.branches[branch]
+	b, protected := v.branches[branch]
 	if protected && b.cleared == tip {
 		return true, nil
 	}
-	if within, err := p.repo.IsAncestor(ctx, tip, p.head); err != nil || within || protected {
+	if within, err := v.repo.IsAncestor(ctx, tip, v.head); err != nil || within || protected {
 		return within, err
 	}
-	against, err := p.onwardComparison(ctx, r, p.repo.DefaultBranch, tip)
+	against, err := v.runComparison(ctx, r, v.repo.DefaultBranch, tip)
 	if err != nil {
 		return false, err
 	}
-	return p.approvedAlready(ctx, r, against, tip)
+	return v.approvedAlready(ctx, r, against, tip)
 }

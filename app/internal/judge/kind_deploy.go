@@ -1,14 +1,11 @@
 package judge
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
-	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/detectors/markdown"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -50,7 +47,7 @@ func (deploy) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (q questi
 	if q, err = p.peopleOfDeploy(ctx, c.Subject, r); err != nil {
 		return q, err
 	}
-	if q.against, err = p.strayComparison(ctx, r); err != nil {
+	if q.against, err = p.view.orphanComparison(ctx, r); err != nil {
 		return q, err
 	}
 	if run, _, ofRun := strings.Cut(deployKeyOf(c.Subject).attempt, "."); ofRun {
@@ -68,7 +65,7 @@ func (deploy) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (q questi
 	case p.standing.Clears():
 		c.Covered = true
 	default:
-		c.Covered, err = p.approvedAlready(ctx, r.forAuthors(q.authors), q.against, c.Head)
+		c.Covered, err = p.view.approvedAlready(ctx, r.forAuthors(q.authors), q.against, c.Head)
 	}
 	return q, err
 }
@@ -78,7 +75,7 @@ func (p *pass) peopleOfDeploy(ctx context.Context, subject gate.Subject, r rules
 	if q.authors, err = p.store.Pushers(ctx, p.repo.ID, gate.CommitSource(p.head)); err != nil {
 		return q, err
 	}
-	for _, pull := range p.openPulls() {
+	for _, pull := range p.pulls.open() {
 		q.authors = append(q.authors, pull.User.Person())
 	}
 	var sources []gate.Source
@@ -94,11 +91,6 @@ func (p *pass) peopleOfDeploy(ctx context.Context, subject gate.Subject, r rules
 	pushers, err := p.store.Pushers(ctx, p.repo.ID, sources...)
 	q.pushers = append(q.pushers, pushers...)
 	return q, err
-}
-
-func (p *pass) openPulls() []github.Pull {
-	pulls := slices.SortedFunc(maps.Values(p.pulls), func(a, b github.Pull) int { return cmp.Compare(a.Number, b.Number) })
-	return slices.DeleteFunc(pulls, func(pull github.Pull) bool { return pull.State != "open" })
 }
 
 func (deploy) conclude(_ context.Context, p *pass, v *verdict) error {

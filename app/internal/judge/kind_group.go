@@ -26,19 +26,19 @@ func (mergeGroup) checkName(crossing gate.Crossing, rules *policy.Policy) string
 
 // ask looks at the groups ahead too, since a queue may be set to check only the last.
 func (mergeGroup) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (question, error) {
-	q, err := p.askOfMerge(ctx, c.Crossing, r, nil)
+	q, err := p.view.askOfMerge(ctx, c.Crossing, r, nil)
 	if err != nil {
 		return q, err
 	}
-	report, err := p.scan(ctx, r, q.against, c.Head)
+	report, err := p.view.scan(ctx, r, q.against, c.Head)
 	if err != nil || report.Verdict == detectors.Pass && !r.dependsOnAuthors() {
 		return q, err
 	}
 	reached, err := p.repo.MergeBase(ctx, q.against.baseline, c.Head)
 	for err == nil && reached != "" && reached != c.Head {
 		var authors []gate.Person
-		reached, authors, err = p.nextCovered(ctx, r, reached, c.Head, func(commit github.Commit) (step, error) {
-			return p.stepInQueue(ctx, c.Crossing, commit, &q)
+		reached, authors, err = p.view.nextCovered(ctx, r, reached, c.Head, func(commit github.Commit) (step, error) {
+			return p.view.stepInQueue(ctx, c.Crossing, commit, &q)
 		})
 		q.authors = append(q.authors, authors...)
 	}
@@ -51,29 +51,29 @@ func (mergeGroup) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (ques
 }
 
 // stepInQueue adds the pushers of what it finds to q.
-func (p *pass) stepInQueue(ctx context.Context, group gate.Crossing, commit github.Commit, q *question) (s step, err error) {
-	numbers, err := p.queuedAs(ctx, commit)
+func (v *view) stepInQueue(ctx context.Context, group gate.Crossing, commit github.Commit, q *question) (s step, err error) {
+	numbers, err := v.queuedAs(ctx, commit)
 	if err != nil {
 		return s, err
 	}
 	if commit.ID != group.Head {
-		if s.approved, err = p.approvedAsGroup(ctx, group.Target, commit.ID); err != nil {
+		if s.approved, err = v.approvedAsGroup(ctx, group.Target, commit.ID); err != nil {
 			return s, err
 		}
 	}
 	s.merges = len(numbers) > 0 || len(s.approved) > 0
 	for _, number := range numbers {
-		pull, err := p.repo.Pull(ctx, number)
+		pull, err := v.repo.Pull(ctx, number)
 		if errors.Is(err, github.ErrNotFound) || err == nil && pull.Target() != group.Target {
 			continue
 		} else if err != nil {
 			return s, err
 		}
-		approved, err := p.approvedIn(ctx, pull)
+		approved, err := v.approvedIn(ctx, pull)
 		if err != nil {
 			return s, err
 		}
-		pushers, err := p.store.Pushers(ctx, p.repo.ID, gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref), gate.Source(gate.PullSubject(number)))
+		pushers, err := v.store.Pushers(ctx, v.repo.ID, gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref), gate.Source(gate.PullSubject(number)))
 		if err != nil {
 			return s, err
 		}
@@ -83,8 +83,8 @@ func (p *pass) stepInQueue(ctx context.Context, group gate.Crossing, commit gith
 }
 
 // queuedAs returns the pull requests that a commit of the queue merges: by its group's name, or else by its parents.
-func (p *pass) queuedAs(ctx context.Context, commit github.Commit) (numbers []int, err error) {
-	subjects, err := p.store.SubjectsAt(ctx, p.repo.ID, commit.ID)
+func (v *view) queuedAs(ctx context.Context, commit github.Commit) (numbers []int, err error) {
+	subjects, err := v.store.SubjectsAt(ctx, v.repo.ID, commit.ID)
 	for _, subject := range subjects {
 		if pull := subject.Group().Pull; pull != 0 {
 			numbers = append(numbers, pull)
@@ -93,7 +93,7 @@ func (p *pass) queuedAs(ctx context.Context, commit github.Commit) (numbers []in
 	if err != nil || len(numbers) > 0 || len(commit.Parents) < 2 {
 		return numbers, err
 	}
-	subjects, err = p.store.SubjectsAt(ctx, p.repo.ID, commit.Parents[1])
+	subjects, err = v.store.SubjectsAt(ctx, v.repo.ID, commit.Parents[1])
 	for _, subject := range subjects {
 		if number := subject.PullNumber(); number != 0 {
 			numbers = append(numbers, number)
@@ -103,7 +103,7 @@ func (p *pass) queuedAs(ctx context.Context, commit github.Commit) (numbers []in
 }
 
 func (mergeGroup) conclude(ctx context.Context, p *pass, v *verdict) error {
-	return p.keepRelease(ctx, v)
+	return p.view.keepRelease(ctx, v)
 }
 
 // end keeps the group's release, which the push that merges it has yet to find.
