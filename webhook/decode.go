@@ -65,10 +65,19 @@ func decode(name string, body []byte) (*Event, error) {
 		return nil, err
 	}
 	// Every event names its installation, but only the installation's own events name its account.
-	if name == EventInstallation && event.Installation.Account.ID == 0 && (keys["repository"] || keys["organization"]) {
+	if name == EventInstallation && bool(keys["repository"] || keys["organization"]) && !namesAccount(payload) {
 		return nil, errors.New("the installation has no account, so the payload is of another event")
 	}
 	return &event, nil
+}
+
+func namesAccount(payload []byte) bool {
+	var event struct {
+		Installation struct {
+			Account User `json:"account"`
+		} `json:"installation"`
+	}
+	return json.Unmarshal(payload, &event) == nil && event.Installation.Account.ID != 0
 }
 
 // unwrap returns the JSON in a body. It goes by the body, since Content-Type is not signed either.

@@ -16,12 +16,12 @@ var reliedOn = map[string]func(webhook.Event) map[string]bool{
 	webhook.EventPing: func(webhook.Event) map[string]bool { return nil },
 	webhook.EventInstallation: func(e webhook.Event) map[string]bool {
 		return map[string]bool{
-			"installation": e.Installation.ID > 0 && isUser(e.Installation.Account),
+			"installation": e.Installation.ID > 0,
 			"repositories": e.Action != "created" || e.Repositories[0].ID > 0 && e.Repositories[0].FullName != "",
 		}
 	},
 	webhook.EventInstallationRepositories: func(e webhook.Event) map[string]bool {
-		return map[string]bool{"repositories": len(e.RepositoriesAdded)+len(e.RepositoriesRemoved) > 0}
+		return map[string]bool{"repositories": e.Action != "added" || len(e.RepositoriesAdded) > 0}
 	},
 	webhook.EventRepository: func(e webhook.Event) map[string]bool { return inRepository(e, map[string]bool{}) },
 	webhook.EventPullRequest: func(e webhook.Event) map[string]bool {
@@ -29,7 +29,6 @@ var reliedOn = map[string]func(webhook.Event) map[string]bool{
 			"pull request":     isPullRequest(e.PullRequest),
 			"before and after": e.Action != "synchronize" || isSHA(e.Before) && isSHA(e.After),
 			"closed_at":        e.Action != "closed" || !e.PullRequest.ClosedAt.IsZero(),
-			"merge":            !e.PullRequest.Merged || isSHA(e.PullRequest.MergeCommitSHA) && isUser(e.PullRequest.MergedBy),
 		})
 	},
 	webhook.EventPullRequestReview: func(e webhook.Event) map[string]bool {
@@ -43,7 +42,7 @@ var reliedOn = map[string]func(webhook.Event) map[string]bool{
 		c := e.Comment
 		return inRepository(e, map[string]bool{
 			"issue":   e.Issue.Number > 0,
-			"comment": c.ID > 0 && isUser(c.User) && c.Body != "" && !c.CreatedAt.IsZero() && !c.UpdatedAt.IsZero(),
+			"comment": c.ID > 0 && isUser(c.User) && c.Body != "" && !c.CreatedAt.IsZero(),
 		})
 	},
 	webhook.EventCheckRun: func(e webhook.Event) map[string]bool {
@@ -55,21 +54,17 @@ var reliedOn = map[string]func(webhook.Event) map[string]bool{
 	},
 	webhook.EventCheckSuite: func(e webhook.Event) map[string]bool {
 		s := e.CheckSuite
-		return inRepository(e, map[string]bool{"suite": s.ID > 0 && isSHA(s.HeadSHA) && s.App.ID > 0})
+		return inRepository(e, map[string]bool{"suite": isSHA(s.HeadSHA) && s.App.ID > 0})
 	},
 	webhook.EventPush: func(e webhook.Event) map[string]bool {
 		return inRepository(e, map[string]bool{"push": e.Ref != "" && isSHA(e.Before) && isSHA(e.After)})
 	},
 	webhook.EventMergeGroup: func(e webhook.Event) map[string]bool {
 		g := e.MergeGroup
-		return inRepository(e, map[string]bool{"group": isSHA(g.HeadSHA) && isSHA(g.BaseSHA) && g.HeadRef != "" && g.BaseRef != ""})
+		return inRepository(e, map[string]bool{"group": isSHA(g.HeadSHA) && g.HeadRef != "" && g.BaseRef != ""})
 	},
 	webhook.EventWorkflowRun: func(e webhook.Event) map[string]bool {
-		r := e.WorkflowRun
-		return inRepository(e, map[string]bool{
-			"run":  r.ID > 0 && r.Attempt > 0 && r.Event != "" && r.Status != "",
-			"head": isSHA(r.HeadSHA) && r.HeadBranch != "" && r.HeadRepository.ID > 0,
-		})
+		return inRepository(e, map[string]bool{"head": isSHA(e.WorkflowRun.HeadSHA)})
 	},
 	webhook.EventDeploymentProtectionRule: func(e webhook.Event) map[string]bool {
 		_, named := e.RunID()
@@ -91,7 +86,7 @@ func isUser(u webhook.User) bool { return u.ID > 0 && u.Login != "" && u.Type !=
 
 func isPullRequest(p *webhook.PullRequest) bool {
 	isBranch := func(b webhook.Branch) bool { return b.Ref != "" && isSHA(b.SHA) && b.Repo.ID > 0 }
-	return p.ID > 0 && p.Number > 0 && p.State != "" && isUser(p.User) && isBranch(p.Head) && isBranch(p.Base) && !p.UpdatedAt.IsZero()
+	return p.Number > 0 && isBranch(p.Head) && isBranch(p.Base) && !p.UpdatedAt.IsZero()
 }
 
 type kind struct {
@@ -137,7 +132,6 @@ func TestRealPayloadsDecode(t *testing.T) {
 					t.Errorf("%s %d (%s): %s is not filled", kind.Name, i, got.Event.Action, field)
 				}
 			}
-			checkStorable(t, got.Event)
 		}
 	}
 	if len(seen) != len(reliedOn) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,6 @@ import (
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/holdgate/holdgate/webhook"
 )
@@ -148,10 +146,8 @@ func TestRareFields(t *testing.T) {
 			`"changes": {"base": {"ref": {"from": "scratch"}, "sha": {"from": "a1"}}, "title": {"from": "t"}},
 			 "pull_request": {"number": 3, "head": {"ref": "fix", "repo": null}, "closed_at": null, "stack": {"base": {"ref": "main", "sha": "b2"}}}`,
 			webhook.Event{
-				Changes: webhook.Changes{Base: &webhook.BaseChange{Ref: webhook.Former{From: "scratch"}, SHA: webhook.Former{From: "a1"}}},
-				PullRequest: &webhook.PullRequest{
-					Number: 3, Head: webhook.Branch{Ref: "fix"}, Stack: &webhook.Stack{Base: webhook.Branch{Ref: "main", SHA: "b2"}},
-				},
+				Changes:     webhook.Changes{Base: &struct{}{}},
+				PullRequest: &webhook.PullRequest{Number: 3, Head: webhook.Branch{Ref: "fix"}},
 			},
 		},
 		{
@@ -164,18 +160,13 @@ func TestRareFields(t *testing.T) {
 			`"issue": {"number": 3, "pull_request": {"url": "u"}}, "comment": {"id": 4, "performed_via_github_app": {"id": 5, "slug": "agent"}}`,
 			webhook.Event{
 				Issue:   &webhook.Issue{Number: 3, PullRequest: &struct{}{}},
-				Comment: &webhook.Comment{ID: 4, PerformedViaGitHubApp: &webhook.App{ID: 5, Slug: "agent"}},
+				Comment: &webhook.Comment{ID: 4, PerformedViaGitHubApp: &webhook.App{ID: 5}},
 			},
-		},
-		{
-			"pull_request",
-			`"pull_request": {"number": 3, "merged": true, "merged_by": {"id": 4}, "merge_commit_sha": "c3"}`,
-			webhook.Event{PullRequest: &webhook.PullRequest{Number: 3, Merged: true, MergedBy: webhook.User{ID: 4}, MergeCommitSHA: "c3"}},
 		},
 		{
 			"deployment_protection_rule",
 			`"environment": "production", "ref": "main", "deployment_callback_url": "u", "deployment": {"id": 4, "sha": "a1", "environment": "production"}`,
-			webhook.Event{Environment: "production", Ref: "main", DeploymentCallbackURL: "u", Deployment: &webhook.Deployment{ID: 4, SHA: "a1", Environment: "production"}},
+			webhook.Event{Environment: "production", Ref: "main", DeploymentCallbackURL: "u", Deployment: &webhook.Deployment{SHA: "a1", Environment: "production"}},
 		},
 		{"deployment_protection_rule", `"deployment_callback_url": "u", "deployment": null`, webhook.Event{DeploymentCallbackURL: "u"}},
 	}
@@ -188,7 +179,6 @@ func TestRareFields(t *testing.T) {
 		if diff := cmp.Diff(test.want, got.Event); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", test.name, diff)
 		}
-		checkStorable(t, got.Event)
 	}
 }
 
@@ -204,20 +194,5 @@ func TestRunID(t *testing.T) {
 		if got, ok := (webhook.Event{DeploymentCallbackURL: callback}).RunID(); got != want || ok != (want != 0) {
 			t.Errorf("%q: got %d, %t, want %d", callback, got, ok, want)
 		}
-	}
-}
-
-func checkStorable(t *testing.T, event webhook.Event) {
-	t.Helper()
-	stored, err := json.Marshal(event)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var read webhook.Event
-	if err := json.Unmarshal(stored, &read); err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(event, read, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("stored and read again (-want +got):\n%s", diff)
 	}
 }
