@@ -2,9 +2,9 @@ package gate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
-	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // HeldIDs returns the ids of the findings that hold. A hold of the floor has a second id,
@@ -26,21 +26,17 @@ func Covers(approved []string, report *detectors.Report) bool {
 	return !slices.ContainsFunc(HeldIDs(report), func(id string) bool { return !slices.Contains(approved, id) })
 }
 
-// PolicyFor returns a policy as it applies to the joint work of some people: strict if it is so for any of them.
-func PolicyFor(p *policy.Policy, authors []Person) *policy.Policy {
-	for _, author := range authors {
-		p = p.ForAuthor(author.Login, !author.Human)
+// sameChanges reports whether an act is about what holds now. The digest changes when an action bump
+// comes of age, and an approval outlasts that: it covered all that is left, and only the bump besides.
+func (c Case) sameChanges(act Act) bool {
+	if act.Digest == c.Report.Digest {
+		return true
 	}
-	return p
-}
-
-// ButtonOnly returns a policy as it applies where nobody can review or comment. The button is
-// offered even if the policy leaves it out, but not to those who would then have had no way to approve.
-func ButtonOnly(p *policy.Policy) *policy.Policy {
-	narrowed := *p
-	if !slices.Contains(p.Approval.Methods, policy.MethodButton) {
-		narrowed.Approval.Self = policy.SelfNever
+	isGone := func(id string) bool {
+		return !slices.ContainsFunc(c.Report.Findings, func(f detectors.Finding) bool {
+			// HeldIDs gives a hold of the floor a second id, with a prefix.
+			return strings.HasSuffix(id, f.ID) && (f.Hold || f.Bump != nil && !f.Bump.RoutineAt.IsZero())
+		})
 	}
-	narrowed.Approval.Methods = []policy.Method{policy.MethodButton}
-	return &narrowed
+	return c.holds() && Covers(act.Findings, c.Report) && !slices.ContainsFunc(act.Findings, isGone)
 }

@@ -5,8 +5,6 @@ package gate
 import (
 	"fmt"
 	"strings"
-
-	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // A Crossing is content about to enter a place of trust, as it stands now.
@@ -62,25 +60,4 @@ func (p Person) Is(other Person) bool {
 		return p.Login != "" && strings.EqualFold(p.Login, other.Login)
 	}
 	return p.ID == other.ID
-}
-
-// IsProtected reports whether a branch is a place of trust: the default one, or one that the policy lists.
-func IsProtected(branch, defaultBranch string, p *policy.Policy) bool {
-	_, listed := p.Protects(branch)
-	return listed || branch == defaultBranch
-}
-
-// PushCheck names the check that governs a branch's CI and deploys where no pull request does.
-const PushCheck = "holdgate: push"
-
-// CheckName names the check that guards a target branch. A check run belongs to a commit and
-// outlives a change of base, so a pass against one branch must not bear the name that another requires.
-func CheckName(target, defaultBranch string, p *policy.Policy) string {
-	if target == defaultBranch {
-		return "holdgate"
-	}
-	if pattern, ok := p.Protects(target); ok {
-		target = pattern
-	}
-	return "holdgate (" + target + ")"
 }

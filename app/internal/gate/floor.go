@@ -79,16 +79,3 @@ func (c Case) holders() []Side {
 	}
 	return holders
 }
-
-// everySideObjects returns "" if an act is good for any side that holds, and else the most telling objection.
-func (c Case) everySideObjects(objection func(Side) string) (reason string) {
-	for _, side := range c.holders() {
-		switch next := objection(side); {
-		case next == "":
-			return ""
-		case reason == "" || reason == notListed:
-			reason = next
-		}
-	}
-	return reason
-}

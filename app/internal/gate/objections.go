@@ -1,0 +1,131 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/holdgate/holdgate/detectors/policy"
+)
+
+const notListed = "the policy does not list them as an approver"
+
+// objection returns why an approval or a revocation does not count, or "". A revocation counts on a closed pull
+// request too: a merge can overtake it, and what stood approved at a merge goes on to release deploys.
+func (c Case) objection(act Act, facts Facts) string {
+	switch closed := !c.Open && act.Kind == Approve; {
+	case closed && c.Subject.Kind() == PullKind:
+		return "the pull request is closed"
+	case closed:
+		return "the case is closed: its branch or merge group is gone"
+	case !act.Actor.Human:
+		return "only a person can approve or revoke, not a bot or an App"
+	case act.Kind == Approve && !c.waits():
+		return "nothing is held"
+	case !facts.CanWrite:
+		return "they do not have write access to this repository"
+	case !slices.ContainsFunc(c.holders(), func(s Side) bool { return s.lists(facts.Role) }):
+		return notListed
+	case act.Kind == Revoke:
+		return ""
+	}
+	if reason := c.policyObjection(act, facts.Role); reason != "" {
+		return reason
+	}
+	if reason := c.claimObjection(act, facts); reason != "" {
+		return reason
+	}
+	// A button has no time of its own, so it counts as pressed when its check run appeared.
+	earlier := slices.DeleteFunc(slices.Clone(c.History), func(other Act) bool { return other.Seq >= act.Seq })
+	if act.Method == policy.MethodButton {
+		act.Seq = facts.Shown.Mark
+	}
+	switch earlier.endedBy(act) {
+	case "":
+		return ""
+	case Dismiss:
+		return "the review was dismissed"
+	case Revoke:
+		return "it dates from before approvals were revoked; approve again from the newest check"
+	}
+	if c.Subject.Kind() != PullKind {
+		return "it dates from before the branch was released or deleted; approve again from the newest check"
+	}
+	return "it dates from before the pull request was closed and reopened; approve again from the newest check"
+}
+
+// policyObjection holds for as long as an approval is to count, since policy and pushers change.
+func (c Case) policyObjection(approval Act, role Role) string {
+	return c.everySideObjects(func(s Side) string { return c.sideObjection(s, approval, role) })
+}
+
+// everySideObjects returns "" if an act is good for any side that holds, and else the most telling objection.
+func (c Case) everySideObjects(objection func(Side) string) (reason string) {
+	for _, side := range c.holders() {
+		switch next := objection(side); {
+		case next == "":
+			return ""
+		case reason == "" || reason == notListed:
+			reason = next
+		}
+	}
+	return reason
+}
+
+func (c Case) sideObjection(side Side, approval Act, role Role) string {
+	name := "the policy"
+	if side.IsFloor {
+		name = "the operator's floor"
+	}
+	self := role.Pushed || approval.Actor.Is(c.Author)
+	switch {
+	case !side.lists(role):
+		return notListed
+	case !slices.Contains(side.Approval.Methods, approval.Method):
+		return name + " does not accept approval by " + string(approval.Method)
+	case !self || !side.barsSelf(approval):
+		return ""
+	case side.Approval.Self == policy.SelfNever:
+		return name + " does not let the author, or anyone who pushed to the branch, approve"
+	}
+	return "the author, and anyone who pushed to the branch, can approve only with the Approve button"
+}
+
+// BarsSelf reports whether any side closes an act to the author and pushers.
+func (c Case) BarsSelf(act Act) bool {
+	return slices.ContainsFunc(c.holders(), func(s Side) bool { return s.barsSelf(act) })
+}
+
+// barsSelf spares the button: an agent that works with a person's token can review and comment, but cannot press it.
+func (s Side) barsSelf(act Act) bool {
+	return act.Kind == Approve && (act.Method != policy.MethodButton || s.Approval.Self == policy.SelfNever)
+}
+
+// claimObjection holds an approval to what the approver was looking at.
+func (c Case) claimObjection(approval Act, facts Facts) string {
+	const otherBase = "it was for another base branch"
+	switch digest := c.Report.Digest; approval.Method {
+	case policy.MethodButton:
+		switch shown := facts.Shown; {
+		case shown.State != Held:
+			return "the button is not one that this server offered; use the newest check"
+		case shown.Target != c.Target:
+			return otherBase
+		case shown.Digest != digest:
+			return "the button is stale: the held changes differ from those its check showed"
+		}
+	case policy.MethodReview:
+		switch {
+		case approval.Base != "" && approval.Base != c.Base:
+			return otherBase
+		case facts.Reviewed != digest:
+			return "the review is stale: the held changes differ from those of the commit it was for"
+		}
+	default:
+		switch {
+		case approval.Claim == "":
+			return "the command needs the whole digest that this check shows, and nothing after it"
+		case approval.Claim != digest:
+			return "the digest is stale or mistyped: it is not that of the changes held now"
+		}
+	}
+	return ""
+}
