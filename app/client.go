@@ -42,11 +42,11 @@ type WaitOptions struct {
 // Wait reports true as soon as a commit has passed or been released, and false if it is held at the time-out.
 // To have no verdict by then is an error. Each change of state is printed to out.
 func (c *Client) Wait(ctx context.Context, out io.Writer, options WaitOptions) (cleared bool, err error) {
-	target, err := parseTarget(options.Repo, options.AppID)
+	if err := checkRepoName(options.Repo); err != nil {
+		return false, err
+	}
 	commit := strings.ToLower(options.Commit)
 	switch {
-	case err != nil || target.Repo == "":
-		return false, fmt.Errorf("%q is not a repository's name, such as acme/widgets", options.Repo)
 	case !github.IsObjectID(commit):
 		return false, fmt.Errorf("%q is not a full commit id; use that of the commit that the job builds", options.Commit)
 	case options.AppID <= 0:
@@ -105,9 +105,18 @@ func parseTarget(text string, appID int64) (enforce.Target, error) {
 	return enforce.Target{Owner: owner, Repo: repo, AppID: appID}, nil
 }
 
-func explainToken(ok bool, err error) (bool, error) {
-	if github.IsUnauthorized(err) {
-		return false, fmt.Errorf("GitHub does not accept the token (%s); it may have expired, or be for another host", github.Reason(err))
+func checkRepoName(text string) error {
+	if target, err := parseTarget(text, 0); err != nil || target.Repo == "" {
+		return fmt.Errorf("%q is not a repository's name, such as acme/widgets", text)
 	}
-	return ok, err
+	return nil
+}
+
+// explainToken passes a result on, unless GitHub refused the token.
+func explainToken[T any](result T, err error) (T, error) {
+	if github.IsUnauthorized(err) {
+		var none T
+		return none, fmt.Errorf("GitHub does not accept the token (%s); it may have expired, or be for another host", github.Reason(err))
+	}
+	return result, err
 }

@@ -1,4 +1,3 @@
-// Package app runs holdgate as a GitHub App.
 package app
 
 import (

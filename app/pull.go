@@ -22,12 +22,10 @@ type PullRequest struct {
 
 // PullRequest reads a pull request of the repository "owner/name" as the server does.
 func (c *Client) PullRequest(ctx context.Context, repo string, number int) (*PullRequest, error) {
-	if target, err := parseTarget(repo, 0); err != nil || target.Repo == "" {
-		return nil, fmt.Errorf("%q is not a repository's name, such as acme/widgets", repo)
+	if err := checkRepoName(repo); err != nil {
+		return nil, err
 	}
-	pull, err := c.readPull(ctx, repo, number)
-	_, err = explainToken(false, err)
-	return pull, err
+	return explainToken(c.readPull(ctx, repo, number))
 }
 
 func (c *Client) readPull(ctx context.Context, name string, number int) (*PullRequest, error) {
