@@ -4,16 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"go.yaml.in/yaml/v4"
 
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/manifest"
 	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
@@ -41,7 +40,7 @@ func newWorld(t *testing.T, app githubtest.App) *world {
 	return w
 }
 
-var fullApp = githubtest.App{Permissions: permissions, Events: events}
+var fullApp = githubtest.App{Permissions: manifest.Read().Permissions, Events: manifest.Read().Events}
 
 func (w *world) setPolicy(text string, branches ...string) {
 	commit := w.repo.Commit(w.repo.Tip("main"), githubtest.Files{policy.Path: text})
@@ -198,7 +197,7 @@ func TestDoctor(t *testing.T) {
 
 func TestDoctorNamesMissingGrants(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, githubtest.App{Permissions: map[string]string{"actions": "read", "contents": "write"}, Events: events[1:]})
+	w := newWorld(t, githubtest.App{Permissions: map[string]string{"actions": "read", "contents": "write"}, Events: fullApp.Events[3:]})
 	w.want(w.doctor(), `FAIL +The App lacks actions \(write\), checks \(write\), deployments.*deployment_protection_rule \(event\)\.`)
 }
 
@@ -276,24 +275,5 @@ func TestProtect(t *testing.T) {
 				t.Errorf("%d writes, want %d", got, test.writes)
 			}
 		})
-	}
-}
-
-func TestGrantsAreThoseOfTheManifest(t *testing.T) {
-	t.Parallel()
-	var manifest struct {
-		Permissions map[string]string `yaml:"default_permissions"`
-		Events      []string          `yaml:"default_events"`
-	}
-	text, err := os.ReadFile("../../../app.yml")
-	if err == nil {
-		err = yaml.Unmarshal(text, &manifest)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	subscribed := slices.DeleteFunc(manifest.Events, func(event string) bool { return strings.HasPrefix(event, "check_") })
-	if diff := cmp.Diff(manifest.Permissions, permissions) + cmp.Diff(subscribed, events); diff != "" {
-		t.Errorf("installation.go differs from app.yml (-manifest +ours):\n%s", diff)
 	}
 }

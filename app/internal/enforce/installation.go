@@ -2,20 +2,9 @@ package enforce
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
-)
 
-// permissions and events are those of app.yml, less the events that come with `checks` unasked.
-var (
-	permissions = map[string]string{
-		"actions": "write", "checks": "write", "contents": "read", "deployments": "write", "issues": "read",
-		"members": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write", "statuses": "write",
-	}
-	events = []string{
-		"deployment_protection_rule", "issue_comment", "merge_group", "pull_request", "pull_request_review", "push", "repository", "workflow_run",
-	}
+	"github.com/holdgate/holdgate/app/internal/manifest"
 )
 
 // sayInstalled reports false if the App is known not to be at work on the account.
@@ -46,17 +35,7 @@ func (s *survey) sayPermissions() {
 			"Compare the installation's page with app.yml. An organisation's owner can use a token with the scope read:org.")
 		return
 	}
-	var missing []string
-	for _, name := range slices.Sorted(maps.Keys(permissions)) {
-		if has := s.installed.Permissions[name]; has != permissions[name] && has != "write" {
-			missing = append(missing, fmt.Sprintf("%s (%s)", name, permissions[name]))
-		}
-	}
-	for _, event := range events {
-		if !slices.Contains(s.installed.Events, event) {
-			missing = append(missing, event+" (event)")
-		}
-	}
+	missing := manifest.Missing(s.installed.Permissions, s.installed.Events)
 	if missing == nil {
 		s.say(passed, "The App has the permissions and events that it needs.", "")
 		return

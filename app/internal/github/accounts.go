@@ -45,29 +45,6 @@ func (a *Account) orgPath(suffix string) string {
 	return "orgs/" + url.PathEscape(a.Login) + "/" + suffix
 }
 
-// An Overview is what decides how a repository can be protected.
-type Overview struct {
-	ID            int64  `json:"id"`
-	FullName      string `json:"full_name"`
-	Owner         User   `json:"owner"`
-	DefaultBranch string `json:"default_branch"`
-	URL           string `json:"html_url"`
-	Private       bool   `json:"private"`
-	Archived      bool   `json:"archived"`
-}
-
-// Overview reads the repository.
-func (r *Repo) Overview(ctx context.Context) (Overview, error) {
-	overview, _, err := get[Overview](ctx, r, "repos/"+escapePath(r.Name))
-	if err == nil && (overview.FullName == "" || overview.DefaultBranch == "") {
-		err = errors.New("the reply lacks its name or default branch")
-	}
-	if err != nil {
-		return Overview{}, fmt.Errorf("read repository %s: %w", r.Name, err)
-	}
-	return overview, nil
-}
-
 // Repositories returns those of the account's repositories that the token can see, by name.
 func (a *Account) Repositories(ctx context.Context) ([]Overview, error) {
 	path := "user/repos"
@@ -96,9 +73,10 @@ type Installation struct {
 // Installations returns the Apps installed on an organisation. Only its owners may ask.
 func (a *Account) Installations(ctx context.Context) ([]Installation, error) {
 	type page struct {
+		counted
 		Installations []Installation `json:"installations"`
 	}
-	all, err := listIn(ctx, a.outside, a.orgPath("installations"), url.Values{}, func(p page) []Installation { return p.Installations })
+	all, err := listIn(ctx, a.outside, a.orgPath("installations"), url.Values{}, func(p page) ([]Installation, *int) { return p.Installations, p.Total })
 	if err != nil {
 		return nil, fmt.Errorf("list the Apps of %s: %w", a.Login, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -62,4 +63,38 @@ func (run CheckRun) options() *gh.CreateCheckRunOptions {
 		options.Actions = []*gh.CheckRunAction{{Label: b.Label, Description: b.Description, Identifier: b.Identifier}}
 	}
 	return options
+}
+
+// A PostedCheck is a check run as GitHub lists it.
+type PostedCheck struct {
+	ID      int64  `json:"id"`
+	Name    string `json:"name"`
+	HeadSHA string `json:"head_sha"`
+	// Conclusion is empty until the run is completed.
+	Conclusion string `json:"conclusion"`
+	URL        string `json:"html_url"`
+	App        struct {
+		ID int64 `json:"id"`
+	} `json:"app"`
+}
+
+// NewestChecks returns, by name, the newest check runs that one App has put on a commit.
+func (r *Repo) NewestChecks(ctx context.Context, commit string, app int64) (map[string]PostedCheck, error) {
+	type page struct {
+		counted
+		Runs []PostedCheck `json:"check_runs"`
+	}
+	// GitHub's own "latest" goes by the time of completion, which the newest run may lack.
+	query := url.Values{"filter": {"all"}, "app_id": {fmt.Sprint(app)}}
+	runs, err := listIn(ctx, r, r.path("commits/"+url.PathEscape(commit)+"/check-runs"), query, func(p page) ([]PostedCheck, *int) { return p.Runs, p.Total })
+	if err != nil {
+		return nil, fmt.Errorf("list the checks of %s: %w", commit, err)
+	}
+	newest := map[string]PostedCheck{}
+	for _, run := range runs {
+		if run.App.ID == app && run.HeadSHA == commit && run.ID > newest[run.Name].ID {
+			newest[run.Name] = run
+		}
+	}
+	return newest, nil
 }

@@ -90,12 +90,11 @@ func (c *comparison) size() int {
 // are several, and a change can look empty against one of them. Each is a parent of one of the
 // head's own commits, and no ancestor of another such parent.
 func (r *Reader) mergeBases(ctx context.Context, target string, compared *comparison) ([]string, error) {
-	const listedCommits = 250
 	first := compared.MergeBase.SHA
 	if first == target {
 		return []string{first}, nil
 	}
-	if len(compared.Commits) >= listedCommits && compared.TotalCommits > len(compared.Commits) {
+	if compared.TotalCommits > len(compared.Commits) { // GitHub lists 250 at most
 		// The others cannot be known, but a merge can bring in only what differs from the target.
 		return []string{first, target}, nil
 	}

@@ -10,8 +10,6 @@ import (
 	"net/url"
 	"slices"
 	"time"
-
-	gh "github.com/google/go-github/v62/github"
 )
 
 // An Attempt is an entry in the App's log of webhook deliveries. Those at one delivery share a GUID.
@@ -27,23 +25,20 @@ type Attempt struct {
 	Repo   int64  `json:"repository_id"`
 }
 
-const deliveriesPath, attemptsSuffix = "app/hook/deliveries", "/attempts"
+const deliveriesPath = "app/hook/deliveries"
 
 // AttemptsSince returns the log from a time on, oldest first, or as much of its end as 500 pages hold.
 // GitHub's own filter is of no use: it takes a redirect for a success, and may miss a time-out.
 func (a *App) AttemptsSince(ctx context.Context, since time.Time) ([]Attempt, error) {
-	const maxPages = 500
+	const mostPages = 500
 	var all []Attempt
-	query, older := url.Values{"per_page": {"100"}}, func(a Attempt) bool { return a.At.Before(since) }
-	for range maxPages {
-		page, response, err := asApp[[]Attempt](ctx, a, http.MethodGet, deliveriesPath+"?"+query.Encode())
-		if err != nil {
-			return nil, fmt.Errorf("list webhook deliveries: %w", err)
-		}
-		if all = append(all, page...); len(page) == 0 || older(page[len(page)-1]) || response.Cursor == "" {
-			break
-		}
-		query.Set("cursor", response.Cursor)
+	older := func(a Attempt) bool { return a.At.Before(since) }
+	err := eachPage(deliveriesPath, url.Values{}, mostPages, appPages[[]Attempt](ctx, a), func(page []Attempt) bool {
+		all = append(all, page...)
+		return len(page) > 0 && !older(page[len(page)-1])
+	})
+	if err != nil && !errors.Is(err, errCutShort) {
+		return nil, fmt.Errorf("list webhook deliveries: %w", err)
 	}
 	all = slices.DeleteFunc(all, older)
 	slices.SortFunc(all, func(a, b Attempt) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
@@ -65,11 +60,11 @@ func (a *App) Payload(ctx context.Context, attempt int64) (json.RawMessage, erro
 
 // Redeliver asks GitHub to make another attempt. It reports false if GitHub will not, as for one that is too old.
 func (a *App) Redeliver(ctx context.Context, attempt int64) (accepted bool, err error) {
-	_, _, err = asApp[struct{}](ctx, a, http.MethodPost, fmt.Sprint(deliveriesPath, "/", attempt, attemptsSuffix))
+	_, _, err = asApp[struct{}](ctx, a, http.MethodPost, fmt.Sprint(deliveriesPath, "/", attempt, "/attempts"))
 	switch {
-	case err == nil || errors.As(err, new(*gh.AcceptedError)):
+	case isAccepted(err):
 		return true, nil
-	case IsUnavailable(err) || hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusUnprocessableEntity):
+	case IsUnavailable(err) || hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity):
 		return false, nil
 	}
 	return false, fmt.Errorf("ask for webhook delivery %d again: %w", attempt, err)

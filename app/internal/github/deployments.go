@@ -42,7 +42,7 @@ func (r *Repo) AnswerDeployment(ctx context.Context, run int64, environment stri
 		State       Answer `json:"state,omitempty"`
 		Comment     string `json:"comment"`
 	}{environment, answer, fmt.Sprintf("%.1024s", comment)})
-	if err != nil && !hasStatus(err, http.StatusConflict) && !hasStatus(err, http.StatusUnprocessableEntity) {
+	if err != nil && !hasStatus(err, http.StatusConflict, http.StatusUnprocessableEntity) {
 		return false, fmt.Errorf("answer the deployment of workflow run %d to %q: %w", run, environment, err)
 	}
 	return err == nil, nil

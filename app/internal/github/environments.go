@@ -19,9 +19,10 @@ type Environment struct {
 // Environments returns the repository's environments.
 func (r *Repo) Environments(ctx context.Context) ([]Environment, error) {
 	type page struct {
+		counted
 		Environments []Environment `json:"environments"`
 	}
-	all, err := listIn(ctx, r, r.path("environments"), url.Values{}, func(p page) []Environment { return p.Environments })
+	all, err := listIn(ctx, r, r.path("environments"), url.Values{}, func(p page) ([]Environment, *int) { return p.Environments, p.Total })
 	if err != nil {
 		return nil, fmt.Errorf("list environments: %w", err)
 	}
@@ -79,9 +80,10 @@ func EnvironmentSecrets(environment string) SecretStore {
 // SecretNames returns the names in a store. GitHub never shows the values.
 func (r *Repo) SecretNames(ctx context.Context, store SecretStore) ([]string, error) {
 	type page struct {
+		counted
 		Secrets []named `json:"secrets"`
 	}
-	secrets, err := listIn(ctx, r, r.path(string(store)), url.Values{}, func(p page) []named { return p.Secrets })
+	secrets, err := listIn(ctx, r, r.path(string(store)), url.Values{}, func(p page) ([]named, *int) { return p.Secrets, p.Total })
 	if err != nil {
 		return nil, fmt.Errorf("list %s: %w", store, err)
 	}

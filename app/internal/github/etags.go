@@ -25,16 +25,6 @@ type keptReply struct {
 	next  nextPage
 }
 
-// A nextPage is where a listing goes on. It is zero on the last page.
-type nextPage struct {
-	number        int
-	after, cursor string
-}
-
-func nextOf(response *gh.Response) nextPage {
-	return nextPage{response.NextPage, response.After, response.Cursor}
-}
-
 // get reads one reply into a T. It always asks GitHub, but if nothing has changed that costs no quota.
 func get[T any](ctx context.Context, r *Repo, path string) (T, *gh.Response, error) {
 	key := replyKey{r.Installation, path, reflect.TypeFor[T]()}

@@ -40,10 +40,7 @@ func (r *Repo) CommitsBetween(ctx context.Context, base, head string) ([]Commit,
 		type page struct {
 			Commits []listedCommit `json:"commits"`
 		}
-		listed, err = listIn(ctx, r, path, url.Values{}, func(p page) []listedCommit { return p.Commits })
-		if err == nil && len(listed) < compared.TotalCommits {
-			err = fmt.Errorf("GitHub lists %d of %d", len(listed), compared.TotalCommits)
-		}
+		listed, err = listIn(ctx, r, path, url.Values{}, func(p page) ([]listedCommit, *int) { return p.Commits, &compared.TotalCommits })
 		if err != nil {
 			return nil, fmt.Errorf("list the commits between %s and %s: %w", base, head, err)
 		}

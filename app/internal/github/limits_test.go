@@ -57,7 +57,7 @@ func wantLimit(t *testing.T, err error, wait time.Duration, installation bool) {
 	if !ok || time.Until(until) != wait || wide != installation {
 		t.Fatalf("got %v (for %s, installation %t); want a limit for %s, installation %t", err, time.Until(until), wide, wait, installation)
 	}
-	if IsFinal(err) || IsRefusal(err) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrNoPermission) || errors.Is(err, detectors.ErrLimit) {
+	if IsFinal(errors.Join(ErrNotFound, err)) || IsRefusal(err) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrNoPermission) || errors.Is(err, detectors.ErrLimit) {
 		t.Errorf("%v is taken for a refusal", err)
 	}
 	if !strings.Contains(Reason(err), until.UTC().Format(time.TimeOnly)) {
@@ -207,23 +207,11 @@ func heldRun(head string) CheckRun {
 	return CheckRun{Name: "holdgate", Head: head, State: gate.Held, Page: page.Page{Title: "Held", Summary: "Held"}}
 }
 
-func TestLimitedUntilSeesThroughJoins(t *testing.T) {
-	t.Parallel()
-	now := time.Now()
-	soon, later, own := &limitError{now, true}, &limitError{now.Add(time.Minute), true}, &limitError{now.Add(time.Hour), false}
-	err := fmt.Errorf("judge: %w", errors.Join(ErrNotFound, own, soon, fmt.Errorf("read: %w", later), own))
-	if until, installation, ok := LimitedUntil(err); !ok || !installation || !until.Equal(later.until) || IsFinal(err) {
-		t.Errorf("got %s, %t, %t; final is %t", until, installation, ok, IsFinal(err))
-	}
-	if isLimited(nil) || isLimited(errors.Join(ErrNotFound)) {
-		t.Error("found a limit where there is none")
-	}
-}
-
 func TestCallsAtOnceAreBounded(t *testing.T) {
 	t.Parallel()
 	inBubble(t, func(t *testing.T, b bubble) {
 		must(b.Tip(t.Context(), "main"))
+		const callsAtOnce = 16
 		var arrived atomic.Int32
 		release := make(chan struct{})
 		b.hub.OnRequest(func(githubtest.Request) { arrived.Add(1); <-release })

@@ -5,10 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
+
+// A User is an account of any type.
+type User struct {
+	ID    int64  `json:"id"`
+	Login string `json:"login"`
+	Type  string `json:"type"`
+}
+
+// Person returns the account as the gate knows it.
+func (u User) Person() gate.Person {
+	return gate.Person{ID: u.ID, Login: u.Login, Human: u.Type != "Bot"}
+}
 
 // Access is what a person may do in a repository. Each level includes those before it.
 type Access int
@@ -44,6 +55,9 @@ func (r *Repo) Access(ctx context.Context, person gate.Person) (Access, error) {
 // Writers returns everyone who has write access, by whatever grant.
 func (r *Repo) Writers(ctx context.Context) ([]gate.Person, error) {
 	users, err := list[User](ctx, r, r.path("collaborators"), url.Values{"permission": {"push"}})
+	if err == nil && len(users) == 0 { // every repository has an owner, so the list is withheld
+		err = fmt.Errorf("%w: %w", ErrNotFound, errEmptyReply)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("list collaborators: %w", err)
 	}
@@ -60,44 +74,11 @@ func (r *Repo) InTeam(ctx context.Context, org, team, login string) (bool, error
 	membership, _, err := get[struct {
 		State string `json:"state"`
 	}](ctx, r, fmt.Sprintf("orgs/%s/teams/%s/memberships/%s", url.PathEscape(org), url.PathEscape(team), url.PathEscape(login)))
+	if err == nil && membership.State == "" {
+		err = errEmptyReply
+	}
 	if err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNoPermission) {
 		return false, fmt.Errorf("read membership of %s/%s: %w", org, team, err)
 	}
 	return membership.State == "active", nil
-}
-
-type activity struct {
-	Type  string `json:"activity_type"`
-	After string `json:"after"`
-	Actor User   `json:"actor"`
-}
-
-// PushersSince is Pushers for the latest hundred pushes at most, back to when the branch was at a commit.
-func (r *Repo) PushersSince(ctx context.Context, branch, commit string) ([]gate.Person, error) {
-	query := url.Values{"ref": {"refs/heads/" + branch}, "per_page": {"100"}}
-	activities, _, err := get[[]activity](ctx, r, r.path("activity?"+query.Encode()))
-	if end := slices.IndexFunc(activities, func(a activity) bool { return a.After == commit }); end >= 0 {
-		activities = activities[:end]
-	}
-	return pushersIn(branch, activities, err)
-}
-
-// Pushers returns those who, by the activity log, have pushed to one of the repository's own branches.
-func (r *Repo) Pushers(ctx context.Context, branch string) ([]gate.Person, error) {
-	activities, err := list[activity](ctx, r, r.path("activity"), url.Values{"ref": {"refs/heads/" + branch}})
-	return pushersIn(branch, activities, err)
-}
-
-func pushersIn(branch string, activities []activity, err error) ([]gate.Person, error) {
-	if err != nil && !errors.Is(err, ErrNotFound) { // older servers keep no such log
-		return nil, fmt.Errorf("read the activity of branch %q: %w", branch, err)
-	}
-	var pushers []gate.Person
-	for _, activity := range activities {
-		// Whoever merges a branch often deletes it, and the next change may take the same name.
-		if activity.Type != "branch_deletion" {
-			pushers = append(pushers, activity.Actor.Person())
-		}
-	}
-	return pushers, nil
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
-
-	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
 // A Pull is the current state of a pull request.
@@ -40,18 +38,6 @@ type Branch struct {
 		ID            int64  `json:"id"`
 		DefaultBranch string `json:"default_branch"`
 	} `json:"repo"`
-}
-
-// A User is an account of any type.
-type User struct {
-	ID    int64  `json:"id"`
-	Login string `json:"login"`
-	Type  string `json:"type"`
-}
-
-// Person returns the account as the gate knows it.
-func (u User) Person() gate.Person {
-	return gate.Person{ID: u.ID, Login: u.Login, Human: u.Type != "Bot"}
 }
 
 // Pull reads a pull request.
@@ -91,29 +77,6 @@ func (r *Repo) PullsOf(ctx context.Context, commit string) ([]Pull, error) {
 	return pulls, nil
 }
 
-// Tip returns the commit that a branch points at now.
-func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
-	ref, _, err := get[struct {
-		Object object `json:"object"`
-	}](ctx, r, r.path("git/ref/heads/"+escapePath(branch)))
-	if err == nil && !IsObjectID(ref.Object.SHA) {
-		err = errors.New("the reply names no commit")
-	}
-	if err != nil {
-		return "", fmt.Errorf("read branch %q: %w", branch, err)
-	}
-	return ref.Object.SHA, nil
-}
-
-// IsTag reports whether a tag of that name, given without "refs/tags/", exists now. A branch may share the name.
-func (r *Repo) IsTag(ctx context.Context, name string) (bool, error) {
-	_, _, err := get[struct{}](ctx, r, r.path("git/ref/tags/"+escapePath(name)))
-	if err != nil && !errors.Is(err, ErrNotFound) {
-		return false, fmt.Errorf("read tag %q: %w", name, err)
-	}
-	return err == nil, nil
-}
-
 // OpenPulls returns the open pull requests, the latest to be updated first.
 func (r *Repo) OpenPulls(ctx context.Context) ([]Pull, error) {
 	pulls, err := list[Pull](ctx, r, r.path("pulls"), url.Values{"state": {"open"}, "sort": {"updated"}, "direction": {"desc"}})
@@ -139,22 +102,4 @@ func (r *Repo) DismissedReviews(ctx context.Context, pull int) (ids []int64, err
 		}
 	}
 	return ids, nil
-}
-
-// TipsUnder returns the tips of the branches whose names start with a prefix, by name.
-func (r *Repo) TipsUnder(ctx context.Context, prefix string) (map[string]string, error) {
-	refs, _, err := get[[]struct {
-		Ref    string `json:"ref"`
-		Object object `json:"object"`
-	}](ctx, r, r.path("git/matching-refs/heads/"+escapePath(prefix)))
-	if err != nil {
-		return nil, fmt.Errorf("list the branches under %q: %w", prefix, err)
-	}
-	tips := map[string]string{}
-	for _, ref := range refs {
-		if name := strings.TrimPrefix(ref.Ref, "refs/heads/"); strings.HasPrefix(name, prefix) && IsObjectID(ref.Object.SHA) {
-			tips[name] = ref.Object.SHA
-		}
-	}
-	return tips, nil
 }

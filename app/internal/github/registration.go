@@ -3,10 +3,13 @@ package github
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"github.com/holdgate/holdgate/app/internal/github/internal/wire"
 )
 
 // A Registration is what GitHub knows of an App.
@@ -27,8 +30,8 @@ type Registration struct {
 
 // Register ends the manifest flow: it trades the code, which works once and needs no other credential, for the new App.
 func Register(ctx context.Context, base *url.URL, code string) (Registration, error) {
-	anonymous, code := &App{wire: newWire(base)}, url.PathEscape(code)
-	registration, err := anonymous.registration(ctx, newMeter(anonymous.wire), http.MethodPost, "app-manifests/"+code+"/conversions")
+	anonymous, code := &App{host: wire.NewHost(base)}, url.PathEscape(code)
+	registration, err := readRegistration(ctx, anonymous.newClient(anonymous.host.NewMeter()), http.MethodPost, "app-manifests/"+code+"/conversions")
 	if err != nil {
 		err = maskedError{err, "/" + code + "/"} // a code that has not been used is worth the key
 	}
@@ -44,26 +47,17 @@ type maskedError struct {
 func (e maskedError) Unwrap() error { return e.cause }
 
 func (e maskedError) Error() string {
-	return strings.ReplaceAll(e.cause.Error(), e.segment, "/"+redacted+"/")
+	return strings.ReplaceAll(e.cause.Error(), e.segment, "/"+wire.Redacted+"/")
 }
 
 // Registration signs in as the App and reads its settings. If GitHub has no App of that id, the error wraps ErrNotFound.
 func (a *App) Registration(ctx context.Context) (Registration, error) {
-	registration, err := a.registration(ctx, a.signer, http.MethodGet, "app")
-	if hasStatus(err, http.StatusNotFound) {
-		err = fmt.Errorf("%w: %w", ErrNotFound, err)
-	}
-	return registration, err
+	return readRegistration(ctx, a.newClient(a.signer), http.MethodGet, "app")
 }
 
-func (a *App) registration(ctx context.Context, transport http.RoundTripper, method, path string) (Registration, error) {
-	var reply Registration
-	client := a.newClient(transport)
-	request, err := client.NewRequest(method, path, nil)
-	if err != nil {
-		return reply, err
-	}
-	if _, err = client.Do(ctx, request, &reply); err == nil && reply.ID == 0 {
+func readRegistration(ctx context.Context, client *gh.Client, method, path string) (Registration, error) {
+	reply, _, err := exchange[Registration, struct{}](ctx, client, method, path, nil)
+	if err == nil && reply.ID == 0 {
 		err = errors.New("the reply describes no App")
 	}
 	return reply, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +46,7 @@ func (r releases) Lookup(ctx context.Context, action, from, to string) (detector
 		return known.Version, nil
 	}
 	version, err := source.describe(ctx, r.user, from, to)
-	if IsRefusal(err) || hasStatus(err, http.StatusUnavailableForLegalReasons) || hasStatus(err, http.StatusConflict) {
+	if IsRefusal(err) || hasStatus(err, http.StatusUnavailableForLegalReasons, http.StatusConflict) {
 		version = detectors.Version{Standing: detectors.StandingUnknown, CompareURL: version.CompareURL}
 	} else if err != nil {
 		return detectors.Version{}, err
@@ -68,22 +69,15 @@ type namedCommit struct {
 	Commit object `json:"commit"`
 }
 
-type repoFacts struct {
-	ID            int64  `json:"id"`
-	Private       bool   `json:"private"`
-	DefaultBranch string `json:"default_branch"`
-	URL           string `json:"html_url"`
-}
-
 func (a *actionRepo) describe(ctx context.Context, user *Repo, from, to string) (detectors.Version, error) {
 	version := detectors.Version{Standing: detectors.StandingUnknown}
-	facts, _, err := get[repoFacts](ctx, &a.Repo, "repos/"+escapePath(a.Name))
+	facts, _, err := get[Overview](ctx, &a.Repo, "repos/"+escapePath(a.Name))
 	if err != nil {
 		return version, err
 	}
 	if facts.Private {
 		// The installation may see more than the readers of a public check should.
-		if own, _, err := get[repoFacts](ctx, user, "repos/"+escapePath(user.Name)); err != nil || !own.Private {
+		if own, _, err := get[Overview](ctx, user, "repos/"+escapePath(user.Name)); err != nil || !own.Private {
 			return version, err
 		}
 	}
@@ -125,14 +119,14 @@ func (a *actionRepo) describe(ctx context.Context, user *Repo, from, to string) 
 }
 
 func (a *actionRepo) listTags(ctx context.Context) error {
-	for page := 1; page <= maxTagPages && !a.allTags; page++ {
-		tags, response, err := get[[]namedCommit](ctx, &a.Repo, a.path(fmt.Sprintf("tags?per_page=100&page=%d", page)))
-		if err != nil {
-			return err
-		}
-		a.tags, a.allTags = append(a.tags, tags...), response.NextPage == 0
+	err := eachPage(a.path("tags"), url.Values{}, maxTagPages, repoPages[[]namedCommit](ctx, &a.Repo), func(page []namedCommit) bool {
+		a.tags = append(a.tags, page...)
+		return true
+	})
+	if a.allTags = err == nil; errors.Is(err, errCutShort) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // commitOf returns "" for a ref that is neither a full commit id nor a tag. As in Actions, a tag hides a branch of its name.
@@ -183,6 +177,9 @@ func (a *actionRepo) latestRelease(ctx context.Context, tags []string) (release,
 	var latest release
 	for _, tag := range tags {
 		found, _, err := get[release](ctx, &a.Repo, a.path("releases/tags/"+escapePath(tag)))
+		if err == nil && found.Tag == "" {
+			err = errEmptyReply // it may be the youngest
+		}
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return release{}, err
 		}

@@ -157,27 +157,3 @@ func (r *Repo) CreateRuleset(ctx context.Context, ruleset NewRuleset) error {
 	}
 	return nil
 }
-
-// BranchNames returns the name of every branch.
-func (r *Repo) BranchNames(ctx context.Context) ([]string, error) {
-	branches, err := list[named](ctx, r, r.path("branches"), url.Values{})
-	if err != nil {
-		return nil, fmt.Errorf("list branches: %w", err)
-	}
-	return namesOf(branches), nil
-}
-
-// IsEmptyRepository reports whether a read failed because the repository has no commit.
-func IsEmptyRepository(err error) bool { return hasStatus(err, http.StatusConflict) }
-
-type named struct {
-	Name string `json:"name"`
-}
-
-func namesOf(items []named) []string {
-	var names []string
-	for _, item := range items {
-		names = append(names, item.Name)
-	}
-	return names
-}

@@ -1,14 +1,13 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
-
-	gh "github.com/google/go-github/v62/github"
 )
 
 // A Run is the current state of a workflow run. It keeps its id from one attempt to the next.
@@ -49,25 +48,47 @@ func (r *Repo) Run(ctx context.Context, id int64) (Run, error) {
 	return run, nil
 }
 
-// RunsAt returns the workflow runs of a commit.
+// unfinished are the states of a run that is going, or may yet start.
+var unfinished = []string{"in_progress", "queued", "requested", "pending", "waiting", "action_required"}
+
+// RunsAt returns the workflow runs of a commit. GitHub ends a search at 1,000, which a schedule soon reaches,
+// and then older runs that have finished are left out. If others are too, it returns what it has with the error.
 func (r *Repo) RunsAt(ctx context.Context, commit string) ([]Run, error) {
-	runs, err := r.listRuns(ctx, "head_sha", commit)
-	// Older servers ignore the filter.
-	return slices.DeleteFunc(runs, func(run Run) bool { return run.HeadSHA != commit }), err
+	runs, err := r.listRuns(ctx, url.Values{"head_sha": {commit}})
+	if errors.Is(err, errCutShort) {
+		err = nil
+		for _, status := range unfinished {
+			more, failure := r.listRuns(ctx, url.Values{"head_sha": {commit}, "status": {status}})
+			runs, err = append(more, runs...), cmp.Or(err, failure) // the later reading of a run comes first
+		}
+	}
+	seen := map[int64]bool{}
+	return slices.DeleteFunc(runs, func(run Run) bool {
+		again := seen[run.ID]
+		seen[run.ID] = true
+		return again || run.HeadSHA != commit // older servers ignore the filter
+	}), err
 }
 
-// RunsWithStatus returns the workflow runs with a status or a conclusion, such as "waiting".
+// RunsWithStatus returns the latest 1,000 workflow runs with a status or a conclusion, such as "waiting".
+// It is for finding work: that a run is not among them does not show that it has ended.
 func (r *Repo) RunsWithStatus(ctx context.Context, status string) ([]Run, error) {
-	return r.listRuns(ctx, "status", status)
+	runs, err := r.listRuns(ctx, url.Values{"status": {status}})
+	if errors.Is(err, errCutShort) && len(runs) > 0 {
+		return runs, nil
+	}
+	return runs, err
 }
 
-func (r *Repo) listRuns(ctx context.Context, filter, value string) ([]Run, error) {
+func (r *Repo) listRuns(ctx context.Context, filter url.Values) ([]Run, error) {
 	type page struct {
+		counted
 		Runs []Run `json:"workflow_runs"`
 	}
-	runs, err := listIn(ctx, r, r.path("actions/runs"), url.Values{filter: {value}}, func(p page) []Run { return p.Runs })
+	asked := filter.Encode()
+	runs, err := listIn(ctx, r, r.path("actions/runs"), filter, func(p page) ([]Run, *int) { return p.Runs, p.Total })
 	if err != nil {
-		return nil, fmt.Errorf("list workflow runs with %s %s: %w", filter, value, err)
+		return runs, fmt.Errorf("list workflow runs with %s: %w", asked, err)
 	}
 	return runs, nil
 }
@@ -96,7 +117,7 @@ func (r *Repo) ApproveRun(ctx context.Context, id int64) (accepted bool, err err
 func (r *Repo) actOnRun(ctx context.Context, id int64, action string) (bool, error) {
 	_, _, err := send[struct{}, struct{}](ctx, r, http.MethodPost, r.runPath(id, "/"+action), nil)
 	switch {
-	case err == nil || errors.As(err, new(*gh.AcceptedError)):
+	case isAccepted(err):
 		return true, nil
 	case hasStatus(err, http.StatusConflict):
 		return false, nil

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/app/internal/github/internal/wire"
 	"github.com/holdgate/holdgate/detectors"
 )
 
@@ -33,7 +34,7 @@ func read[T any](ctx context.Context, r *Reader, suffix string) (reply T, err er
 	}
 	reply, _, err = send[T, struct{}](ctx, r.repo, http.MethodGet, r.repo.path(suffix), nil)
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
-		err = fmt.Errorf("%w: %d MiB for one reply from GitHub", detectors.ErrLimit, largestReply/mebibyte)
+		err = fmt.Errorf("%w: %d MiB for one reply from GitHub", detectors.ErrLimit, wire.LargestReply/mebibyte)
 	}
 	return reply, err
 }
@@ -212,7 +213,7 @@ func (r *Reader) download(ctx context.Context, id string, limit int64) ([]byte, 
 		return nil, err
 	}
 	// Base64 with escaped line ends takes less than one and a half times the bytes.
-	response, err := client.BareDo(withReplyLimit(ctx, min(limit, largestBlob)*3/2+envelope), request)
+	response, err := client.BareDo(wire.WithReplyLimit(ctx, min(limit, largestBlob)*3/2+envelope), request)
 	if hasErrorCode(err, "too_large") {
 		return nil, detectors.ErrTooLarge
 	} else if err != nil {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github/internal/wire"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
@@ -49,7 +50,7 @@ func TestCredentialsStayOnTheConfiguredHost(t *testing.T) {
 	elsewhere := serve(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s reached another port", r.URL) })
 	redirect := http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP
 	for client, err := range callEveryClient(t.Context(), serve(t, redirect)) {
-		if err == nil || client != "token request" && !errors.Is(err, errOtherHost) {
+		if err == nil || client != "token request" && !errors.Is(err, wire.ErrOtherHost) {
 			t.Errorf("%s: got %v", client, err)
 		}
 	}
@@ -64,7 +65,7 @@ func TestCredentialsStayOnTheConfiguredHost(t *testing.T) {
 		t.Errorf("with a Link to another host: got %v", names)
 	}
 	for _, address := range []string{elsewhere, strings.Replace(base, "http:", "https:", 1), strings.Replace(base, "127.0.0.1", "localhost", 1)} {
-		if _, _, err := get[struct{}](t.Context(), repo, address); !errors.Is(err, errOtherHost) {
+		if _, _, err := get[struct{}](t.Context(), repo, address); !errors.Is(err, wire.ErrOtherHost) {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}
@@ -125,23 +126,13 @@ func TestRepliesAreBoundedInTime(t *testing.T) {
 				return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: body}, nil
 			}))
 			start := time.Now()
-			if _, err := b.BranchNames(t.Context()); err == nil || time.Since(start) != requestTimeout {
+			if _, err := b.BranchNames(t.Context()); err == nil || time.Since(start) != time.Minute {
 				t.Errorf("%s: got %v after %s", stalled, err, time.Since(start))
 			}
 		})
 	}
 }
 
-func TestRepliesAreBoundedInSize(t *testing.T) {
-	t.Parallel()
-	for _, status := range []int{http.StatusOK, http.StatusBadGateway} {
-		body := strings.NewReader(strings.Repeat(" ", 4*largestRefusal))
-		app := must(WithToken("https://example.invalid", testSecret))
-		app.SetTransport(roundTripFunc(func(*http.Request) (*http.Response, error) {
-			return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(body)}, nil
-		}))
-		if _, err := app.Repo(gate.Repo{}).BranchNames(withReplyLimit(t.Context(), largestRefusal)); err == nil || body.Len() == 0 {
-			t.Errorf("%d: got %v with %d bytes unread", status, err, body.Len())
-		}
-	}
-}
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }

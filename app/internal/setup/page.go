@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/manifest"
 )
 
 var (
@@ -30,7 +31,7 @@ type page struct {
 	Problem error
 	Answers answers
 
-	Manifest             manifest
+	Manifest             manifest.Manifest
 	ManifestJSON, Action string
 
 	App  *github.Registration

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/manifest"
 )
 
 // Options are what a Wizard needs.
@@ -82,7 +83,7 @@ func (z *Wizard) guard(parameter, secret string, step func(*http.Request) page) 
 
 func (z *Wizard) ask(*http.Request) page {
 	// An App's name must be unique on the whole of GitHub.
-	name := baseManifest().Name + "-" + strings.ToLower(rand.Text()[:6])
+	name := manifest.Read().Name + "-" + strings.ToLower(rand.Text()[:6])
 	return page{status: http.StatusOK, template: "ask", Answers: answers{Name: name, PublicURL: z.options.PublicURL}}
 }
 
@@ -98,7 +99,7 @@ func (z *Wizard) review(r *http.Request) page {
 	if r.Host == public.Host || r.Header.Get("X-Forwarded-For") != "" {
 		back = public
 	}
-	m := baseManifest()
+	m := manifest.Read()
 	m.Name, m.Hook.URL, m.RedirectURL = given.Name, public.String()+"/webhook", back.String()+"/setup/callback"
 	encoded, err := json.Marshal(m)
 	if err != nil {

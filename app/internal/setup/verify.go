@@ -4,18 +4,17 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/manifest"
 )
 
 // Verify asks GitHub about the App, and logs one line: what is wrong with its credentials or its
 // settings, or that nothing is. It stops nothing, since GitHub may only be down.
 func Verify(ctx context.Context, api *github.App, log *slog.Logger) {
 	app, err := api.Registration(ctx)
-	switch missing := baseManifest().missingFrom(app); {
+	switch missing := manifest.Missing(app.Permissions, app.Events); {
 	case ctx.Err() != nil:
 	case github.IsUnauthorized(err):
 		log.ErrorContext(ctx, "GitHub refuses the private key: it is another App's, it was deleted, or this machine's clock is wrong; "+
@@ -30,20 +29,4 @@ func Verify(ctx context.Context, api *github.App, log *slog.Logger) {
 	default:
 		log.InfoContext(ctx, "signed in to GitHub", "app", app.Slug, "install", app.URL+"/installations/new")
 	}
-}
-
-// missingFrom lists what the manifest asks for and the App does not have.
-func (m manifest) missingFrom(app github.Registration) (missing []string) {
-	for _, name := range slices.Sorted(maps.Keys(m.Permissions)) {
-		if has := app.Permissions[name]; has != m.Permissions[name] && has != "write" {
-			missing = append(missing, name+" ("+m.Permissions[name]+")")
-		}
-	}
-	for _, event := range m.Events {
-		// The events of checks come with their permission.
-		if !slices.Contains(app.Events, event) && !strings.HasPrefix(event, "check_") {
-			missing = append(missing, event+" (event)")
-		}
-	}
-	return missing
 }

@@ -1,25 +1,11 @@
 package setup
 
 import (
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/holdgate/holdgate/app/internal/github"
 )
-
-func TestManifestIsTheRootFile(t *testing.T) {
-	t.Parallel()
-	root, err := os.ReadFile("../../../app.yml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(root), string(appYML)); diff != "" {
-		t.Errorf("copy app.yml to app/internal/setup (-root +copy):\n%s", diff)
-	}
-}
 
 func TestWebURL(t *testing.T) {
 	t.Parallel()

@@ -1,4 +1,4 @@
-package github
+package wire
 
 import (
 	"net/http"
@@ -22,10 +22,10 @@ const (
 	longestBackoff = 16 * time.Minute
 )
 
-// A meter is the transport of whatever GitHub limits as one: an installation, the App itself or a user.
+// A Meter is the transport of whatever GitHub limits as one: an installation, the App itself or a user.
 // It obeys GitHub's rate limits: https://docs.github.com/rest/using-the-rest-api/rate-limits-for-the-rest-api
-type meter struct {
-	wire  *wire
+type Meter struct {
+	host  *Host
 	slots chan struct{}
 
 	mu      sync.Mutex
@@ -40,9 +40,11 @@ type quota struct {
 	reset            time.Time
 }
 
-func newMeter(w *wire) *meter { return &meter{wire: w, slots: make(chan struct{}, callsAtOnce)} }
+// NewMeter returns a Meter that knows of no limit yet.
+func (h *Host) NewMeter() *Meter { return &Meter{host: h, slots: make(chan struct{}, callsAtOnce)} }
 
-func (m *meter) RoundTrip(request *http.Request) (*http.Response, error) {
+// RoundTrip never waits for a rate limit to end: it fails, and LimitedUntil says for how long.
+func (m *Meter) RoundTrip(request *http.Request) (*http.Response, error) {
 	select {
 	case m.slots <- struct{}{}:
 		defer func() { <-m.slots }()
@@ -52,7 +54,7 @@ func (m *meter) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := m.admit(request); err != nil {
 		return nil, unsent(request, err)
 	}
-	response, refusal, err := m.wire.exchange(request)
+	response, refusal, err := m.host.exchange(request)
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +68,9 @@ func (m *meter) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// allowanceFor returns nil for a request that needs none.
+// allowanceFor returns nil for a request that needs none, which is any write but a redelivery.
 func allowanceFor(request *http.Request) *atomic.Int64 {
-	if request.Method != http.MethodGet && !strings.HasSuffix(request.URL.Path, attemptsSuffix) {
+	if request.Method != http.MethodGet && !strings.HasSuffix(request.URL.Path, "/attempts") {
 		return nil
 	}
 	left, _ := request.Context().Value(allowanceKey{}).(*atomic.Int64)
@@ -76,7 +78,7 @@ func allowanceFor(request *http.Request) *atomic.Int64 {
 }
 
 // admit returns the limit that a request must wait for, if any.
-func (m *meter) admit(request *http.Request) error {
+func (m *Meter) admit(request *http.Request) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
@@ -91,7 +93,7 @@ func (m *meter) admit(request *http.Request) error {
 }
 
 // observe learns from a reply, and returns a limit if the reply is one.
-func (m *meter) observe(response *http.Response, refusal []byte) error {
+func (m *Meter) observe(response *http.Response, refusal []byte) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
@@ -122,13 +124,14 @@ func (m *meter) observe(response *http.Response, refusal []byte) error {
 	return &limitError{until: m.until, everyCall: true}
 }
 
-func (m *meter) waitUntil(end time.Time) {
+func (m *Meter) waitUntil(end time.Time) {
 	if end.After(m.until) {
 		m.until = end
 	}
 }
 
-func (m *meter) left() (calls int, known bool) {
+// Left returns how many calls remain of the quota, if GitHub has said.
+func (m *Meter) Left() (calls int, known bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if time.Now().Before(m.quota.reset) {

@@ -1,44 +1,13 @@
 package setup
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
 	"strings"
-	"sync"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v4"
 )
-
-// appYML is a copy of the app.yml at the root, which go:embed cannot reach.
-//
-//go:embed app.yml
-var appYML []byte
-
-// A manifest is read from app.yml, and sent to GitHub as JSON.
-// https://docs.github.com/en/apps/sharing-github-apps/registering-a-github-app-from-a-manifest
-type manifest struct {
-	Name        string            `json:"name"`
-	Description string            `json:"description"`
-	URL         string            `json:"url"`
-	Public      bool              `json:"public"`
-	Permissions map[string]string `json:"default_permissions" yaml:"default_permissions"`
-	Events      []string          `json:"default_events" yaml:"default_events"`
-	RedirectURL string            `json:"redirect_url"`
-	Hook        struct {
-		URL string `json:"url"`
-	} `json:"hook_attributes"`
-}
-
-var baseManifest = sync.OnceValue(func() (m manifest) {
-	if err := yaml.Unmarshal(appYML, &m); err != nil {
-		panic("the embedded app.yml: " + err.Error())
-	}
-	return m
-})
 
 // answers are what the form asks for.
 type answers struct{ Organization, Name, PublicURL string }
