@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/holdgate/holdgate/app/internal/reconcile/reconciletest"
+	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
@@ -28,14 +29,14 @@ func TestEachDecisionAndAttemptIsAuditedOnce(t *testing.T) {
 	w.Deliver(w.Repo.Press(w.Author, w.Expect(pull, reconciletest.Held), "approve"))
 	w.Expect(pull, reconciletest.Success)
 
-	log, err := w.Store.AuditLog(t.Context(), w.Repo.ID)
-	if err != nil {
-		t.Fatal(err)
-	}
+	log, err := store.OpenReader(t.Context(), w.Database)
+	w.Must(err)
+	defer log.Close()
 	var got []string
-	for _, entry := range log {
+	w.Must(log.Entries(t.Context(), store.Filter{}, func(entry store.Entry) error {
 		got = append(got, strings.TrimSpace(fmt.Sprint(entry.Action, " ", entry.Outcome, " ", entry.ActorLogin)))
-	}
+		return nil
+	}))
 	want := []string{
 		"decide held", "approve refused reader", "approve accepted author", "decide released",
 		"revoke accepted maintainer", "decide held", "approve accepted author", "decide released",

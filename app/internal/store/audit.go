@@ -71,9 +71,3 @@ func (e *Entry) fields() []any {
 		&e.Action, &e.Outcome, &e.Method, &e.ActorID, &e.ActorLogin, &e.Reason,
 	}
 }
-
-// AuditLog returns a repository's entries, oldest first.
-func (s *Store) AuditLog(ctx context.Context, repo int64) ([]Entry, error) {
-	entries, err := sqldb.All(ctx, s.db, (*Entry).fields, selectAudit+`WHERE repo_id = $1 ORDER BY seq`, repo)
-	return entries, sqldb.Wrap("read audit log", err)
-}

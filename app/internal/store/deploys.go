@@ -25,6 +25,7 @@ type Deploy struct {
 	// Doubt is a lasting reason why the verdict on its commit cannot release it.
 	Doubt string
 
+	// repo lets a write to the deploy leave other repositories free.
 	repo int64
 }
 

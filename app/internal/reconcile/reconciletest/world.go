@@ -35,6 +35,8 @@ type World struct {
 	Hub                *githubtest.GitHub
 	Repo               *githubtest.Repo
 	Author, Maintainer githubtest.User
+	// Database is where the store is.
+	Database string
 }
 
 // NewWorld makes the test parallel, and gives it a repository with a policy, and an App that may do no more than write checks.
@@ -49,7 +51,8 @@ func NewWorld(t *testing.T, policyText string) *World {
 	w := &World{T: t, Hub: hub, Author: hub.User("author"), Maintainer: hub.User("maintainer")}
 	w.Config = reconcile.Config{AppID: githubtest.AppID, Log: slog.New(slog.DiscardHandler), Metrics: metrics.New()}
 	var err error
-	w.Store, err = store.Open(t.Context(), filepath.Join(t.TempDir(), "db"), w.Log, time.Now)
+	w.Database = filepath.Join(t.TempDir(), "db")
+	w.Store, err = store.Open(t.Context(), w.Database, w.Log, time.Now)
 	w.Must(err)
 	t.Cleanup(func() { w.Store.Close() })
 	w.GitHub, err = github.NewApp(hub.URL, githubtest.AppID, githubtest.PrivateKey())

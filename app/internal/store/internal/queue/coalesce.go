@@ -14,7 +14,7 @@ import (
 
 // likenessOf returns what jobs share if one run can stand for them all. A field counts unless it is cleared here.
 func likenessOf(job Job) (string, error) {
-	// Accept has stored the head with its subject, and a subject's job visits every head that it has.
+	// A delivery's head is stored with its subject, and a subject's job visits every head that it has.
 	if !job.Received.IsZero() && job.Subject != "" && job.Task == "" && !job.Republish && !job.Runs && job.Run == 0 {
 		job.Head = ""
 	}
