@@ -47,6 +47,25 @@ func (w *world) live(things int) {
 	}
 }
 
+// releaseARun is how some histories begin, since chance seldom has a run cancelled and then its very commit released.
+func (w *world) releaseARun() {
+	b := &branch{name: "released", repo: w.repo}
+	w.branches = append(w.branches, b)
+	w.push(w.author, b, w.commitOn(w.bases[trunk].tip, tree{2}))
+	w.open(b)
+	w.startRunWith(100)
+	for w.rest(); w.violation == "" && w.press(); {
+		w.rest()
+	}
+}
+
+// loseAPull is how some histories end, since chance seldom leaves a wrong verdict that only healing can put right.
+func (w *world) loseAPull() {
+	w.weather = weather{vanished: 100}
+	w.startBranch()
+	w.openPull()
+}
+
 // act has someone do one thing.
 func (w *world) act() action {
 	total := 0

@@ -16,7 +16,11 @@ import (
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
-const quickShare = 15
+const (
+	quickShare = 5
+	// largestShare is how far a share grows in search of an outcome that it lacks.
+	largestShare = 150
+)
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first history")
@@ -77,7 +81,7 @@ func TestHistoriesKeepBothInvariants(t *testing.T) {
 		return
 	}
 	// Any change to the server's calls changes what a seed gives, so a small share may need a few more.
-	for len(counts.lacking()) > 0 && next < *firstSeed+10*quickShare {
+	for len(counts.lacking()) > 0 && next < *firstSeed+largestShare {
 		playNext(2)
 	}
 	for _, o := range slices.Sorted(maps.Keys(counts)) {
@@ -108,7 +112,13 @@ func play(t *testing.T, template []byte, seed uint64) *world {
 		w.ctx = t.Context()
 		w.populate()
 		w.install(t, template)
+		if seed%quickShare == 1 {
+			w.releaseARun()
+		}
 		w.live(*length/2 + w.random.IntN(*length))
+		if seed%quickShare == 2 {
+			w.loseAPull()
+		}
 		w.calmDown()
 	})
 	return w

@@ -20,10 +20,16 @@ func isRunning(r *run) bool { return r.State().Status == "in_progress" }
 
 // startRun starts a workflow for a pull request, for a push, or by dispatch on a commit that a branch has had.
 func (w *world) startRun() bool {
+	w.startRunWith(45)
+	return true
+}
+
+// startRunWith takes the chance, in percent, that the run is a pull request's.
+func (w *world) startRunWith(pullChance int) {
 	r := &run{number: len(w.runs) + 1}
 	var sent githubtest.Deliveries
 	cause := "push"
-	if p, ok := pick(w, w.pulls, isOpen); ok && w.chance(45) {
+	if p, ok := pick(w, w.pulls, isOpen); ok && w.chance(pullChance) {
 		r.commit, cause = p.head, "pull request "+p.String()
 		r.Run, sent = p.StartRun(p.author.User)
 	} else {
@@ -41,7 +47,6 @@ func (w *world) startRun() bool {
 	if w.did(sent, webhook.EventWorkflowRun, "%v starts for %s", r, cause); isRunning(r) && w.chance(35) {
 		w.deployFrom(r)
 	}
-	return true
 }
 
 func (w *world) deploy() bool {
