@@ -97,21 +97,6 @@ func (v *view) anyFindingOnTheWay(ctx context.Context, r rules, from, to string)
 }
 
 // judgeOpenPulls queues paced jobs for the open pull requests into a branch, or for all if that is "".
-func (j *Judge) judgeOpenPulls(ctx context.Context, repo *github.Repo, into string) error {
-	pulls, err := repo.OpenPulls(ctx)
-	if err != nil {
-		return err
-	}
-	var jobs []store.Job
-	for _, pull := range pulls {
-		if (into == "" || pull.Target() == into) && github.IsObjectID(pull.Head.SHA) {
-			jobs = append(jobs, store.Job{Repo: repo.Repo, Subject: gate.PullSubject(pull.Number), Head: pull.Head.SHA})
-		}
-	}
-	return j.store.Pace(ctx, repo.Installation, CallsPerPull, jobs)
-}
-
-// judgeOpenPulls queues paced jobs for the open pull requests into a branch, or for all if that is "".
 func (v *view) judgeOpenPulls(ctx context.Context, into string) error {
 	pulls, err := v.repo.OpenPulls(ctx)
 	if err != nil {
