@@ -125,5 +125,5 @@ type Key struct {
 	Names func(file string, item *Item) []string
 }
 
-// SameKind, as a key's As, stands for the surface that has the key: a config that includes more of itself.
+// SameKind is the As of a config that loads more of its own kind. It stands for the surface that has the key.
 var SameKind = &Surface{}
