@@ -43,6 +43,8 @@ const (
 	Dismiss Kind = "dismiss" // of the review with the same Ref
 	Close   Kind = "close"
 	Reopen  Kind = "reopen"
+	// Retarget is a change of base or stack. It is kept for its time alone, and so is Ignored from the start.
+	Retarget Kind = "retarget"
 )
 
 // Outcome says what came of an act.
@@ -53,7 +55,7 @@ const (
 	Pending  Outcome = ""
 	Accepted Outcome = "accepted"
 	Refused  Outcome = "refused"
-	Ignored  Outcome = "ignored" // an ordinary review, given while nothing waited for one
+	Ignored  Outcome = "ignored" // a Retarget, or an ordinary review that was given while nothing waited for one
 )
 
 // A History is every act on one subject, in the order of arrival.
@@ -68,6 +70,12 @@ func (h History) Standing() []Act {
 		}
 	}
 	return standing
+}
+
+// Live returns the approvals that stand, or are yet to be settled.
+func (h History) Live() []Act {
+	unsettled := slices.DeleteFunc(slices.Clone(h), func(act Act) bool { return act.Kind != Approve || act.Outcome != Pending })
+	return append(h.Standing(), unsettled...)
 }
 
 // Mark returns the Seq of the last act that mattered, or 0.

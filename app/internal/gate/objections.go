@@ -102,6 +102,9 @@ func (s Side) barsSelf(act Act) bool {
 // claimObjection holds an approval to what the approver was looking at.
 func (c Case) claimObjection(approval Act, facts Facts) string {
 	const otherBase = "it was for another base branch"
+	if !c.NamesTarget(approval) && c.predatesTarget(approval, facts) {
+		return "it dates from before the base branch was changed; read the newest check and approve again"
+	}
 	switch digest := c.Report.Digest; approval.Method {
 	case policy.MethodButton:
 		switch shown := facts.Shown; {
@@ -128,4 +131,15 @@ func (c Case) claimObjection(approval Act, facts Facts) string {
 		}
 	}
 	return ""
+}
+
+// NamesTarget reports whether an approval says which target it is for. A comment never does, nor does a review in a stack.
+func (c Case) NamesTarget(approval Act) bool {
+	return approval.Method == policy.MethodButton || approval.Base == c.Target
+}
+
+// predatesTarget reports whether an approval was made before a verdict on the present target could be read.
+func (c Case) predatesTarget(approval Act, facts Facts) bool {
+	return facts.ShownTarget != "" && facts.ShownTarget != c.Target ||
+		slices.ContainsFunc(c.History, func(act Act) bool { return act.Kind == Retarget && madeBefore(approval, act) })
 }

@@ -33,6 +33,8 @@ type Facts struct {
 	Shown Shown
 	// Reviewed is for a review: the digest of its commit, or "" if there is no such commit.
 	Reviewed string
+	// ShownTarget is for an approval that does not name its target: that of the subject's latest verdict, or "" if it has had none.
+	ShownTarget string
 }
 
 // NeedsFacts reports whether Settle would consult the facts about an act.

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"time"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
 type commentText struct {
@@ -17,15 +20,46 @@ type comment struct {
 	App  struct {
 		ID int64 `json:"id"`
 	} `json:"performed_via_github_app"`
+	Body      string    `json:"body"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
 }
 
 func (r *Repo) commentsPath(pull int) string { return r.path(fmt.Sprintf("issues/%d/comments", pull)) }
 
-// CommentBy returns the id of the first comment that an App has made on a pull request in its own name, or 0.
-func (r *Repo) CommentBy(ctx context.Context, app int64, pull int) (int64, error) {
+func (r *Repo) comments(ctx context.Context, pull int) ([]comment, error) {
 	comments, err := list[comment](ctx, r, r.commentsPath(pull), url.Values{})
 	if err != nil {
-		return 0, fmt.Errorf("list the comments of pull request %d: %w", pull, err)
+		return nil, fmt.Errorf("list the comments of pull request %d: %w", pull, err)
+	}
+	return comments, nil
+}
+
+// A Comment is what someone wrote on a pull request.
+type Comment struct {
+	ID     int64
+	Writer gate.Person
+	At     time.Time
+	Body   string
+}
+
+// UneditedComments leaves out the comments that may not be their writers' words: any writer can edit anyone's.
+func (r *Repo) UneditedComments(ctx context.Context, pull int) (unedited []Comment, err error) {
+	comments, err := r.comments(ctx, pull)
+	for _, c := range comments {
+		writer := c.User.Person()
+		if writer.Human = writer.Human && c.App.ID == 0; !c.UpdatedAt.After(c.CreatedAt) {
+			unedited = append(unedited, Comment{ID: c.ID, Writer: writer, At: c.CreatedAt, Body: c.Body})
+		}
+	}
+	return unedited, err
+}
+
+// CommentBy returns the id of the first comment that an App has made on a pull request in its own name, or 0.
+func (r *Repo) CommentBy(ctx context.Context, app int64, pull int) (int64, error) {
+	comments, err := r.comments(ctx, pull)
+	if err != nil {
+		return 0, err
 	}
 	for _, c := range comments {
 		if c.App.ID == app && c.User.Type == "Bot" {

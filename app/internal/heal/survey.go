@@ -42,7 +42,8 @@ func (h *Healer) survey(ctx context.Context, repo *github.Repo, job store.Job) e
 		name    string
 		compare func(context.Context) error
 	}{
-		{"reviews", s.findDismissals}, {"branches", s.compareBranches}, {"pull requests", s.comparePulls},
+		{"reviews", s.findDismissals}, {"comments", s.findRevocations},
+		{"branches", s.compareBranches}, {"pull requests", s.comparePulls},
 		{"merge groups", s.compareGroups}, {"waiting deploys", s.compareDeploys},
 	} {
 		if err := part.compare(ctx); !github.IsEmptyRepository(err) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/intake"
 	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -17,9 +18,7 @@ import (
 func (s *survey) findDismissals(ctx context.Context) error {
 	var errs []error
 	for _, subject := range slices.Sorted(maps.Keys(s.histories)) {
-		history := s.histories[subject]
-		unsettled := slices.DeleteFunc(slices.Clone(history), func(act gate.Act) bool { return act.Kind != gate.Approve || act.Outcome != gate.Pending })
-		reviews := slices.DeleteFunc(append(history.Standing(), unsettled...), func(act gate.Act) bool { return act.Method != policy.MethodReview })
+		reviews := slices.DeleteFunc(s.histories[subject].Live(), func(act gate.Act) bool { return act.Method != policy.MethodReview })
 		if len(reviews) == 0 {
 			continue
 		}
@@ -28,6 +27,27 @@ func (s *survey) findDismissals(ctx context.Context) error {
 		for _, id := range dismissed {
 			act := gate.Act{Kind: gate.Dismiss, Method: policy.MethodReview, Ref: strconv.FormatInt(id, 10)}
 			if slices.ContainsFunc(reviews, func(review gate.Act) bool { return review.Ref == act.Ref }) {
+				errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: subject}, Act: &act}))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// findRevocations reads comments only to take approvals away. One that it finds counts as if it had been delivered late.
+func (s *survey) findRevocations(ctx context.Context) error {
+	var errs []error
+	for _, subject := range slices.Sorted(maps.Keys(s.histories)) {
+		history := s.histories[subject]
+		if subject.Kind() != gate.PullKind || len(history.Live()) == 0 {
+			continue
+		}
+		comments, err := s.repo.UneditedComments(ctx, subject.PullNumber())
+		errs = append(errs, err)
+		for _, comment := range comments {
+			act := gate.Act{Kind: gate.Revoke, Method: policy.MethodComment, Ref: strconv.FormatInt(comment.ID, 10), Actor: comment.Writer, At: comment.At}
+			known := slices.ContainsFunc(history, func(other gate.Act) bool { return other.Kind == act.Kind && other.Ref == act.Ref })
+			if intake.Revokes(comment.Body) && act.Actor.Human && !known {
 				errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: subject}, Act: &act}))
 			}
 		}

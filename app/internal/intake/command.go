@@ -44,6 +44,12 @@ func parseCommand(comment string) (kind gate.Kind, digest string) {
 	return kind, digest
 }
 
+// Revokes reports whether a comment has the command that withdraws approvals.
+func Revokes(comment string) bool {
+	kind, _ := parseCommand(comment)
+	return kind == gate.Revoke
+}
+
 func isDigest(word string) bool {
 	bytes, err := hex.DecodeString(word)
 	return err == nil && len(bytes) == 16

@@ -27,6 +27,10 @@ func fromPullRequest(event webhook.Event, bodyHash string) store.Delivery {
 		kept.Act = &gate.Act{Kind: gate.Close, Ref: bodyHash, Actor: sender, At: pull.ClosedAt}
 	case "reopened":
 		kept.Act = &gate.Act{Kind: gate.Reopen, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt}
+	case "edited", "stacked", "unstacked":
+		if event.Action != "edited" || event.Changes.Base != nil {
+			kept.Act = &gate.Act{Kind: gate.Retarget, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt, Outcome: gate.Ignored}
+		}
 	}
 	return kept
 }

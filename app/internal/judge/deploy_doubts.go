@@ -12,6 +12,12 @@ import (
 
 const alwaysWaits = "The policy has every deploy to this environment wait for a person."
 
+// ownCommitEvents start runs that are about their own commit. Any other event is doubted, since GitHub keeps adding them.
+var ownCommitEvents = []string{
+	"push", "create", "release", "merge_group", "schedule", "workflow_dispatch", "repository_dispatch",
+	"deployment", "deployment_status", "page_build", "dynamic",
+}
+
 // doubtAbout returns why a deploy needs approval whatever its commit's verdict, as a sentence, or "".
 func (p *pass) doubtAbout(ctx context.Context, r rules, d waitingDeploy) (string, error) {
 	// A doubt about the run comes first, since it binds the policy and the floor alike.
@@ -28,19 +34,24 @@ func (p *pass) doubtAboutRun(ctx context.Context, r rules, d waitingDeploy) (str
 	switch event := d.run.Event; {
 	case event == "":
 		return "GitHub would not show this workflow run, so what it deploys is unknown. The App may lack the permission **Actions: read**.", nil
-	case event == "workflow_run" || event == "issue_comment" || event == "pull_request_target" && !tied:
-		return fmt.Sprintf("A run started by %s can deploy a commit or an artifact other than its own, and GitHub does not say which. "+
-			"Look at the run before you approve.", markdown.Code(event)), nil
-	case event == "pull_request_target":
+	case slices.Contains(ownCommitEvents, event):
+		return "", nil
+	case event == "pull_request_target" && tied:
 		return p.view.doubtAboutBranches(ctx, r, p.repo.DefaultBranch)
 	case !runsTestMerge(d.run):
-		return "", nil
+		return fmt.Sprintf("A run started by %s can deploy a commit or an artifact other than its own, and GitHub does not say which. "+
+			"Look at the run before you approve.", markdown.Code(event)), nil
 	}
 	if d.Doubt != "" {
 		return d.Doubt, nil
 	}
+	bases, err := p.pulls.testMergeBases(ctx, p.sourceOf(d.run))
+	if err != nil {
+		return "", err
+	} else if len(bases) == 0 {
+		return "This run also takes content from its pull request's base, and that pull request cannot be found.", nil
+	}
 	// The run's merge stays as it was made, while an unprotected base can be cleaned, deleted or swapped for another.
-	bases := p.pulls.testMergeBases()
 	doubt, err := p.view.doubtAboutBranches(ctx, r, slices.DeleteFunc(slices.Clone(bases), func(base string) bool { return p.isProtected(base, r.policy) })...)
 	if err != nil {
 		return "", err
@@ -81,5 +92,9 @@ func (v *view) addsNothingHeld(ctx context.Context, r rules, branch string) (boo
 	if err != nil {
 		return false, err
 	}
-	return v.approvedAlready(ctx, r, against, tip)
+	authors, err := v.authorsOf(ctx, r, gate.Crossing{Repo: v.repo.Repo, Subject: gate.PushSubject(branch), Source: gate.NewSource(v.repo.ID, branch)})
+	if err != nil {
+		return false, err
+	}
+	return v.approvedAlready(ctx, r.forAuthors(authors), against, tip)
 }

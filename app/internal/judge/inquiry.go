@@ -73,6 +73,11 @@ func (q *inquiry) facts(ctx context.Context, act gate.Act) (facts gate.Facts, er
 	if facts.Role, err = q.role(ctx, act); err != nil {
 		return facts, err
 	}
+	if act.Kind == gate.Approve && !q.NamesTarget(act) {
+		if facts.ShownTarget, err = q.store.ShownTarget(ctx, q.repo.ID, q.Subject); err != nil {
+			return facts, err
+		}
+	}
 	switch act.Method {
 	case policy.MethodButton:
 		facts.Shown, err = q.store.Shown(ctx, q.repo.ID, act.Claim)

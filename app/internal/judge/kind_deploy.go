@@ -89,7 +89,7 @@ func (p *pass) peopleOfDeploy(ctx context.Context, subject gate.Subject, r rules
 		}
 	}
 	pushers, err := p.store.Pushers(ctx, p.repo.ID, sources...)
-	q.pushers = append(q.pushers, pushers...)
+	q.authors = append(q.authors, pushers...)
 	return q, err
 }
 

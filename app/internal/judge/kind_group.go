@@ -3,10 +3,12 @@ package judge
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -38,7 +40,7 @@ func (mergeGroup) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (ques
 	for err == nil && reached != "" && reached != c.Head {
 		var authors []gate.Person
 		reached, authors, err = p.view.nextCovered(ctx, r, reached, c.Head, func(commit github.Commit) (step, error) {
-			return p.view.stepInQueue(ctx, c.Crossing, commit, &q)
+			return p.view.stepInQueue(ctx, r, c.Crossing, commit)
 		})
 		q.authors = append(q.authors, authors...)
 	}
@@ -50,8 +52,9 @@ func (mergeGroup) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (ques
 	return q, err
 }
 
-// stepInQueue adds the pushers of what it finds to q.
-func (v *view) stepInQueue(ctx context.Context, group gate.Crossing, commit github.Commit, q *question) (s step, err error) {
+// stepInQueue takes the approval of a closed pull request only if it was merged as that very commit,
+// since any writer may be able to name it in a branch that looks like the queue's.
+func (v *view) stepInQueue(ctx context.Context, r rules, group gate.Crossing, commit github.Commit) (s step, err error) {
 	numbers, err := v.queuedAs(ctx, commit)
 	if err != nil {
 		return s, err
@@ -69,15 +72,20 @@ func (v *view) stepInQueue(ctx context.Context, group gate.Crossing, commit gith
 		} else if err != nil {
 			return s, err
 		}
+		crossing := v.crossingOf(pull)
+		authors, err := v.authorsOf(ctx, r, crossing)
+		if err != nil {
+			return s, err
+		}
+		s.authors = append(s.authors, authors...)
+		if !crossing.Open && (!pull.Merged || pull.MergeCommitSHA != commit.ID) {
+			continue
+		}
 		approved, err := v.approvedIn(ctx, pull)
 		if err != nil {
 			return s, err
 		}
-		pushers, err := v.store.Pushers(ctx, v.repo.ID, gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref), gate.Source(gate.PullSubject(number)))
-		if err != nil {
-			return s, err
-		}
-		s.approved, s.authors, q.pushers = append(s.approved, approved...), append(s.authors, pull.User.Person()), append(q.pushers, pushers...)
+		s.approved = append(s.approved, approved...)
 	}
 	return s, nil
 }
@@ -103,7 +111,18 @@ func (v *view) queuedAs(ctx context.Context, commit github.Commit) (numbers []in
 }
 
 func (mergeGroup) conclude(ctx context.Context, p *pass, v *verdict) error {
-	return p.view.keepRelease(ctx, v)
+	return pullRequest{}.conclude(ctx, p, v)
+}
+
+// rejudgeGroups is for when a pass into a branch is withdrawn. The groups in its queue may have passed on that account.
+func (s *scope) rejudgeGroups(ctx context.Context, branch string) error {
+	bases, err := s.store.Bases(ctx, s.repo.ID)
+	for _, subject := range slices.Sorted(maps.Keys(bases)) {
+		if subject.Kind() == gate.GroupKind && subject.Group().Base == branch {
+			err = errors.Join(err, s.store.Enqueue(ctx, store.Job{Delivery: s.job.Delivery, Repo: s.repo.Repo, Subject: subject}))
+		}
+	}
+	return err
 }
 
 // end keeps the group's release, which the push that merges it has yet to find.

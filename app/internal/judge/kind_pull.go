@@ -27,11 +27,12 @@ func (pullRequest) checkName(crossing gate.Crossing, rules *policy.Policy) strin
 }
 
 func (pullRequest) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (question, error) {
-	q, err := p.view.askOfMerge(ctx, c.Crossing, r, []gate.Person{c.Author})
+	authors, err := p.authorsOf(ctx, r, c.Crossing)
 	if err != nil {
-		return q, err
+		return question{}, err
 	}
-	if q.pushers, err = p.store.Pushers(ctx, p.repo.ID, c.Source, gate.Source(c.Subject)); err != nil {
+	q, err := p.view.askOfMerge(ctx, c.Crossing, r, authors)
+	if err != nil {
 		return q, err
 	}
 	branch, own := c.OwnBranch()
@@ -72,7 +73,13 @@ func (v *view) askOfMerge(ctx context.Context, c gate.Crossing, r rules, authors
 }
 
 func (pullRequest) conclude(ctx context.Context, p *pass, v *verdict) error {
-	return p.view.keepRelease(ctx, v)
+	if err := p.view.keepRelease(ctx, v); err != nil {
+		return err
+	}
+	if last, shown := p.latest[v.check]; shown && last.State != gate.Held && v.State == gate.Held {
+		return p.rejudgeGroups(ctx, v.Target)
+	}
+	return nil
 }
 
 func (pullRequest) end(ctx context.Context, p *pass, c gate.Crossing) error {

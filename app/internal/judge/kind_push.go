@@ -55,7 +55,7 @@ func (push) ask(ctx context.Context, p *pass, c *gate.Case, r rules) (q question
 	q = question{governsRuns: true, pushLog: p.everyPush(c.Base), notes: []string{
 		"This check is for the branch " + markdown.Code(c.Base) + ". It governs CI and deploys, and no merge.",
 	}}
-	if q.authors, err = p.store.Pushers(ctx, p.repo.ID, c.Source); err != nil {
+	if q.authors, err = p.authorsOf(ctx, r, c.Crossing); err != nil {
 		return q, err
 	}
 	for _, v := range p.verdicts {

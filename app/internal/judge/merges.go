@@ -84,7 +84,11 @@ func (v *view) stepOnBranch(ctx context.Context, r rules, branch, commit string)
 		return s, err
 	}
 	for _, merge := range merges {
-		s.approved, s.authors = append(s.approved, merge.Approved...), append(s.authors, merge.Author)
+		authors, err := v.authorsOfMerge(ctx, r, merge)
+		if err != nil {
+			return s, err
+		}
+		s.approved, s.authors = append(s.approved, merge.Approved...), append(s.authors, authors...)
 	}
 	if s.merges = len(merges) > 0 || len(s.approved) > 0; !s.merges {
 		s.authors, err = v.store.Pushers(ctx, v.repo.ID, gate.CommitSource(commit))

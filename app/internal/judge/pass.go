@@ -41,6 +41,8 @@ type pass struct {
 	abandoned []gate.Source
 	// standing is the verdict that governs runs and deploys, or "" if no crossing gives one.
 	standing gate.State
+	// withheld is true if a run was not started because of what its base has.
+	withheld bool
 	// unfinished asks for another pass shortly.
 	unfinished bool
 }
@@ -113,9 +115,9 @@ func (p *pass) failures() error {
 	return errors.Join(errs...)
 }
 
-// watch has a held commit looked at again when a cleared tip that it may be waiting for moves.
+// watch has a commit that is held, or whose runs are, looked at again when a cleared tip that it may be waiting for moves.
 func (p *pass) watch(ctx context.Context) error {
-	if !slices.ContainsFunc(p.verdicts, func(v verdict) bool { return v.State == gate.Held }) {
+	if !p.withheld && !slices.ContainsFunc(p.verdicts, func(v verdict) bool { return v.State == gate.Held }) {
 		return nil
 	}
 	var errs []error
@@ -136,9 +138,23 @@ func (p *pass) finish(ctx context.Context) error {
 		return p.store.Enqueue(ctx, store.Job{Delivery: p.job.Delivery, Repo: p.repo.Repo, Head: p.head, Runs: true})
 	}
 	for _, subject := range p.departed {
-		if err := p.store.RemoveHead(ctx, p.repo.ID, p.head, subject); err != nil {
+		if err := errors.Join(p.store.RemoveHead(ctx, p.repo.ID, p.head, subject), p.keepIfReturned(ctx, subject)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// keepIfReturned looks again at a fork's pull request that has just been forgotten here. If it came back
+// during the pass, what its event stored has gone too, and GitHub would not list it for the next pass.
+func (p *pass) keepIfReturned(ctx context.Context, subject gate.Subject) error {
+	pull, seen := p.pulls.bySubject[subject]
+	if !seen || pull.Merged || pull.Head.Repo.ID == p.repo.ID {
+		return nil
+	}
+	pull, err := p.repo.Pull(ctx, pull.Number)
+	if now := p.crossingOf(pull); err == nil && (!now.Open || now.Head != p.head) {
+		return nil
+	}
+	return errors.Join(err, p.store.AddHead(ctx, p.repo.ID, p.head, subject))
 }

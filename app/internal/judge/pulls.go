@@ -37,17 +37,27 @@ func (l *pullList) open() []github.Pull {
 	return slices.DeleteFunc(pulls, func(pull github.Pull) bool { return pull.State != "open" })
 }
 
-// testMergeBases returns the branches that the commit may have been merged into for a run.
-func (l *pullList) testMergeBases() []string {
+// testMergeBases returns the branches that the commit may have been merged into for a run from a source.
+// It returns none if no pull request accounts for the run.
+func (l *pullList) testMergeBases(ctx context.Context, source gate.Source) ([]string, error) {
+	if err := l.list(ctx); err != nil {
+		return nil, err
+	}
+	isRuns := func(pull github.Pull) bool { return gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref) == source }
+	pulls := slices.Collect(maps.Values(l.bySubject))
+	if !slices.ContainsFunc(pulls, isRuns) { // a commit's list leaves out forks, and what has been rewritten since
+		open, err := l.repo.OpenPulls(ctx)
+		if err != nil && !github.IsFinal(err) {
+			return nil, err
+		}
+		pulls = append(pulls, slices.DeleteFunc(open, func(pull github.Pull) bool { return !isRuns(pull) })...)
+	}
 	var bases []string
-	for _, pull := range l.bySubject {
-		if pull.State == "open" || !pull.Merged && pull.Head.SHA == l.head {
+	for _, pull := range pulls {
+		if isRuns(pull) || pull.State == "open" || !pull.Merged && pull.Head.SHA == l.head {
 			bases = append(bases, pull.Base.Ref)
 		}
 	}
-	if len(bases) == 0 {
-		return []string{l.repo.DefaultBranch}
-	}
 	slices.Sort(bases)
-	return slices.Compact(bases)
+	return slices.Compact(bases), nil
 }

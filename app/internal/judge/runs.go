@@ -39,7 +39,7 @@ func (p *pass) steerRuns(ctx context.Context, r rules) error {
 		verdicts: p.verdicts, standing: p.standing, cancellations: p.cancellations,
 	}
 	notes, err := s.steer(ctx)
-	p.unfinished = s.unfinished
+	p.unfinished, p.withheld = s.unfinished, s.withheld
 	for i := range p.verdicts {
 		if v := &p.verdicts[i]; v.governsRuns {
 			v.notes = append(v.notes, notes...)

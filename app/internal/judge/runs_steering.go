@@ -26,8 +26,8 @@ type steering struct {
 	verdicts      []verdict
 	standing      gate.State
 	cancellations []store.Cancellation
-	// unfinished is set if a run has yet to stop.
-	unfinished bool
+	// unfinished is set if a run has yet to stop, and withheld if one is not started because of what its base has.
+	unfinished, withheld bool
 }
 
 // steer returns notes for the commit's checks on what it did.
@@ -218,14 +218,16 @@ func (s *steering) notes(denied bool) (notes []string) {
 	return notes
 }
 
-// takesHeldContent reports whether a run's test merge has held content that is not its own commit's.
+// takesHeldContent reports whether a run's test merge may have held content that is not its own commit's.
 func (s *steering) takesHeldContent(ctx context.Context, run github.Run) (bool, error) {
 	if !runsTestMerge(run) {
 		return false, nil
 	}
-	if err := s.pulls.list(ctx); err != nil {
+	bases, err := s.pulls.testMergeBases(ctx, s.sourceOf(run))
+	if err != nil || len(bases) == 0 {
 		return true, err
 	}
-	doubt, err := s.view.doubtAboutBranches(ctx, s.rules, s.pulls.testMergeBases()...)
+	doubt, err := s.view.doubtAboutBranches(ctx, s.rules, bases...)
+	s.withheld = s.withheld || doubt != ""
 	return err != nil || doubt != "", err
 }

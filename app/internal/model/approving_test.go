@@ -123,7 +123,7 @@ func (w *world) revoke() bool {
 	by := w.approver(p.branch)
 	_, sent := p.Comment(by.User, "/holdgate revoke")
 	if n := w.did(sent, webhook.EventIssueComment, "%v revokes on %v", by, p); by.approves {
-		p.withdrawals = append(p.withdrawals, withdrawal{news: n})
+		p.withdrawals = append(p.withdrawals, withdrawal{news: n, revokes: true})
 	}
 	return true
 }

@@ -32,9 +32,9 @@
 //   - A comment names no base, and a review no merge base. Each may be taken for any that the pull request had from
 //     when it was made until the queue was next empty after its delivery.
 //
-// Under the second, every dismissal binds, since GitHub shows them. An approval must count if it was delivered, nothing
-// has been withdrawn since, and the pull request kept its base and content until the queue was empty. Between must and
-// must not, as after a revocation that is lost without trace, either verdict will do. The test bounds how often that is.
+// Under the second, every dismissal and revocation binds, since GitHub shows them. An approval must count if it was delivered,
+// nothing has been withdrawn since, and the pull request kept its base and content until the queue was empty. Between must and
+// must not, as after a closing that is lost without trace, either verdict will do. The test bounds how often that is.
 //
 // # What the oracle does not judge
 //

@@ -114,6 +114,11 @@ func (w *world) calmDown() {
 				a.dismissal.heard = min(a.dismissal.heard, w.now()-1)
 			}
 		}
+		for _, x := range p.withdrawals {
+			if x.revokes { // and these
+				x.heard = min(x.heard, w.now()-1)
+			}
+		}
 	}
 	for _, wrong := range w.wrongVerdicts(w.counts) {
 		w.violate("%s", wrong)

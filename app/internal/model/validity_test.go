@@ -27,6 +27,8 @@ type withdrawal struct {
 	*news
 	// closed is, for a reopening, when the pull request was closed.
 	closed moment
+	// revokes is true of a revocation, which the server can find at any time among the comments.
+	revokes bool
 }
 
 // A grant is what an approval is for.
@@ -142,6 +144,11 @@ func (w *world) mustStand(p *pull, a *approval, g grant) bool {
 		return false
 	}
 	from := a.undisturbedFrom
+	// A comment is refused while the last verdict that the server showed is for another base.
+	otherBase := func(c *check) bool { return c.branch == p.branch && c.ofPull && c.base() != g.target }
+	if a.method == policy.MethodComment && slices.ContainsFunc(w.checks, otherBase) {
+		return false
+	}
 	if a.method != policy.MethodButton {
 		if a.by.ID == p.author.ID || slices.ContainsFunc(p.branch.pushes, func(x push) bool { return x.by.ID == a.by.ID }) {
 			return false
@@ -149,7 +156,7 @@ func (w *world) mustStand(p *pull, a *approval, g grant) bool {
 	} else if from = a.check.jobStart; !a.check.ofPull {
 		return false // whether it passes to the pull request depends on what the default branch has cleared
 	}
-	late := func(x withdrawal) bool { return x.made >= from || x.heard >= from && x.heard != never }
+	late := func(x withdrawal) bool { return x.made >= from || x.heard >= from && (x.heard != never || x.revokes) }
 	elsewhere := func(v view) bool {
 		at := v.places[p]
 		return !at.open || grant{at.base, at.head.changeFor(v.tips[at.base])} != g

@@ -85,6 +85,13 @@ func (s *Store) FindRun(ctx context.Context, repo int64, head, externalID string
 	return run, found, sqldb.Wrap("read check runs", err)
 }
 
+// ShownTarget returns the target of the latest verdict that a run has shown for a subject, on any commit, or "".
+func (s *Store) ShownTarget(ctx context.Context, repo int64, subject gate.Subject) (string, error) {
+	run, _, err := sqldb.First(ctx, s.db, (*Run).fields,
+		selectRuns+`WHERE seq = (SELECT MAX(seq) FROM runs WHERE repo_id = $1 AND subject = $2 AND state <> $3)`, repo, subject, gate.Failed)
+	return run.Target, sqldb.Wrap("read check runs", err)
+}
+
 // Shown returns what the run with the given external id showed: nothing, if there is no such run.
 func (s *Store) Shown(ctx context.Context, repo int64, externalID string) (gate.Shown, error) {
 	run, _, err := sqldb.First(ctx, s.db, (*Run).fields, selectRuns+`WHERE external_id = $1 AND repo_id = $2`, externalID, repo)
