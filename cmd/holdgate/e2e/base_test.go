@@ -1,6 +1,12 @@
 package e2e_test
 
-import "testing"
+import (
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/holdgate/holdgate/fixtures/githubtest"
+)
 
 func TestCheckIsNamedAfterTheBase(t *testing.T) {
 	t.Parallel()
@@ -113,4 +119,71 @@ func TestOneHeadIntoTwoBases(t *testing.T) {
 	w.deliver(first, second)
 	w.wantCheck(intoScratch.Head(), "holdgate (scratch)", "success")
 	w.wantAlwaysHeld(intoMain)
+}
+
+// A comment names no base, and a review no stack.
+func TestApprovalOvertakenByAChangeOfBase(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	below := w.open(envrc)
+	onTopic := func(branch string) (*pull, string) {
+		p, sent := w.propose(branch, "topic", task("./"+branch+".sh"))
+		w.deliver(sent)
+		return p, w.command(w.wantCheck(p.Head(), "holdgate (topic)", "action_required"))
+	}
+	// moveToMain leaves the digest as it was.
+	moveToMain := func(p *pull, branch string) deliveries {
+		return append(p.ForcePush(w.author, w.repo.Tip(mainBranch), task("./"+branch+".sh")), p.Retarget(w.author, mainBranch)...)
+	}
+
+	p, command := onTopic("early")
+	w.deliver(comment(p, w.maintainer, command), moveToMain(p, "early"))
+	w.wantRefused(p, w.maintainer)
+	w.deliver(comment(p, w.maintainer, command))
+	w.wantSuccess(p)
+
+	p, command = onTopic("late")
+	approval := w.backdated(comment(p, w.maintainer, command))
+	w.deliver(moveToMain(p, "late"), approval)
+	w.wantRefused(p, w.maintainer)
+
+	p, _ = onTopic("stacked")
+	w.deliver(w.review(p, w.maintainer), p.StackOn(w.author, below))
+	w.wantRefused(p, w.maintainer)
+	w.deliver(w.review(p, w.maintainer))
+	w.wantSuccess(p)
+}
+
+var creationTime = regexp.MustCompile(`"created_at":"[^"]*"`)
+
+// backdated spares a test the wait for GitHub's clock, which counts whole seconds.
+func (w *world) backdated(sent deliveries) deliveries {
+	earlier := `"created_at":"` + time.Now().Add(-time.Hour).UTC().Format(time.RFC3339) + `"`
+	sent[0].Body = creationTime.ReplaceAll(sent[0].Body, []byte(earlier))
+	sent[0].Signature = githubtest.Sign(w.secret, sent[0].Body)
+	return sent
+}
+
+// GitHub does not list a fork's pull request among a commit's, so the server must not forget it.
+func TestForkThatReturnsDuringAJobKeepsItsSay(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	p := w.approved("topic", held)
+	pass := w.wantSuccess(p)
+	fork := w.repo.Fork(w.reader)
+	fork.Push(w.reader, "topic", p.Head())
+	twin, opened := fork.Open(w.reader, "topic", mainBranch)
+	w.deliver(opened)
+	w.wantHeld(p)
+
+	// The job that finds it gone writes a success. As it does, the fork comes back unannounced.
+	twin.Push(w.reader, clean)
+	w.github.OnRequest(func(r githubtest.Request) {
+		if r.Operation == "checks/create" {
+			fork.Push(w.reader, "topic", pass.HeadSHA)
+		}
+	})
+	w.deliver(w.review(p, w.colleague))
+	w.deliver(w.repo.Rerequest(w.author, pass))
+	w.wantHeld(p)
 }

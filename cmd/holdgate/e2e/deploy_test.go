@@ -284,3 +284,53 @@ func TestDeployOfAMergeIntoAHeldBranchOutlivesThatBranch(t *testing.T) {
 	w.release(p.Head(), deployCheck)
 	w.wantDeploys(githubtest.Admitted, d)
 }
+
+func TestDeployOfAnEarlierCommitNeedsItsApprovalToStand(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, policy(keepRuns))
+	p := w.approved("topic", held)
+	earlier := p.Head()
+	w.play(p.Push(w.author, envrc))
+	w.wantDeploys(githubtest.Admitted, w.deploy("push", "topic", earlier))
+	w.play(comment(p, w.maintainer, "/holdgate revoke"))
+	w.wantWaiting(w.deploy("push", "topic", earlier))
+}
+
+func TestRunThatMayDeployMoreNeedsAnApprovalForEachAttempt(t *testing.T) {
+	t.Parallel()
+	w := newClearedWorld(t)
+	tip := w.repo.Tip(mainBranch)
+	run := w.run("issue_comment", mainBranch, tip)
+	first := w.enter(run, production)
+	w.wantWaiting(first)
+	w.release(tip, deployCheck)
+	w.wantDeploys(githubtest.Admitted, first)
+	w.play(run.Finish("success"), run.Rerun(w.author))
+	w.wantWaiting(w.enter(run, production), w.deploy("pull_request_target", mainBranch, tip), w.deploy("check_suite", mainBranch, tip))
+
+	w.wantDeploys(githubtest.Admitted, w.deploy("pull_request_target", "topic", w.open(clean).Head()))
+	risky, sent := w.propose("risky", mainBranch, held)
+	w.play(sent)
+	w.wantWaiting(w.deploy("pull_request_target", "risky", risky.Head()))
+}
+
+// GitHub lists no fork's pull request among a commit's, and this one's event never comes.
+func TestDeployLooksForTheBaseOfItsRun(t *testing.T) {
+	t.Parallel()
+	w := newClearedWorld(t)
+	w.push("scratch", mainBranch, held)
+	fork := w.repo.Fork(w.reader)
+	unheard := func(branch, base string) (*pull, *githubtest.Run) {
+		fork.Push(w.reader, branch, fork.Commit(fork.Tip(mainBranch), files{branch + ".md": "Notes.\n"}))
+		p, _ := fork.Open(w.reader, branch, base)
+		run, _ := p.StartRun(w.reader)
+		return p, run
+	}
+	_, run := unheard("sound", mainBranch)
+	w.wantDeploys(githubtest.Admitted, w.enter(run, production))
+	_, run = unheard("unsound", "scratch")
+	w.wantWaiting(w.enter(run, production))
+	p, run := unheard("closed", "scratch")
+	p.Close(w.reader)
+	w.wantWaiting(w.enter(run, production))
+}

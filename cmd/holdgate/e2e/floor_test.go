@@ -13,11 +13,17 @@ const maintainersFloor = "approval: {by: ['@maintainer']}\n"
 func newFloorWorld(t *testing.T, floor string, edits ...githubtest.Edit) *world {
 	t.Helper()
 	w := newStoppedWorld(t, defaultEngine(), edits...)
-	check(t, os.WriteFile(w.file("floor.yml"), []byte(floor), 0o600))
-	w.env = append(w.env, "HOLDGATE_FLOOR="+w.file("floor.yml"))
+	w.setFloor(floor)
 	w.launch()
 	w.advanceMain(license)
 	return w
+}
+
+// setFloor applies from the next start.
+func (w *world) setFloor(floor string) {
+	w.t.Helper()
+	check(w.t, os.WriteFile(w.file("floor.yml"), []byte(floor), 0o600))
+	w.env = append(w.env, "HOLDGATE_FLOOR="+w.file("floor.yml"))
 }
 
 func TestFloorAndPolicyMustBothRelease(t *testing.T) {

@@ -31,6 +31,16 @@ func TestBranchSharesItsApprovalWithItsPullRequest(t *testing.T) {
 	p, opened := w.repo.Open(w.author, "topic", mainBranch)
 	w.play(opened)
 	w.wantSuccess(p)
+
+	// It does not pass to a pull request with another target, or to one from another branch.
+	w.release(w.push("other", mainBranch, envrc), pushCheck)
+	w.repo.Push(w.author, "scratch", w.repo.Tip(mainBranch))
+	w.repo.Push(w.author, "copy", w.repo.Tip("other"))
+	elsewhere, first := w.repo.Open(w.author, "other", "scratch")
+	copied, second := w.repo.Open(w.author, "copy", mainBranch)
+	w.play(first, second)
+	w.wantButton(elsewhere.Head(), "holdgate (scratch)")
+	w.wantAlwaysHeld(copied)
 }
 
 func TestPushesThatNeedNoCheck(t *testing.T) {
@@ -223,4 +233,17 @@ func TestListedBranchKeepsItsOwnClearedTip(t *testing.T) {
 	for _, name := range []string{branch, "release/2"} {
 		w.wantWaiting(w.deploy("push", name, w.push(name, mainBranch, task("./other.sh"))))
 	}
+}
+
+func TestPushCheckFollowsThePullRequestThatCameAfterIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	commit := w.push("topic", mainBranch, held)
+	p, opened := w.repo.Open(w.author, "topic", mainBranch)
+	w.play(opened, w.review(p, w.author))
+	w.wantButton(commit, pushCheck)
+	w.play(w.review(p, w.maintainer))
+	w.wantCheck(commit, pushCheck, "success")
+	w.play(comment(p, w.maintainer, "/holdgate revoke"))
+	w.wantCheck(commit, pushCheck, "action_required")
 }

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/holdgate/holdgate/fixtures/githubtest"
@@ -92,4 +93,44 @@ func TestGroupsCheckIsNamedAfterItsBase(t *testing.T) {
 	group := w.enqueue(p, githubtest.Merge)
 	w.wantCheck(group.Head, "holdgate (release/*)", "success")
 	w.wantNoCheck(group.Head, checkName)
+}
+
+func TestWithdrawalReachesTheQueue(t *testing.T) {
+	t.Parallel()
+	w := newClearedWorld(t)
+	p := w.approved("topic", held)
+	groups := []*githubtest.MergeGroup{w.enqueue(p, githubtest.Merge), w.enqueue(w.approved("other", envrc), githubtest.Merge)}
+	wantGroups := func(conclusion string) {
+		t.Helper()
+		for _, group := range groups {
+			w.wantCheck(group.Head, checkName, conclusion)
+		}
+	}
+	wantGroups("success")
+	w.play(comment(p, w.maintainer, "/holdgate revoke"))
+	wantGroups("action_required")
+
+	// A group's own approval then covers the push that merges it.
+	w.play(w.repo.Press(w.maintainer, w.wantCheck(groups[1].Head, checkName, "action_required"), "approve"))
+	w.play(groups[1].Merge())
+	w.wantCheck(groups[1].Head, pushCheck, "success")
+}
+
+func TestMergedApprovalCoversNoLaterArrival(t *testing.T) {
+	t.Parallel()
+	w := newClearedWorld(t)
+	p := w.approved("topic", held)
+	w.play(p.Merge(w.author, githubtest.Squash))
+	merge := w.repo.Tip(mainBranch)
+	w.release(w.advanceMain(githubtest.Removed(tasksPath)), pushCheck)
+
+	// A round of healing takes a branch with such a name for a merge group.
+	name := fmt.Sprintf("gh-readonly-queue/main/pr-%d-%s", p.Number, merge)
+	w.branch(name, mainBranch, held, news)
+	w.kill()
+	w.start()
+	w.awaitRound(2)
+	w.wantButton(w.repo.Tip(name), checkName)
+
+	w.wantButton(w.advanceMain(held, clean), pushCheck)
 }

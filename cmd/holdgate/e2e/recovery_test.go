@@ -102,3 +102,25 @@ func TestFirstStartJudgesWhatIsOpen(t *testing.T) {
 	w.awaitRound(1)
 	w.wantEffects(unheard)
 }
+
+func TestWithdrawalsThatAreLostForGoodAreFound(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	revoked, kept, dismissed := w.approved("revoked", held), w.approved("kept", envrc), w.open(task("./other.sh"))
+	review, submitted := dismissed.Review(w.maintainer, githubtest.Approved, dismissed.Head())
+	w.play(submitted)
+	w.wantSuccess(dismissed)
+
+	w.kill()
+	review.Dismiss(w.colleague)
+	late := comment(revoked, w.colleague, "/holdgate revoke")
+	kept.Comment(w.reader, "/holdgate revoke")
+	kept.Comment(w.colleague.Via("coding-agent"), "/holdgate revoke")
+	w.start()
+	w.awaitRound(2)
+	w.wantHeld(dismissed)
+	w.wantSuccess(kept)
+
+	w.play(w.press(revoked, w.maintainer), late)
+	w.wantSuccess(revoked)
+}

@@ -165,7 +165,9 @@ func TestWhatIsNoApproval(t *testing.T) {
 			return comment(p, w.maintainer, strings.ReplaceAll(text, "COMMAND", w.command(run)))
 		}
 	}
-	forEach(t, map[string]func(*world, *pull, githubtest.CheckRun) deliveries{
+	w := newWorld(t)
+	p := w.open(held)
+	for name, act := range map[string]func(*world, *pull, githubtest.CheckRun) deliveries{
 		"review that comments":         review(githubtest.Commented),
 		"review that requests changes": review(githubtest.ChangesRequested),
 		"command without a digest":     say("/holdgate approve"),
@@ -185,10 +187,9 @@ func TestWhatIsNoApproval(t *testing.T) {
 		"re-run of the suite": func(w *world, p *pull, _ githubtest.CheckRun) deliveries {
 			return w.repo.RerequestSuite(w.maintainer, p.Head())
 		},
-	}, func(t *testing.T, act func(*world, *pull, githubtest.CheckRun) deliveries) {
-		w := newWorld(t)
-		p := w.open(held)
+	} {
+		t.Log(name)
 		w.deliver(act(w, p, w.wantHeld(p)))
 		w.wantAlwaysHeld(p)
-	})
+	}
 }

@@ -58,7 +58,8 @@ func TestWhatHolds(t *testing.T) {
 		edit githubtest.Edit
 		path string
 	}
-	forEach(t, map[string]change{
+	w := newWorld(t, workflow("go vet", "go test"))
+	for name, c := range map[string]change{
 		"direnv":           {files{".envrc": "./setup.sh\n"}, ".envrc"},
 		"workflow step":    {workflow("go vet", "./other.sh"), ".github/workflows/ci.yml"},
 		"removed workflow": {githubtest.Removed(".github"), ".github/workflows/ci.yml"},
@@ -66,10 +67,12 @@ func TestWhatHolds(t *testing.T) {
 		// File lists show no modes, so only the trees reveal these two.
 		"symlink out": {githubtest.Entry{Path: "notes", Mode: filemode.Symlink, Content: "../outside"}, "notes"},
 		"submodule":   {githubtest.Entry{Path: "third_party/lib", Mode: filemode.Submodule, Content: strings.Repeat("1", 40)}, "third_party/lib"},
-	}, func(t *testing.T, c change) {
-		w := newWorld(t, workflow("go vet", "go test"))
-		wantText(t, page(w.wantAlwaysHeld(w.open(c.edit))), c.path)
-	})
+	} {
+		t.Log(name)
+		p, sent := w.propose(strings.ReplaceAll(name, " ", "-"), mainBranch, c.edit)
+		w.deliver(sent)
+		wantText(t, page(w.wantAlwaysHeld(p)), c.path)
+	}
 }
 
 func TestVerdictFollowsPushes(t *testing.T) {
