@@ -3,7 +3,6 @@ package reconciletest
 
 import (
 	"log/slog"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/holdgate/holdgate/app/internal/metrics"
 	"github.com/holdgate/holdgate/app/internal/reconcile"
 	"github.com/holdgate/holdgate/app/internal/store"
+	"github.com/holdgate/holdgate/app/internal/store/storetest"
 	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
@@ -51,7 +51,7 @@ func NewWorld(t *testing.T, policyText string) *World {
 	w := &World{T: t, Hub: hub, Author: hub.User("author"), Maintainer: hub.User("maintainer")}
 	w.Config = reconcile.Config{AppID: githubtest.AppID, Log: slog.New(slog.DiscardHandler), Metrics: metrics.New()}
 	var err error
-	w.Database = filepath.Join(t.TempDir(), "db")
+	w.Database = storetest.NewFile(t)
 	w.Store, err = store.Open(t.Context(), w.Database, w.Log, time.Now)
 	w.Must(err)
 	t.Cleanup(func() { w.Store.Close() })
