@@ -74,7 +74,7 @@ var interpreters = map[string]interpreter{
 	"nu": {inline: "-c"}, "osascript": {inline: "-e"}, "ansible-playbook": {valued: "-i -e -l -t -u"},
 }
 
-// A fileFlag names a file that its program obeys.
+// fileFlags are, for each program, the flags that name a file which it obeys.
 var fileFlags = map[string]string{
 	"awk": "-f", "gawk": "-f", "sed": "-f", "jq": "-f --from-file", "cmake": "-P -C", "psql": "-f --file", "rake": "-f --rakefile",
 	"docker": "-f --file", "podman": "-f --file", "buildah": "-f --file", "docker-compose": "-f --file", "nox": "-f --noxfile",
