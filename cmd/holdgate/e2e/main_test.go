@@ -40,7 +40,7 @@ func buildAndRun(m *testing.M) (code int, err error) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	binary = filepath.Join(dir, "holdgate.exe") // Windows needs the suffix, and no other system minds it
-	build := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", binary, "..")
+	build := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binary, "..")
 	if output, err := build.CombinedOutput(); err != nil {
 		return 1, fmt.Errorf("build holdgate: %w\n%s", err, output)
 	}
