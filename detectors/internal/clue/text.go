@@ -34,6 +34,15 @@ func Squeeze(text string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(text, "\\\n", " ")), " ")
 }
 
+// Blank overwrites text with spaces but keeps its line feeds, so that offsets and line numbers stay right.
+func Blank(text []byte) {
+	for i, c := range text {
+		if c != '\n' {
+			text[i] = ' '
+		}
+	}
+}
+
 // Lines turns offsets into line numbers, quickly if each is near the one before.
 type Lines struct {
 	Text          string

@@ -18,7 +18,7 @@ func withoutDownSections(text string) string {
 			end = marks[i+1][0]
 		}
 		if words := strings.ToLower(text[mark[0]:mark[1]]); !strings.Contains(words, "up") {
-			blank(code[mark[0]:end])
+			clue.Blank(code[mark[0]:end])
 		}
 	}
 	return string(code)
@@ -40,11 +40,11 @@ func forwardHalf(text string) string {
 	for _, match := range downBlock().FindAllStringSubmatchIndex(text, -1) {
 		if start := match[3]; start >= done && !isCall(text, match) {
 			done = endOfBlock(text, start)
-			blank(code[start:done])
+			clue.Blank(code[start:done])
 		}
 	}
 	for _, match := range runSQL().FindAllStringSubmatchIndex(text, -1) {
-		blank(code[match[2]:match[3]])
+		clue.Blank(code[match[2]:match[3]])
 	}
 	return string(code)
 }

@@ -42,18 +42,10 @@ func withoutComments(text string, pattern *regexp.Regexp) string {
 	code := []byte(text)
 	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
 		if slices.Max(match[2:]) >= 0 {
-			blank(code[match[0]:match[1]])
+			clue.Blank(code[match[0]:match[1]])
 		}
 	}
 	return string(code)
-}
-
-func blank(text []byte) {
-	for i, c := range text {
-		if c != '\n' {
-			text[i] = ' '
-		}
-	}
 }
 
 func commentsOf(name string) func() *regexp.Regexp {

@@ -148,7 +148,7 @@ func (r *reader) valueOf(s span) value {
 	}
 	exposed := slices.Clone(text)
 	for _, header := range headers().FindAllIndex(text, -1) {
-		blank(exposed[header[0]:header[1]])
+		clue.Blank(exposed[header[0]:header[1]])
 	}
 	for _, read := range variableRead().FindAllSubmatch(exposed, -1) {
 		if isSecretName(string(read[1])) {

@@ -50,12 +50,12 @@ func (syntax *codeSyntax) split(source string) (program, []span) {
 		} else if clue.IsWordByte(c) || c == ' ' {
 			continue
 		} else if end := syntax.commentEnd(source, i, unclosed); end > i {
-			blank(text[i:end])
-			blank(code[i:end])
+			clue.Blank(text[i:end])
+			clue.Blank(code[i:end])
 			i = end - 1
 		} else if content, end := syntax.stringAt(source, i); end > i {
 			literals = append(literals, content)
-			blank(code[content.start:content.end])
+			clue.Blank(code[content.start:content.end])
 			if body := source[content.start:content.end]; strings.ContainsAny(body, "${") {
 				for _, part := range interpolation().FindAllStringIndex(body, -1) {
 					copy(code[content.start+part[0]:], body[part[0]:part[1]])
@@ -101,14 +101,6 @@ func (syntax *codeSyntax) stringAt(source string, at int) (content span, end int
 		}
 	}
 	return span{}, at
-}
-
-func blank(text []byte) {
-	for i, c := range text {
-		if c != '\n' {
-			text[i] = ' '
-		}
-	}
 }
 
 // maxExpression bounds how far an expression is followed.
