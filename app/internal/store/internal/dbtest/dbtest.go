@@ -12,24 +12,17 @@ import (
 	"github.com/holdgate/holdgate/fixtures/pgtest"
 )
 
-// Empty returns the location of a database of the given kind, "sqlite" or "postgres", that has no tables.
-// Without a PostgreSQL server, it skips a test that asks for one.
-func Empty(t testing.TB, kind string) string {
+// New returns the location of a database without rows, of the given kind: "sqlite" or "postgres". Without a
+// PostgreSQL server, it skips a test that asks for one. A SQLite file comes with its tables, since creating
+// them takes most of a test's time under the race detector.
+func New(t testing.TB, kind string) string {
+	t.Helper()
 	if kind == "postgres" {
 		return pgtest.New(t)
 	}
-	return filepath.Join(t.TempDir(), "a name?with #marks%.db")
-}
-
-// New is Empty for a test that only needs a database without rows. A SQLite file comes
-// with its tables, since creating them takes most of a test's time under the race detector.
-func New(t testing.TB, kind string) string {
-	t.Helper()
-	location := Empty(t, kind)
-	if kind == "sqlite" {
-		Check(t, os.WriteFile(location, Must(migratedFile())(t), 0o600))
-	}
-	return location
+	path := filepath.Join(t.TempDir(), "a name?with #marks%.db")
+	Check(t, os.WriteFile(path, Must(migratedFile())(t), 0o600))
+	return path
 }
 
 var migratedFile = sync.OnceValues(func() ([]byte, error) {
