@@ -13,13 +13,13 @@ import (
 // judgeCrossings gives a verdict to each crossing at this commit. Its error means that one may be
 // unaccounted for, and then none of the commit's checks may succeed.
 func (p *pass) judgeCrossings(ctx context.Context) error {
-	unknown := p.findCrossings(ctx)
+	findErr := p.findCrossings(ctx)
 	for i, v := range p.verdicts {
-		if unknown != nil && v.State.Clears() {
-			p.verdicts[i].fail(unknown)
+		if findErr != nil && v.State.Clears() {
+			p.verdicts[i].fail(findErr)
 		}
 	}
-	return unknown
+	return findErr
 }
 
 // findCrossings visits the subjects known to have this head, and any others that GitHub tells of. Pull

@@ -66,8 +66,8 @@ func (p *pass) run(ctx context.Context) error {
 	if err := p.load(ctx); err != nil || p.job.Runs && p.idle(ctx) {
 		return err
 	}
-	unknown := p.judgeCrossings(ctx)
-	if err := errors.Join(p.apply(ctx, unknown), p.watch(ctx)); err != nil {
+	findErr := p.judgeCrossings(ctx)
+	if err := errors.Join(p.apply(ctx, findErr), p.watch(ctx)); err != nil {
 		return err
 	}
 	return p.finish(ctx)
@@ -91,13 +91,13 @@ func (p *pass) load(ctx context.Context) (err error) {
 
 // apply acts on workflow runs first, so that the checks can tell of it, and answers deploys after the checks.
 // Both follow complete verdicts only, and their own errors keep no check from appearing.
-func (p *pass) apply(ctx context.Context, unknown error) error {
+func (p *pass) apply(ctx context.Context, findErr error) error {
 	var runsErr, deploysErr, commentsErr error
-	complete := p.head != "" && errors.Join(unknown, p.failures()) == nil
+	complete := p.head != "" && errors.Join(findErr, p.failures()) == nil
 	if complete {
 		runsErr = p.governRuns(ctx)
 	}
-	checksErr := errors.Join(unknown, p.failures(), p.publish(ctx, unknown))
+	checksErr := errors.Join(findErr, p.failures(), p.publish(ctx, findErr))
 	if complete {
 		deploysErr = p.answerDeploys(ctx)
 	}

@@ -19,8 +19,8 @@ import (
 )
 
 // publish makes each check on the commit show the strictest of the verdicts that share it.
-// unknown is why a crossing of the commit could not be found, if one could not.
-func (p *pass) publish(ctx context.Context, unknown error) error {
+// findErr is why a crossing of the commit could not be found, if one could not.
+func (p *pass) publish(ctx context.Context, findErr error) error {
 	byCheck := map[string][]verdict{}
 	for _, v := range p.verdicts {
 		if !v.hidden {
@@ -33,11 +33,11 @@ func (p *pass) publish(ctx context.Context, unknown error) error {
 	for name, last := range p.latest {
 		// The missing crossing may have been revoked or given another base, so no earlier success stands.
 		// Nor can one that an unconfirmed run was meant to replace.
-		if unknown != nil && byCheck[name] == nil && last.Subject.Kind() == gate.PullKind && (last.State.Clears() || last.GitHubID == 0) {
+		if findErr != nil && byCheck[name] == nil && last.Subject.Kind() == gate.PullKind && (last.State.Clears() || last.GitHubID == 0) {
 			v := verdict{check: name}
 			v.Crossing = gate.Crossing{Repo: p.repo.Repo, Subject: last.Subject, Head: p.head, Target: last.Target}
 			v.Policy = policy.Default()
-			v.fail(unknown)
+			v.fail(findErr)
 			byCheck[name] = []verdict{v}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/holdgate/holdgate/app/internal/store/storetest"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
@@ -56,7 +57,7 @@ func (counts tally) lacking() []outcome {
 }
 
 func TestHistoriesKeepBothInvariants(t *testing.T) {
-	template, counts := newTemplate(t), tally{}
+	counts := tally{}
 	var counting sync.Mutex
 	next := *firstSeed
 	playNext := func(count uint64) {
@@ -66,7 +67,7 @@ func TestHistoriesKeepBothInvariants(t *testing.T) {
 				next++
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					t.Parallel()
-					w := play(t, template, seed)
+					w := play(t, seed)
 					w.report(t, seed)
 					counting.Lock()
 					defer counting.Unlock()
@@ -96,22 +97,22 @@ func TestHistoriesKeepBothInvariants(t *testing.T) {
 }
 
 func TestASeedAlwaysGivesTheSameHistory(t *testing.T) {
-	template := newTemplate(t)
-	first, second := play(t, template, *firstSeed), play(t, template, *firstSeed)
+	first, second := play(t, *firstSeed), play(t, *firstSeed)
 	if diff := cmp.Diff(first.lines, second.lines); diff != "" {
 		t.Errorf("two plays differ (-first +second):\n%s", diff)
 	}
 }
 
 // play runs one history on a clock of its own.
-func play(t *testing.T, template []byte, seed uint64) *world {
+func play(t *testing.T, seed uint64) *world {
 	t.Helper()
 	// The stand-in is made outside the bubble, whose clock its idle listener would stop.
 	w := &world{random: rand.New(rand.NewPCG(seed, 0)), counts: tally{}, hub: githubtest.New(t, registration)}
+	database := storetest.NewFile(t)
 	synctest.Test(t, func(t *testing.T) {
 		w.ctx = t.Context()
 		w.populate()
-		w.install(t, template)
+		w.install(t, database)
 		if seed%quickShare == 1 {
 			w.releaseARun()
 		}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -48,31 +46,11 @@ type server struct {
 	rests []moment
 }
 
-// newTemplate returns the bytes of an empty database, which are quicker to copy than to make.
-func newTemplate(t *testing.T) []byte {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "template.db")
-	db, err := store.Open(t.Context(), path, silent, time.Now)
-	if err != nil {
-		t.Fatal(err)
-	}
-	closeErr := db.Close()
-	template, err := os.ReadFile(path)
-	if err := errors.Join(closeErr, err); err != nil {
-		t.Fatal(err)
-	}
-	return template
-}
-
 // install starts the server and lets it see the default branch, whose first tip it takes on trust.
-func (w *world) install(t *testing.T, template []byte) {
+func (w *world) install(t *testing.T, database string) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "holdgate.db")
-	err := os.WriteFile(path, template, 0o600)
-	if err == nil {
-		w.db, err = store.Open(w.ctx, path, silent, time.Now)
-	}
-	if err != nil {
+	var err error
+	if w.db, err = store.Open(w.ctx, database, silent, time.Now); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { w.db.Close() })
