@@ -63,6 +63,7 @@ CREATE TABLE runs (
     fingerprint TEXT    NOT NULL
 );
 CREATE INDEX runs_by_head ON runs (repo_id, head, name, seq);
+CREATE INDEX runs_by_subject ON runs (repo_id, subject, seq);
 
 -- settings is the JSON of the last valid policy.
 CREATE TABLE policies (
