@@ -96,6 +96,16 @@ func TestAMissedApprovalIsNotAskedForOnceWithdrawn(t *testing.T) {
 	}
 }
 
+func TestAMissedReviewIsNotAskedForIfItsDismissalWentAstray(t *testing.T) {
+	w := reconciletest.NewFullWorld(t, "")
+	dismissed, bystander := w.Open("a", reconciletest.HeldChange), w.Open("b", reconciletest.HeldChange)
+	w.Drain()
+	review, submitted := dismissed.Review(w.Maintainer, githubtest.Approved, dismissed.Head())
+	miss(w, submitted)
+	review.Dismiss(w.Maintainer) // logged as delivered, and never heard
+	asksFor(w, miss(w, w.Review(bystander, w.Maintainer)))
+}
+
 func TestAMissedApprovalWaitsForWhatCameAfterIt(t *testing.T) {
 	w := reconciletest.NewFullWorld(t, "")
 	pull := w.Open("topic", reconciletest.HeldChange)

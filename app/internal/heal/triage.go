@@ -7,6 +7,7 @@ import (
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/intake"
+	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/webhook"
 )
 
@@ -70,7 +71,24 @@ func (h *Healer) triage(ctx context.Context, d *logged, after []*logged) (treatm
 			}
 		}
 	}
+	if next == ask && d.gist.Review != 0 {
+		if dismissed, err := h.isDismissed(ctx, d); err != nil || dismissed {
+			return drop, err
+		}
+	}
 	return next, nil
+}
+
+// isDismissed asks GitHub about a review. The log may show its dismissal as delivered though we never stored it, as after
+// a restore, and a survey would find that only once the approval had counted.
+func (h *Healer) isDismissed(ctx context.Context, d *logged) (dismissed bool, err error) {
+	job := store.Job{Task: store.TaskRedeliver, Repo: gate.Repo{ID: d.Repo}}
+	err = h.tracker.Do(ctx, job, func(ctx context.Context, repo *github.Repo, _ store.Job) error {
+		ids, err := repo.DismissedReviews(ctx, d.gist.Subject.PullNumber())
+		dismissed = slices.Contains(ids, d.gist.Review)
+		return h.unlessUnavailable(ctx, "reviews", repo.Installation, err)
+	})
+	return dismissed, err
 }
 
 // readGist takes a comment that cannot be read for a revocation, and anything else for an approval.

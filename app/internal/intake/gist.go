@@ -12,6 +12,8 @@ import (
 type Gist struct {
 	Subject             gate.Subject
 	Approves, Withdraws bool
+	// Review is the id of the review that it tells of, or 0.
+	Review int64
 }
 
 // GistOf reads an unsigned payload from GitHub's log of deliveries. The result may decide
@@ -20,11 +22,12 @@ func GistOf(name string, payload []byte) (Gist, bool) {
 	var event webhook.Event
 	_ = json.Unmarshal(payload, &event) // what does not decode is nil below
 	var kept store.Delivery
+	var gist Gist
 	switch {
 	case name == webhook.EventIssueComment && event.Issue != nil && event.Comment != nil:
 		kept = fromComment(event)
 	case name == webhook.EventPullRequestReview && event.PullRequest != nil && event.Review != nil:
-		kept = fromReview(event)
+		kept, gist.Review = fromReview(event), event.Review.ID
 	case name == webhook.EventPullRequest && event.PullRequest != nil:
 		return Gist{Subject: gate.PullSubject(event.PullRequest.Number), Withdraws: event.Action != "edited" || event.Changes.Base != nil}, true
 	case name == webhook.EventCheckRun && event.CheckRun != nil:
@@ -32,7 +35,7 @@ func GistOf(name string, payload []byte) (Gist, bool) {
 	default:
 		return Gist{}, false
 	}
-	gist := Gist{Subject: kept.Job.Subject}
+	gist.Subject = kept.Job.Subject
 	if kept.Act != nil {
 		gist.Approves, gist.Withdraws = kept.Act.Kind == gate.Approve, kept.Act.Kind == gate.Revoke
 	}
