@@ -33,6 +33,8 @@ type PullRequest struct {
 	Base      Branch    `json:"base"`
 	UpdatedAt time.Time `json:"updated_at"`
 	ClosedAt  time.Time `json:"closed_at"`
+	// Merged is nil where the payload does not say.
+	Merged *bool `json:"merged"`
 }
 
 // A Branch is one side of a pull request.

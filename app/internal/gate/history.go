@@ -17,6 +17,7 @@ type Act struct {
 	// Ref identifies the review, comment, check run or event that carried the act.
 	Ref string
 	// Claim is what an approval says it is for: a comment's digest, a review's commit, or a button's check run.
+	// A closing's is Unmerged, or empty.
 	Claim string
 	// Base is the branch that the subject named at the time, where the event tells.
 	Base  string
@@ -32,6 +33,9 @@ type Act struct {
 	// Findings lists the ids of what an accepted approval covers.
 	Findings []string
 }
+
+// Unmerged is the Claim of a closing that is known not to be a merge.
+const Unmerged = "unmerged"
 
 // Kind says what an act does.
 type Kind string
@@ -89,10 +93,10 @@ func (h History) Mark() int64 {
 }
 
 // WithdrawnSince reports whether an act that arrived after a Mark may have ended an approval given by then.
-// A closing does not count, since what stood at a merge is what the merge brought in.
+// A closing that may be a merge does not count, since what stood at a merge is what the merge brought in.
 func (h History) WithdrawnSince(mark int64) bool {
 	return slices.ContainsFunc(h, func(act Act) bool {
-		return act.Seq > mark && act.Outcome != Refused && (act.Kind == Revoke || act.Kind == Dismiss || act.Kind == Reopen)
+		return act.Seq > mark && act.Outcome != Refused && (act.Kind == Revoke || act.Kind == Dismiss || act.Kind == Reopen || act.Kind == Close && act.Claim == Unmerged)
 	})
 }
 

@@ -25,6 +25,9 @@ func fromPullRequest(event webhook.Event, bodyHash string) store.Delivery {
 		kept.Push = &store.Push{Source: gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref), Pusher: sender}
 	case "closed":
 		kept.Act = &gate.Act{Kind: gate.Close, Ref: bodyHash, Actor: sender, At: pull.ClosedAt}
+		if pull.Merged != nil && !*pull.Merged {
+			kept.Act.Claim = gate.Unmerged
+		}
 	case "reopened":
 		kept.Act = &gate.Act{Kind: gate.Reopen, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt}
 	case "edited", "stacked", "unstacked":

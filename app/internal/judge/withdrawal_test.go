@@ -39,6 +39,16 @@ func TestARevocationCountsThoughAMergeOvertakesIt(t *testing.T) {
 	}
 }
 
+func TestAClosingCountsThoughAMergeOvertakesTheReopening(t *testing.T) {
+	w := reconciletest.NewFullWorld(t, "")
+	pull := w.Open("topic", reconciletest.HeldChange)
+	w.Settle(w.Review(pull, w.Maintainer))
+	closed := pull.Close(w.Author)
+	pull.Reopen(w.Author)
+	w.Settle(closed, pull.Merge(w.Author, githubtest.Squash))
+	w.Shows(w.Repo.Tip("main"), gate.PushCheck, reconciletest.Held)
+}
+
 func TestAnEarlierCommitDeploysOnlyWhileItsApprovalStandsOrIsMerged(t *testing.T) {
 	t.Parallel()
 	tests := []struct {
