@@ -76,7 +76,7 @@ func BenchmarkIdleVerdict(b *testing.B) {
 
 // Pull requests arrive as fast as the server takes them. The time runs from the first delivery to the last verdict.
 func BenchmarkDrain(b *testing.B) {
-	for _, size := range []int{1000, 10000} {
+	for _, size := range []int{1000, 10000, 20000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			benchmarkEach(b, func(b *testing.B, w *world) {
 				changes := w.changes(size, oneInTen)
