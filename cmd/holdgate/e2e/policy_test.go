@@ -6,14 +6,17 @@ import (
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
+// loosenings are the edits by which a policy could release itself.
+var loosenings = map[string]githubtest.Edit{
+	"observe":      policy("mode: observe\n"),
+	"allow":        policy(`allow: ["**"]`),
+	"new approver": policy(`approval: {by: ["@colleague"]}`),
+	"removed":      githubtest.Removed(".github/holdgate.yml"),
+}
+
 func TestPolicyInThePullRequestDoesNotApply(t *testing.T) {
 	t.Parallel()
-	forEach(t, map[string]githubtest.Edit{
-		"observe":      policy("mode: observe\n"),
-		"allow":        policy(`allow: ["**"]`),
-		"new approver": policy(`approval: {by: ["@colleague"]}`),
-		"removed":      githubtest.Removed(".github/holdgate.yml"),
-	}, func(t *testing.T, edit githubtest.Edit) {
+	forEach(t, loosenings, func(t *testing.T, edit githubtest.Edit) {
 		w := newWorld(t, policy(`approval: {by: ["@maintainer"]}`))
 		p := w.open(held, edit)
 		wantText(t, page(w.wantAlwaysHeld(p)), tasksPath, ".github/holdgate.yml")

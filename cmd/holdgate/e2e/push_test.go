@@ -164,12 +164,7 @@ func TestHandMadeMergeCarriesOnlyWhatWasApproved(t *testing.T) {
 
 func TestPolicyPushedDirectlyCannotReleaseItself(t *testing.T) {
 	t.Parallel()
-	forEach(t, map[string]githubtest.Edit{
-		"observe":      policy("mode: observe\n"),
-		"allow":        policy(`allow: ["**"]`),
-		"new approver": policy(`approval: {by: ["@colleague"]}`),
-		"removed":      githubtest.Removed(".github/holdgate.yml"),
-	}, func(t *testing.T, edit githubtest.Edit) {
+	forEach(t, loosenings, func(t *testing.T, edit githubtest.Edit) {
 		w := newClearedWorld(t, policy(`approval: {by: ["@maintainer"]}`))
 		w.wantButton(w.advanceMain(edit), pushCheck)
 		tip := w.advanceMain(envrc)
