@@ -53,7 +53,7 @@ func (c *comparison) addEmbeddedRepository(folder string) {
 	if at.Entry.IsFile() && len(at.Links) == 0 {
 		root, _ := c.cache.Read(c.head, catalog.GitConfig, at.Path, at.Entry)
 		root.Walk(func(item *surface.Item) {
-			if item.Role >= surface.Command && len(item.Kids) == 0 {
+			if item.Role.Acts() && len(item.Kids) == 0 {
 				evidence = append(evidence, strings.Join(item.Keys(), ".")+" = "+item.Node.Text)
 			}
 		})

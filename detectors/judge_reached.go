@@ -14,7 +14,7 @@ func (c *comparison) judgeReached() {
 	for _, delta := range c.deltas {
 		own := c.ownSurfaces(delta.Path)
 		// No way of reaching a file can add to a surface in which all but the harmless counts.
-		if slices.ContainsFunc(own, func(sf *surface.Surface) bool { return sf.Default > surface.Notice }) {
+		if slices.ContainsFunc(own, func(sf *surface.Surface) bool { return sf.Default.Holds() }) {
 			continue
 		}
 		for _, uses := range bySurface(c.uses(delta.Path)) {

@@ -26,7 +26,7 @@ func TestLimitsHoldAndAreNamed(t *testing.T) {
 		change detectors.Change
 	}{
 		{"100,000 changed files", change(nil, many)},
-		{"folders nested 200 deep", change(nil, fixtures.Plain(strings.Repeat("d/", 300)+"f", ""))},
+		{"200 nested folders", change(nil, fixtures.Plain(strings.Repeat("d/", 300)+"f", ""))},
 		{"2 MiB", change(nil, fixtures.Plain(".envrc", strings.Repeat("#\n", 1<<20+1)))},
 		{"200 levels", change(nil, fixtures.Plain(".vscode/settings.json", strings.Repeat("[", 1<<20)))},
 		{"200 levels", change(nil, fixtures.Plain(".envrc", strings.Repeat("$(", 1<<19)))},

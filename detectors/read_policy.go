@@ -15,7 +15,7 @@ import (
 // A file that is there but cannot be a policy (a link, a folder, too large) gives a [*policy.Error].
 // Any other error is a failed read.
 func ReadPolicy(ctx context.Context, snapshot Snapshot) ([]byte, error) {
-	t := open(ctx, &files.Session{}, snapshot)
+	t := open(ctx, files.NewSession(ctx), snapshot)
 	entry := files.Entry{Mode: files.Folder, ID: t.Root}
 	for name := range strings.SplitSeq(policy.Path, "/") {
 		if entry.Mode == files.Symlink {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // A Snapshot is one version of a repository's files, read lazily by git object id.
@@ -45,7 +46,7 @@ var (
 	// ErrNotVisible means that the source knows of a blob but not its content, as with an edit in a patch.
 	ErrNotVisible = files.ErrNotVisible
 	// ErrLimit means that the source has used up a budget of its own. The wrapping text names the budget.
-	ErrLimit = files.ErrLimit
+	ErrLimit = limit.ErrExceeded
 )
 
 // Hunks supplies the changed lines of files, which spares Scan from reading both versions of
@@ -78,9 +79,6 @@ func open(ctx context.Context, session *files.Session, snapshot Snapshot) *files
 }
 
 func (s source) Tree(id string) ([]files.Entry, error) {
-	if err := s.ctx.Err(); err != nil {
-		return nil, err
-	}
 	listed, err := s.snapshot.Tree(s.ctx, id)
 	entries := make([]files.Entry, len(listed))
 	for i, entry := range listed {
@@ -89,9 +87,6 @@ func (s source) Tree(id string) ([]files.Entry, error) {
 	return entries, err
 }
 
-func (s source) Blob(id string, limit int64) ([]byte, error) {
-	if err := s.ctx.Err(); err != nil {
-		return nil, err
-	}
-	return s.snapshot.Blob(s.ctx, id, limit)
+func (s source) Blob(id string, most int64) ([]byte, error) {
+	return s.snapshot.Blob(s.ctx, id, most)
 }

@@ -29,7 +29,7 @@ func newScan(ctx context.Context, change Change) *scan {
 	if target == nil {
 		target = change.Bases[0]
 	}
-	session := &files.Session{}
+	session := files.NewSession(ctx)
 	return &scan{
 		policy: change.Policy, cache: &change.Cache.derived, session: session,
 		head: open(ctx, session, change.Head), target: open(ctx, session, target),

@@ -117,7 +117,7 @@ var (
 
 // agentDanger says why a new value is worse than most, or returns "".
 func agentDanger(it *surface.Item) string {
-	if len(it.Kids) > 0 || it.Role <= notice {
+	if len(it.Kids) > 0 || !it.Role.Holds() {
 		return ""
 	}
 	keys := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(strings.Join(it.Keys(), "/")))

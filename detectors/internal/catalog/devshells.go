@@ -80,7 +80,7 @@ func miseFolder(file string, _ *surface.Item) []string {
 
 // isMiseTemplate finds a template that runs a command in a value that would not hold otherwise.
 func isMiseTemplate(it *surface.Item) bool {
-	return it.Role <= notice && strings.Contains(it.Node.Text, "exec") && (strings.Contains(it.Node.Text, "{{") || strings.Contains(it.Node.Text, "{%"))
+	return !it.Role.Holds() && strings.Contains(it.Node.Text, "exec") && (strings.Contains(it.Node.Text, "{{") || strings.Contains(it.Node.Text, "{%"))
 }
 
 // isMiseRegistryTool reports whether a tool is no more than a version of something in a registry.

@@ -109,7 +109,7 @@ func terraformUsesOf(file *surface.Item) terraformUses {
 	return surface.Derive(file, func(*tree.Node) terraformUses {
 		uses := terraformUses{}
 		file.Walk(func(it *surface.Item) {
-			if it.Role > notice && strings.Contains(it.Node.Text, "${") {
+			if it.Role.Holds() && strings.Contains(it.Node.Text, "${") {
 				name := terraformValueName(it)
 				uses[name] = append(uses[name], terraformReference().FindAllString(it.Node.Text, -1)...)
 			}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // A Delta is a path whose file, link or submodule differs between two trees.
@@ -77,9 +79,8 @@ func (d *differ) entries(path string, before, after Entry, depth int, malformed 
 		afterFolder, after = after.ID, Entry{}
 	}
 	if before != after && d.after.Err() == nil {
-		if d.deltas = append(d.deltas, Delta{path, before, after, malformed}); len(d.deltas) > MaxChanged {
-			d.after.Exceed("100,000 changed files")
-		}
+		d.deltas = append(d.deltas, Delta{path, before, after, malformed})
+		d.after.Allows(limit.ChangedFiles, len(d.deltas))
 	}
 	d.folders(path, beforeFolder, afterFolder, depth+1, malformed)
 }

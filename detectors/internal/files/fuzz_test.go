@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // spelledOut is a Source whose ids are their own content. A folder is names joined by commas, where
@@ -32,7 +34,7 @@ func (spelledOut) Tree(id string) ([]Entry, error) {
 func FuzzResolve(f *testing.F) {
 	f.Add("a,loop=loop,out=../x,in=d/up,d(up=../A,b", "in")
 	f.Fuzz(func(t *testing.T, root, path string) {
-		tree := new(Session).Open(spelledOut{}, root)
+		tree := NewSession(t.Context()).Open(spelledOut{}, root)
 		place := tree.Resolve(path)
 		if place.Outside {
 			return
@@ -50,14 +52,14 @@ func FuzzResolve(f *testing.F) {
 func FuzzDiff(f *testing.F) {
 	f.Add("a,b=c,d(e,f(g", "a,a,b=x,d(f,h(g")
 	f.Fuzz(func(t *testing.T, beforeRoot, afterRoot string) {
-		var session Session
+		session := NewSession(t.Context())
 		before, after := session.Open(spelledOut{}, beforeRoot), session.Open(spelledOut{}, afterRoot)
 		deltas := Diff(before, after)
 		known := map[Delta]bool{}
 		before.Walk("", before.Root, func(path string, entry Entry) { known[Delta{Path: path, New: entry}] = true })
 		after.Walk("", after.Root, func(path string, entry Entry) {
 			reported := slices.ContainsFunc(deltas, func(d Delta) bool { return d.Path == path && d.New == entry })
-			if !reported && !known[Delta{Path: path, New: entry}] && !errors.Is(session.Err(), ErrLimit) {
+			if !reported && !known[Delta{Path: path, New: entry}] && !errors.Is(session.Err(), limit.ErrExceeded) {
 				t.Errorf("%q is new, but not among %+v", path, deltas)
 			}
 		})

@@ -5,6 +5,8 @@ package files
 import (
 	"errors"
 	"fmt"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // Git's modes.
@@ -45,7 +47,7 @@ type listing struct {
 func (t *Tree) List(id string) []Entry { return t.listing(id).entries }
 
 func (t *Tree) listing(id string) *listing {
-	if t.err != nil || id == "" {
+	if t.Err() != nil || id == "" {
 		return &listing{}
 	}
 	l := t.listings[id]
@@ -84,19 +86,19 @@ func (t *Tree) child(folder Entry, name string) Entry {
 }
 
 // Read returns a blob. Errors other than ErrTooLarge and ErrNotVisible also stick.
-func (t *Tree) Read(filePath string, entry Entry, limit int64) ([]byte, error) {
-	if t.err != nil {
-		return nil, t.err
+func (t *Tree) Read(filePath string, entry Entry, most int64) ([]byte, error) {
+	if err := t.Err(); err != nil {
+		return nil, err
 	}
-	if data, ok := t.blobs[entry.ID]; ok && int64(len(data)) <= limit {
+	if data, ok := t.blobs[entry.ID]; ok && int64(len(data)) <= most {
 		return data, nil
 	}
-	data, err := t.source.Blob(entry.ID, limit)
-	if err == nil && t.kept+len(data) <= maxKept {
+	data, err := t.source.Blob(entry.ID, most)
+	if err == nil && t.kept+len(data) <= keptBytes {
 		t.blobs[entry.ID], t.kept = data, t.kept+len(data)
 	}
 	if err != nil && !errors.Is(err, ErrTooLarge) && !errors.Is(err, ErrNotVisible) {
-		if !errors.Is(err, ErrLimit) {
+		if !errors.Is(err, limit.ErrExceeded) {
 			err = fmt.Errorf("read %s: %w", filePath, err)
 		}
 		t.Fail(err)
@@ -122,9 +124,9 @@ func (t *Tree) Walk(folder, id string, visit func(path string, entry Entry)) {
 }
 
 // Unreadable words an error from Read so that it completes the sentence "the file ...".
-func Unreadable(err error, limit int64) error {
+func Unreadable(err error, most int64) error {
 	if errors.Is(err, ErrTooLarge) {
-		return fmt.Errorf("is past the limit of %d MiB for its kind", limit>>20)
+		return fmt.Errorf("is past the limit of %d MiB for its kind", most>>20)
 	}
 	return fmt.Errorf("is %w", err)
 }

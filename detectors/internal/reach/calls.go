@@ -9,6 +9,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // programName returns the name under which the tables know a program.
@@ -48,9 +49,8 @@ func (w *walker) call(from trail, c command.Call) {
 	if len(c.Words) == 0 || !w.step() {
 		return
 	}
-	if w.nesting++; w.nesting > maxNesting {
-		w.tree.Exceed("commands nested 200 deep")
-	}
+	w.nesting++
+	w.tree.Allows(limit.CommandNesting, w.nesting)
 	defer func() { w.nesting-- }()
 
 	first, args := c.Words[0], c.Words[1:]

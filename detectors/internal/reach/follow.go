@@ -105,7 +105,7 @@ func (w *walker) followSurface(from trail, s *surface.Surface, entry files.Entry
 }
 
 func (w *walker) followItem(from trail, s *surface.Surface, item *surface.Item) {
-	if s.Mounts != nil && item.Role >= surface.Command {
+	if s.Mounts != nil && item.Role.Acts() {
 		from.mounts = s.Mounts(item)
 	}
 	switch isText := item.Node.Kind == tree.String; {

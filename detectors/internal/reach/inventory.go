@@ -3,6 +3,7 @@ package reach
 import (
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
@@ -31,10 +32,7 @@ func (c *Cache) Inventory(t *files.Tree) []Located {
 				found = append(found, Located{path, entry, surfaces})
 			}
 		}
-		if len(found) > files.MaxChanged {
-			t.Exceed("100,000 files that tools act on")
-		}
-		if t.Err() == nil {
+		if t.Allows(limit.Surfaces, len(found)) {
 			c.inventories.put(inventoryKey{folder, id}, found, 8*len(found))
 		}
 		return found

@@ -8,15 +8,9 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
-)
-
-// Limits on what the surfaces of one tree may lead to.
-const (
-	maxReached = 2000
-	maxSteps   = 200_000
-	maxNesting = 200
 )
 
 // A trail is how the walk came to where it is.
@@ -123,9 +117,8 @@ func (w *walker) throughLink(link string, depth int) {
 		return
 	}
 	w.tree.Walk(link, place.Entry.ID, func(path string, entry files.Entry) {
-		if w.behindLinks++; w.behindLinks > files.MaxChanged {
-			w.tree.Exceed("100,000 paths behind symlinks")
-		}
+		w.behindLinks++
+		w.tree.Allows(limit.LinkedPaths, w.behindLinks)
 		if entry.Mode == files.Symlink && depth < maxLinksInPath && catalog.IsToolFolder(path) {
 			w.throughLink(path, depth+1)
 		} else {
@@ -149,9 +142,8 @@ func (w *walker) mark(from trail, path string, as *surface.Surface, part string)
 		}
 	}
 	if place.Entry.IsFile() {
-		if w.reached[place.Path] = true; len(w.reached) > maxReached {
-			w.tree.Exceed("2,000 reached files")
-		}
+		w.reached[place.Path] = true
+		w.tree.Allows(limit.ReachedFiles, len(w.reached))
 	}
 	return place.Entry, place.Entry.IsFile()
 }
@@ -174,10 +166,8 @@ func (w *walker) once(v visit, step func()) {
 
 // step counts one piece of work, and reports whether the walk may go on.
 func (w *walker) step() bool {
-	if w.steps++; w.steps > maxSteps {
-		w.tree.Exceed("200,000 commands followed")
-	}
-	return w.tree.Err() == nil
+	w.steps++
+	return w.tree.Allows(limit.Steps, w.steps)
 }
 
 // read returns a file's values as a surface has them, or nil if it is absent or does not parse.

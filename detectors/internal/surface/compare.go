@@ -80,9 +80,9 @@ func holds(c *Change) bool {
 		return false
 	}
 	held := false
-	c.Old.Walk(func(it *Item) { held = held || it.Role > Notice && it.Role != Allows && len(it.Kids) == 0 })
-	c.New.Walk(func(it *Item) { held = held || it.Role > Notice && it.Role != Denies && len(it.Kids) == 0 })
-	return held || c.header && c.New.Role > Notice
+	c.Old.Walk(func(it *Item) { held = held || it.Role.Holds() && it.Role != Allows && len(it.Kids) == 0 })
+	c.New.Walk(func(it *Item) { held = held || it.Role.Holds() && it.Role != Denies && len(it.Kids) == 0 })
+	return held || c.header && c.New.Role.Holds()
 }
 
 type comparison struct{ changes []*Change }

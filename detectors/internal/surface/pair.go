@@ -233,7 +233,7 @@ func (it *Item) likeness(other *Item) int {
 			continue
 		}
 		if sharedKeys++; kid.sum == other.Kids[at].sum {
-			if sharedValues++; kid.Role >= Command {
+			if sharedValues++; kid.Role.Acts() {
 				sharedDeeds++
 			}
 		}

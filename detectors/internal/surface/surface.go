@@ -83,17 +83,23 @@ type Mention struct {
 // A Role is what a value does.
 type Role uint8
 
-// The roles. A change in any role from Controls on holds, unless it only narrows.
+// The roles. The numbers enter finding ids, so they never change, and their order means nothing.
 const (
-	Harmless Role = iota // ignored
-	Notice               // shown, never held
-	Controls             // decides what runs, or with what
-	Command              // a shell command, or a list of them
-	Program              // one command as words; the "args" beside it are its arguments
-	Loads                // names code or config that the tool loads
-	Allows               // a set of grants: adding one holds, removing one narrows
-	Denies               // a set of refusals: removing one holds, adding one narrows
+	Harmless Role = 0 // ignored
+	Notice   Role = 1 // shown, never held
+	Controls Role = 2 // decides what runs, or with what
+	Command  Role = 3 // a shell command, or a list of them
+	Program  Role = 4 // one command as words; the "args" beside it are its arguments
+	Loads    Role = 5 // names code or config that the tool loads
+	Allows   Role = 6 // a set of grants: adding one holds, removing one narrows
+	Denies   Role = 7 // a set of refusals: removing one holds, adding one narrows
 )
+
+// Holds reports whether a change in this role holds, unless it only narrows.
+func (r Role) Holds() bool { return r != Harmless && r != Notice }
+
+// Acts reports whether the value itself runs, loads, grants or refuses something.
+func (r Role) Acts() bool { return r.Holds() && r != Controls }
 
 // A Key gives a role to the nodes that it matches.
 type Key struct {

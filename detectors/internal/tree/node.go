@@ -7,18 +7,18 @@ import "slices"
 // Kind says what a Node is.
 type Kind uint8
 
-// The kinds of node.
+// The kinds of node. The numbers enter finding ids, so they never change.
 const (
-	Null    Kind = iota
-	String       // Text is the decoded value
-	Literal      // a boolean or number, spelled one way
-	Map
-	List
-	Stream // several documents in one file
+	Null    Kind = 0
+	String  Kind = 1 // Text is the decoded value
+	Literal Kind = 2 // a boolean or number, spelled one way
+	Map     Kind = 3
+	List    Kind = 4
+	Stream  Kind = 5 // several documents in one file
 	// Code is a file judged as a whole. Text is its meaning, free of comments and layout, and
 	// Kids are its statements as a person would quote them: a String for a shell command, and a
 	// Literal for any other line.
-	Code
+	Code Kind = 6
 )
 
 // A Node is a value in a file. Nodes are shared, so they are never modified once built.

@@ -200,8 +200,3 @@ func store(files *overlay.Overlay, mode detectors.Mode, content []byte) (overlay
 	}
 	return overlay.File{Mode: mode, ID: strings.ToLower(id)}, nil
 }
-
-// describe spells out all that an edit says of a file's new content.
-func (e *edit) describe() string {
-	return fmt.Sprintf("%q %#v %#v", e.newID, e.hunks, e.binary)
-}

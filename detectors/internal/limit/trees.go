@@ -1,0 +1,10 @@
+package limit
+
+// Caps on a tree. A few small objects can spell out billions of paths.
+var (
+	ChangedFiles = declare(Cap{Max: 100_000, Of: "changed files", Outcome: HoldsScan})
+	Folders      = declare(Cap{Max: 1_000_000, Of: "folders", Outcome: HoldsScan})
+	FolderDepth  = declare(Cap{Max: 200, Of: "nested folders", Outcome: HoldsScan})
+	Surfaces     = declare(Cap{Max: 100_000, Of: "files that tools act on", Outcome: HoldsScan})
+	LinkedPaths  = declare(Cap{Max: 100_000, Of: "paths behind symlinks", Outcome: HoldsScan})
+)
