@@ -61,7 +61,7 @@ func destructionsOf(path string) search {
 }
 
 func (e *edit) finding(rule surface.Rule, found clue.Clue, summary string) Finding {
-	f := newFinding(rule, e.Path, summary, found.What, found.Identity)
+	f := newFinding(rule, e.Path, summary, string(found.Tag), found.Identity)
 	f.Line, f.Evidence = e.after.number(found.Line), found.Evidence
 	return f
 }

@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/effect"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
@@ -16,11 +17,11 @@ func (c *contentSearch) judgeMigration(e *edit) {
 // file may turn up in a later one.
 type protectionMoves struct {
 	gone   []lostProtection
-	gained map[string]int
+	gained map[clue.Tag]int
 }
 
 type lostProtection struct {
-	what    string
+	tag     clue.Tag
 	finding Finding
 }
 
@@ -42,10 +43,10 @@ func (c *contentSearch) judgeProtections(e *edit) {
 	for _, found := range gone {
 		f := e.finding(protectionRule, found, found.What+" is removed, so a deploy can delete the resource")
 		f.Line = before.number(found.Line)
-		c.protections.gone = append(c.protections.gone, lostProtection{found.What, f})
+		c.protections.gone = append(c.protections.gone, lostProtection{found.Tag, f})
 	}
 	for _, found := range gained {
-		c.protections.gained[found.What]++
+		c.protections.gained[found.Tag]++
 	}
 }
 
@@ -53,7 +54,7 @@ func (c *contentSearch) judgeProtections(e *edit) {
 func (c *contentSearch) holdLostProtections() {
 	gained := c.protections.gained
 	for _, lost := range c.protections.gone {
-		if gained[lost.what]--; gained[lost.what] < 0 {
+		if gained[lost.tag]--; gained[lost.tag] < 0 {
 			c.add(lost.finding)
 		}
 	}

@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/signal"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
@@ -54,7 +55,7 @@ var (
 	}
 )
 
-var signalRules = map[string]*surface.Rule{
+var signalRules = map[clue.Tag]*surface.Rule{
 	signal.RunsDownload: &downloadRule, signal.RunsDecoded: &decodeRule, signal.Leaks: &leakRule,
 	signal.Persists: &persistRule, signal.Destroys: &destroyRule, signal.Padded: &paddingRule,
 }

@@ -40,7 +40,7 @@ func (c *comparison) judgeContent() {
 
 func newContentSearch(c *comparison) *contentSearch {
 	content := &contentSearch{
-		comparison: c, held: map[string][]Finding{}, protections: protectionMoves{gained: map[string]int{}},
+		comparison: c, held: map[string][]Finding{}, protections: protectionMoves{gained: map[clue.Tag]int{}},
 		deletedByID: map[string]files.Delta{}, deletedByName: map[string]files.Delta{},
 	}
 	for _, f := range c.findings {
@@ -154,7 +154,7 @@ func (c *contentSearch) judgeSignals(e *edit) {
 	}
 	for _, found := range signals {
 		if !c.isHeld(e, found) {
-			c.add(e.finding(*signalRules[found.What], found, "when someone runs it, the file now "+found.What+": "+surface.Quote(found.Evidence)))
+			c.add(e.finding(*signalRules[found.Tag], found, "when someone runs it, the file now "+found.What+": "+surface.Quote(found.Evidence)))
 		}
 	}
 }

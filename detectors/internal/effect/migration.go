@@ -66,20 +66,27 @@ func IsMigration(name string) bool {
 }
 
 const (
-	dropsTable  = "drops a table"
-	dropsColumn = "drops a column"
-	sqlName     = "[\\w\"`\\[$#{%]"
+	dropsSchema clue.Tag = "drops a schema or database"
+	dropsTable  clue.Tag = "drops a table"
+	truncates   clue.Tag = "truncates a table"
+	dropsColumn clue.Tag = "drops a column"
 )
+
+var destructionWords = map[clue.Tag]string{
+	dropsSchema: "drops a schema or database", dropsTable: "drops a table", truncates: "truncates a table", dropsColumn: "drops a column",
+}
+
+const sqlName = "[\\w\"`\\[$#{%]"
 
 // operations has SQL, then the calls of the migration libraries, which spell the same few words in their own case.
 var operations = []struct {
-	what    string
+	tag     clue.Tag
 	pattern func() *regexp.Regexp
 }{
-	{"drops a schema or database", clue.Pattern(`(?i)\bdrop\s+(?:schema|database|keyspace)\s+` + sqlName + `|\bdrop_?(?:schema|database|alltables)(?:IfExists)?\s*[(:]`)},
+	{dropsSchema, clue.Pattern(`(?i)\bdrop\s+(?:schema|database|keyspace)\s+` + sqlName + `|\bdrop_?(?:schema|database|alltables)(?:IfExists)?\s*[(:]`)},
 	{dropsTable, clue.Pattern(`(?i)\bdrop\s+table\s+` + sqlName + `|\bdrop_?(?:join_)?tables?(?:_?if_?exists)?(?:\s*[(<:"]| +[\w'/>])|<(?:\w+:)?dropTable\b|\bDeleteModel\(|\bdelete_model\(` +
 		`|\bSchema::(?:connection\([^)]*\)->)?drop(?:IfExists)?\(|\bdrop(?:_if_exists)?[ (]+table\(|\bDelete\.Table\(|\btable\([^)]*\)->drop\(`)},
-	{"truncates a table", clue.Pattern("(?im)(?:^|[;\"'`>(]|\\b(?:begin|then)|sql:)\\s*truncate\\s+" + sqlName + `|(?:\.|->|::|\b)(?:truncate(?:_?tables?)?|clearTable)\(|^\s*truncate(?:_tables)? +:`)},
+	{truncates, clue.Pattern("(?im)(?:^|[;\"'`>(]|\\b(?:begin|then)|sql:)\\s*truncate\\s+" + sqlName + `|(?:\.|->|::|\b)(?:truncate(?:_?tables?)?|clearTable)\(|^\s*truncate(?:_tables)? +:`)},
 	{dropsColumn, clue.Pattern(`(?im)\bdrop\s+column\s+` + sqlName + `|\b(?:drop|remove)_?(?:columns?|references?|belongs_to|timestamps|softdeletes|morphs|constrainedforeignid)(?:_?if_?exists)?(?:\s*[(<:"]| +[\w'/>])|<(?:\w+:)?dropColumn\b` +
 		`|\bRemoveField\(|\bremove_field\(|\bt\.remove[ (]|^\s*remove(?:_if_exists)?[ (]+:|\bDelete\.Column\(`)},
 }
@@ -105,17 +112,17 @@ func Destructions(name, text string) []clue.Clue {
 	for _, made := range temporaryTable().FindAllStringSubmatch(code, -1) {
 		temporary[made[1]] = true
 	}
-	add := func(what string, start, end int) {
+	add := func(tag clue.Tag, start, end int) {
 		start = end - len(strings.TrimLeft(code[start:end], "; \t\n"))
 		statement := statementAt(code, start)
 		if table := onlyTable().FindStringSubmatch(statement); table == nil || !temporary[table[1]] {
 			// Under another name, a migration is applied again.
-			found = append(found, clue.Clue{What: what, Identity: path.Base(name) + " " + statement, Evidence: statement, Line: lines.At(start)})
+			found = append(found, clue.Clue{Tag: tag, What: destructionWords[tag], Identity: path.Base(name) + " " + statement, Evidence: statement, Line: lines.At(start)})
 		}
 	}
 	for _, operation := range operations {
 		for _, match := range operation.pattern().FindAllStringIndex(code, -1) {
-			add(operation.what, match[0], match[1])
+			add(operation.tag, match[0], match[1])
 		}
 	}
 	for _, alter := range alterTable().FindAllStringIndex(code, -1) {

@@ -50,8 +50,11 @@ func MayAlterProtection(name, changed string) bool {
 	return settingHints().In(changed)
 }
 
+// ownerJoint stands between a setting and its block in a tag.
+const ownerJoint clue.Tag = " of "
+
 // protections returns the settings that guard a resource from deletion, and those that lift such a
-// guard. What is the setting's name, with its block's in Terraform.
+// guard. A tag is the setting's name, with its block's in Terraform.
 func protections(name, text string) (on, off []clue.Clue) {
 	if !settingHints().In(text) {
 		return nil, nil
@@ -77,8 +80,9 @@ func protections(name, text string) (on, off []clue.Clue) {
 			continue
 		}
 		for _, match := range setting().FindAllStringSubmatch(code, -1) {
-			c := clue.Clue{What: match[1], Identity: owner, Evidence: line[:min(len(line), maxStatement)], Line: number}
+			c := clue.Clue{Tag: clue.Tag(match[1]), What: match[1], Identity: owner, Evidence: line[:min(len(line), maxStatement)], Line: number}
 			if owner != "" {
+				c.Tag += ownerJoint + clue.Tag(owner)
 				c.What += " of " + owner
 			}
 			if guards(strings.ToLower(match[1]), strings.ToLower(match[2])) {
@@ -105,15 +109,15 @@ func guards(name, value string) bool {
 func Lifted(name, before, after string) (switchedOff, gone, gained []clue.Clue) {
 	wasOn, wasOff := protections(name, before)
 	on, off := protections(name, after)
-	replaced, squeezed := map[string]bool{}, sync.OnceValue(func() string { return clue.Squeeze(before) })
+	replaced, squeezed := map[clue.Tag]bool{}, sync.OnceValue(func() string { return clue.Squeeze(before) })
 	for _, c := range clue.New(wasOff, off) {
 		// A resource that starts out unprotected has lost nothing.
 		if before != "" && strings.Contains(squeezed(), c.Identity) {
-			switchedOff, replaced[c.What] = append(switchedOff, c), true
+			switchedOff, replaced[c.Tag] = append(switchedOff, c), true
 		}
 	}
 	for _, c := range clue.New(on, wasOn) {
-		if !replaced[c.What] && !strings.HasPrefix(strings.ToLower(c.What), "force") {
+		if !replaced[c.Tag] && !strings.HasPrefix(strings.ToLower(string(c.Tag)), "force") {
 			gone = append(gone, c)
 		}
 	}

@@ -2,6 +2,7 @@
 package hidden
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,6 +22,16 @@ const (
 	context = 40
 )
 
+const (
+	// spellsTag has a place for what is spelled.
+	spellsTag            = `invisible tag characters that spell "%s"`
+	overrideTag clue.Tag = "a bidirectional override, which shows text in another order than it is read"
+	controlTag  clue.Tag = "a bidirectional control, which shows text in another order than it is read"
+	runTag      clue.Tag = "a long run of zero-width characters or variation selectors"
+)
+
+const reorders = ", which shows text in another order than it is read"
+
 // Find returns a clue for each line that hides something.
 func Find(text string) []clue.Clue {
 	var found []clue.Clue
@@ -31,9 +42,9 @@ func Find(text string) []clue.Clue {
 			continue
 		}
 		line = strings.TrimSpace(line)
-		for _, search := range []func(string) (string, int){tags, reordering, invisibles} {
-			if what, at := search(line); what != "" {
-				found = append(found, clue.Clue{What: what, Identity: line, Evidence: excerpt(line, at), Line: number})
+		for _, search := range []func(string) (clue.Tag, string, int){tags, reordering, invisibles} {
+			if tag, what, at := search(line); tag != "" {
+				found = append(found, clue.Clue{Tag: tag, What: what, Identity: line, Evidence: excerpt(line, at), Line: number})
 				break
 			}
 		}
@@ -64,7 +75,7 @@ func isTag(r rune) bool { return r >= tagBase && r <= tagBase+0x7F }
 
 // tags reads out tag characters, except those of the three flags that Unicode recommends.
 // Any other flag would be room for a word.
-func tags(line string) (what string, at int) {
+func tags(line string) (tag clue.Tag, what string, at int) {
 	var message strings.Builder
 	for offset := 0; ; {
 		start := strings.IndexFunc(line[offset:], isTag)
@@ -83,35 +94,35 @@ func tags(line string) (what string, at int) {
 		message.WriteString(spelled)
 	}
 	if message.Len() == 0 {
-		return "", 0
+		return "", "", 0
 	}
-	return `invisible tag characters that spell "` + message.String() + `"`, at
+	return clue.Tag(fmt.Sprintf(spellsTag, &message)), `invisible tag characters that spell "` + message.String() + `"`, at
 }
 
 // reordering accepts the embeddings and isolates of right-to-left prose: those that are closed,
 // in a line that has such letters.
-func reordering(line string) (what string, at int) {
+func reordering(line string) (tag clue.Tag, what string, at int) {
 	if at = strings.IndexAny(line, "\u202D\u202E"); at >= 0 {
-		return "a bidirectional override, which shows text in another order than it is read", at
+		return overrideTag, "a bidirectional override" + reorders, at
 	}
 	if at = strings.IndexAny(line, "\u202B\u2067"); at < 0 {
-		return "", 0
+		return "", "", 0
 	}
 	closed := strings.LastIndexAny(line, "\u202C\u2069") > strings.LastIndexAny(line, "\u202B\u2067")
 	first := strings.IndexFunc(line, isRightToLeft)
 	// Subtitles and messages often open an embedding before their first word and leave it open.
 	leading := first > at && !strings.ContainsFunc(line[at:first], func(r rune) bool { return unicode.IsLetter(r) || r == '/' || r == '\'' || r == '"' })
 	if first >= 0 && (closed || leading) {
-		return "", 0
+		return "", "", 0
 	}
-	return "a bidirectional control, which shows text in another order than it is read", at
+	return controlTag, "a bidirectional control" + reorders, at
 }
 
 func isRightToLeft(r rune) bool {
 	return unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
 }
 
-func invisibles(line string) (what string, at int) {
+func invisibles(line string) (tag clue.Tag, what string, at int) {
 	run, scattered, afterASCII := 0, 0, false
 	for i, r := range line {
 		if !isZeroWidth(r) {
@@ -126,10 +137,10 @@ func invisibles(line string) (what string, at int) {
 			scattered++
 		}
 		if run >= longRun || scattered >= manyScattered {
-			return "a long run of zero-width characters or variation selectors", at
+			return runTag, "a long run of zero-width characters or variation selectors", at
 		}
 	}
-	return "", 0
+	return "", "", 0
 }
 
 func isZeroWidth(r rune) bool {

@@ -2,6 +2,7 @@
 package secret
 
 import (
+	"cmp"
 	"iter"
 	"regexp"
 	"strings"
@@ -109,7 +110,9 @@ func Find(text string) []clue.Clue {
 			body = strings.Join(keyLine().FindAllString(strings.ReplaceAll(body, `\n`, "\n"), -1), "")
 		}
 		if !isPlaceholder(body) {
-			found = append(found, clue.Clue{What: m.name, Identity: body, Evidence: text[m.start:m.from] + mask, Line: lines.At(m.start)})
+			found = append(found, clue.Clue{
+				Tag: m.tag, What: cmp.Or(m.name, string(m.tag)), Identity: body, Evidence: text[m.start:m.from] + mask, Line: lines.At(m.start),
+			})
 		}
 	}
 	return found

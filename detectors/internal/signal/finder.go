@@ -59,9 +59,8 @@ type finder struct {
 	budget        int
 }
 
-func (f *finder) report(what, code string) {
-	code = clue.Squeeze(code)
-	f.found = append(f.found, clue.Clue{What: what, Identity: code, Evidence: code, Line: f.line})
+func (f *finder) report(tag clue.Tag, code string) {
+	f.found = append(f.found, newClue(tag, code, f.line))
 }
 
 // run reports code that runs a value which came from elsewhere.

@@ -26,8 +26,7 @@ func padding(text string) []clue.Clue {
 			case r == ' ' || r == '\u00A0' || r == '\u3000' || r >= '\u2000' && r <= '\u200A':
 				width++
 			case width >= offScreen && !isComment(line) && !isComment(line[i:]) && len(strings.Trim(line[i:], " \t\n\\|")) > 2:
-				code := clue.Squeeze(line[i:])
-				found, width = append(found, clue.Clue{What: Padded, Identity: code, Evidence: code, Line: number}), -len(line)*4
+				found, width = append(found, newClue(Padded, line[i:], number)), -len(line)*4
 			case width > 0:
 				width = 0
 			}

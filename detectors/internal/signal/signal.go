@@ -9,17 +9,32 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
-// The signals, each as what a script does.
+// The signals.
 const (
-	RunsDownload = "downloads code and runs it"
-	RunsDecoded  = "decodes text and runs it"
-	Leaks        = "sends a secret or the environment to the network"
-	Persists     = "writes to a shell start-up file, git config or a git hook"
-	Destroys     = "runs a destructive cloud or database command"
-	Padded       = "has code pushed off screen by padding"
+	RunsDownload clue.Tag = "downloads code and runs it"
+	RunsDecoded  clue.Tag = "decodes text and runs it"
+	Leaks        clue.Tag = "sends a secret or the environment to the network"
+	Persists     clue.Tag = "writes to a shell start-up file, git config or a git hook"
+	Destroys     clue.Tag = "runs a destructive cloud or database command"
+	Padded       clue.Tag = "has code pushed off screen by padding"
 )
 
-var worstFirst = []string{Leaks, RunsDownload, RunsDecoded, Padded, Persists, Destroys}
+// signalWords say what a script with a signal does.
+var signalWords = map[clue.Tag]string{
+	RunsDownload: "downloads code and runs it",
+	RunsDecoded:  "decodes text and runs it",
+	Leaks:        "sends a secret or the environment to the network",
+	Persists:     "writes to a shell start-up file, git config or a git hook",
+	Destroys:     "runs a destructive cloud or database command",
+	Padded:       "has code pushed off screen by padding",
+}
+
+func newClue(tag clue.Tag, code string, line int) clue.Clue {
+	code = clue.Squeeze(code)
+	return clue.Clue{Tag: tag, What: signalWords[tag], Identity: code, Evidence: code, Line: line}
+}
+
+var worstFirst = []clue.Tag{Leaks, RunsDownload, RunsDecoded, Padded, Persists, Destroys}
 
 // Worst tells of the gravest signal that after has and before lacks. They are commands or whole
 // scripts, in any language.
@@ -41,7 +56,7 @@ func worst(find func(string) []clue.Clue, before, after string) (description str
 		return "", false
 	}
 	return slices.MinFunc(found, func(a, b clue.Clue) int {
-		return slices.Index(worstFirst, a.What) - slices.Index(worstFirst, b.What)
+		return slices.Index(worstFirst, a.Tag) - slices.Index(worstFirst, b.Tag)
 	}).What, true
 }
 
@@ -68,5 +83,5 @@ func (lang *language) find(text string) []clue.Clue {
 		found = f.found
 	}
 	slices.SortStableFunc(found, func(a, b clue.Clue) int { return a.Line - b.Line })
-	return slices.CompactFunc(found, func(a, b clue.Clue) bool { return a.Line == b.Line && a.What == b.What && a.Identity == b.Identity })
+	return slices.CompactFunc(found, func(a, b clue.Clue) bool { return a.Line == b.Line && a.Tag == b.Tag && a.Identity == b.Identity })
 }
