@@ -21,9 +21,25 @@ func (c *comparison) judgeSurfaces() {
 	c.cache.Prepare(c.head, changed)
 	for i, delta := range c.deltas {
 		for _, own := range changed[i].Surfaces {
-			c.judgeUses(delta, []reach.Use{{Surface: own, SeenAs: delta.Path}})
+			c.judgeUses(delta, []reach.Use{{Surface: own, SeenAs: delta.Path, Origin: c.ownRule(delta.Path, own)}})
 		}
 	}
+}
+
+// ownRule returns the rule of a file that is a surface by its path. Of a script in an agent's folder,
+// only the setting that names it knows the event.
+func (c *comparison) ownRule(path string, own *surface.Surface) surface.Rule {
+	rule := own.Rule
+	if rule.When != surface.AgentWork {
+		return rule
+	}
+	for _, use := range c.uses(path) {
+		if when := use.Origin.When; when == surface.AgentStart || when == surface.AgentTool {
+			rule.When = when
+			break
+		}
+	}
+	return rule
 }
 
 // ownSurfaces returns the surfaces that a file is by its path.
@@ -71,7 +87,7 @@ func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 // ruleOf gives a reached file the tool and the occasion of the surface that leads to it.
 func ruleOf(use reach.Use) surface.Rule {
 	rule := use.Surface.Rule
-	if use.Via != nil {
+	if use.Origin.ID != "" {
 		rule.Tool, rule.When = use.Origin.Tool, use.Origin.When
 	}
 	return rule

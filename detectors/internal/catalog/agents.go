@@ -18,7 +18,7 @@ const (
 )
 
 var agentCodeRule = rule{
-	ID: "agent/code", Tool: "Coding agents", When: surface.AgentStart, Severity: surface.High,
+	ID: "agent/code", Tool: "Coding agents", When: surface.AgentWork, Severity: surface.High,
 	Doc: "Agents load plugins and tools, and run hooks, set-up scripts and the scripts of a skill, from their folders in the " +
 		"project. These, and files that define a sandbox or the commands it allows, hold on any change beyond comments and layout.",
 }

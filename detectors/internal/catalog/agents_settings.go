@@ -12,7 +12,7 @@ import (
 func agentSettings(r rule, format *tree.Format, paths string, own ...key) *surface.Surface {
 	return &surface.Surface{
 		Rule: r, Paths: paths, Format: format, Default: controls, Keys: slices.Concat(own, agentKeys),
-		Refine: refineAgentSetting, Dir: agentDirs,
+		WhenOf: agentOccasion, Refine: refineAgentSetting, Dir: agentDirs,
 	}
 }
 
@@ -92,14 +92,26 @@ func isAgentCosmetic(it *surface.Item) bool {
 		!slices.ContainsFunc(agentActingWords, func(word string) bool { return strings.Contains(keys, word) })
 }
 
+// toolEventWords are in the names of the hook events that come with the use of a tool, in any agent's spelling.
+var toolEventWords = strings.Fields("tool permission shell mcp command read write edit")
+
+func agentOccasion(it *surface.Item) surface.When {
+	keys := append(it.Keys(), "", "")
+	top, event := keys[0], strings.ToLower(keys[1])
+	switch {
+	case top == "hooks" && strings.HasSuffix(event, "start"):
+		return surface.AgentStart
+	case top == "hooks" && !slices.ContainsFunc(toolEventWords, func(word string) bool { return strings.Contains(event, word) }):
+		return surface.AgentWork
+	case top == "hooks", strings.HasPrefix(top, "permission"), strings.HasPrefix(top, "sandbox"), it.Role == allows, it.Role == denies:
+		return surface.AgentTool
+	}
+	return ""
+}
+
 func refineAgentSetting(c *surface.Change) {
-	item := c.Item()
-	keys := item.Keys()
-	switch top := strings.Join(keys[:min(1, len(keys))], ""); {
-	case top == "hooks" && len(keys) > 1 && strings.HasSuffix(strings.ToLower(keys[1]), "start"):
-		c.When, c.Severity = surface.AgentStart, surface.Critical
-	case top == "hooks", strings.HasPrefix(top, "permission"), strings.HasPrefix(top, "sandbox"), item.Role == allows, item.Role == denies:
-		c.When = surface.AgentTool
+	if agentOccasion(c.Item()) == surface.AgentStart {
+		c.Severity = surface.Critical
 	}
 	if c.Hold {
 		c.New.Walk(func(it *surface.Item) {

@@ -23,7 +23,7 @@ var jetBrains = []*surface.Surface{{
 	},
 	Paths:  "**/.idea/**/*.xml **/*.run.xml **/*.{ipr,iws}",
 	Except: "**/.idea/**/{codeStyles,dictionaries,inspectionProfiles,libraries,copyright,scopes,fileTemplates,shelf}/**",
-	Format: tree.XML, Prepare: jetBrainsOptions, Refine: refineJetBrains,
+	Format: tree.XML, Prepare: jetBrainsOptions, WhenOf: jetBrainsOccasion, Refine: refineJetBrains,
 	Dir: inNearestFolder("workingDir", "WORKING_DIRECTORY", "SCRIPT_WORKING_DIRECTORY", "working-dir"),
 	Keys: []key{
 		{Match: jetBrainsWatchers + "/{name,description} " + jetBrainsRun + "/{folderName,nameIsGenerated,temporary,singleton}", Role: harmless},
@@ -104,13 +104,24 @@ func findJetBrainsReferences(root *tree.Node) jetBrainsReferences {
 	return names
 }
 
+func jetBrainsOccasion(it *surface.Item) surface.When {
+	switch {
+	case it.In("run configuration") != nil:
+		return surface.TaskRun
+	case startsWithProject(it):
+		return surface.FolderOpen
+	}
+	return ""
+}
+
+func startsWithProject(it *surface.Item) bool {
+	return slices.ContainsFunc(it.Keys(), func(key string) bool { return strings.HasPrefix(key, "ProjectStartup") })
+}
+
 func refineJetBrains(c *surface.Change) {
-	switch item := c.Item(); {
-	case item.In("run configuration") != nil:
-		c.When = surface.TaskRun
-	case item.In("file watcher") != nil:
+	if c.Item().In("file watcher") != nil {
 		c.Occasion = "when a matching file is saved"
-	case slices.ContainsFunc(item.Keys(), func(key string) bool { return strings.HasPrefix(key, "ProjectStartup") }):
-		c.When, c.Severity = surface.FolderOpen, surface.Critical
+	} else if jetBrainsOccasion(c.Item()) == surface.FolderOpen {
+		c.Severity = surface.Critical
 	}
 }

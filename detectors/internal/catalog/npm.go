@@ -77,10 +77,10 @@ var npmSurfaces = []*surface.Surface{
 	packageSources("**/package.json5", tree.JSON5, npmSourceKeys...),
 	packageSources("**/{pnpm-workspace.yaml,.yarnrc.yml}", tree.YAML, npmSourceKeys...),
 	{Rule: npmConfigRule, Paths: "**/package.json", Format: tree.JSON, Keys: npmManifestKeys},
-	{Rule: npmConfigRule, Paths: "**/.npmrc **/.config/pnpm/rc", Format: tree.INI, Keys: npmConfigKeys, Origins: registryOrigins},
-	{Rule: npmConfigRule, Paths: "**/{pnpm-workspace.yaml,.yarnrc.yml}", Format: tree.YAML, Keys: npmConfigKeys, Origins: registryOrigins},
-	{Rule: npmConfigRule, Paths: "**/.yarnrc", Format: tree.Lines, Prepare: yarnrcSettings, Keys: npmConfigKeys, Origins: registryOrigins},
-	{Rule: npmConfigRule, Paths: "**/{,.}bunfig.toml", Format: tree.TOML, Keys: npmConfigKeys, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/.npmrc **/.config/pnpm/rc", Format: tree.INI, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/{pnpm-workspace.yaml,.yarnrc.yml}", Format: tree.YAML, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/.yarnrc", Format: tree.Lines, Prepare: yarnrcSettings, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/{,.}bunfig.toml", Format: tree.TOML, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
 	{
 		Rule: rule{
 			ID: "npm/hook-file", Tool: "pnpm and Yarn", When: surface.Install, Severity: surface.High,
@@ -97,6 +97,16 @@ var npmSurfaces = []*surface.Surface{
 		},
 		Paths: "**/binding.gyp", Beside: "package.json", Format: tree.Language("py"), Default: controls,
 	},
+}
+
+// npmSettingsBeyondInstall are for other commands: Bun's run and test, and npm's init, edit, docs and help.
+var npmSettingsBeyondInstall = strings.Fields("preload test run init-module editor browser viewer")
+
+func npmSettingOccasion(it *surface.Item) surface.When {
+	if keys := it.Keys(); len(keys) > 0 && slices.Contains(npmSettingsBeyondInstall, strings.ToLower(keys[0])) {
+		return surface.ToolRun
+	}
+	return ""
 }
 
 func isRemoteSpec(it *surface.Item) bool {

@@ -76,7 +76,7 @@ func joinArguments(argumentsKey string, programKeys ...string) func(*tree.Node) 
 // embeddedSurface returns the surface that files at paths hold under keys.
 func embeddedSurface(s *surface.Surface, paths string, keys ...string) *surface.Surface {
 	return &surface.Surface{
-		Rule: s.Rule, Paths: paths, Format: s.Format, Default: s.Default, Keys: s.Keys, Refine: s.Refine, Dir: s.Dir, Vars: s.Vars,
+		Rule: s.Rule, Paths: paths, Format: s.Format, Default: s.Default, Keys: s.Keys, WhenOf: s.WhenOf, Refine: s.Refine, Dir: s.Dir, Vars: s.Vars,
 		Prepare: func(root *tree.Node) *tree.Node {
 			embedded := cmp.Or(root.Get(keys...), &tree.Node{}).Named("")
 			if s.Prepare != nil {

@@ -22,7 +22,7 @@ var vscode = slices.Concat(
 				"the folder is opened. Everything about a task holds except its description, its icon, how its output " +
 				"is matched, and a label that nothing refers to.",
 		},
-		Paths: "**/.vscode/tasks.json", Format: tree.JSON, Default: controls, Refine: refineTask,
+		Paths: "**/.vscode/tasks.json", Format: tree.JSON, Default: controls, WhenOf: taskOccasion, Refine: refineTask,
 		Prepare: spellOutTasks, Dir: inNearestFolder("options/cwd"), Vars: nearestEnvironment("options", "env"),
 		Keys: []key{
 			{Match: "version $schema {,tasks/}{detail,icon,problemMatcher} inputs/description", Role: harmless},
@@ -165,12 +165,20 @@ func findAutomaticTasks(root *tree.Node) automaticTasks {
 	return automatic
 }
 
-func refineTask(c *surface.Change) {
-	item := c.Item()
-	task, automatic := item.In("task"), surface.Derive(item, findAutomaticTasks)
+func taskOccasion(it *surface.Item) surface.When {
+	task, automatic := it.In("task"), surface.Derive(it, findAutomaticTasks)
 	// What stands outside any task is a default for all of them.
 	if automatic[task.Value()] || task == nil && len(automatic) > 0 {
-		c.When, c.Severity = surface.FolderOpen, surface.Critical
+		return surface.FolderOpen
+	}
+	return surface.TaskRun
+}
+
+func refineTask(c *surface.Change) {
+	item := c.Item()
+	task := item.In("task")
+	if c.When == surface.FolderOpen {
+		c.Severity = surface.Critical
 	}
 	if task == nil || task == item || !opensWithFolder(c.New.Value()) {
 		return

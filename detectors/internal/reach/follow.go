@@ -105,6 +105,7 @@ func (w *walker) followSurface(from trail, s *surface.Surface, entry files.Entry
 }
 
 func (w *walker) followItem(from trail, s *surface.Surface, item *surface.Item) {
+	from.origin = s.RuleAt(item, from.origin)
 	if s.Mounts != nil && item.Role.Acts() {
 		from.mounts = s.Mounts(item)
 	}

@@ -62,7 +62,7 @@ func (s *Surface) Compare(before, after *Item, others Repository) []*Change {
 		return ignores != nil && ignores(change)
 	})
 	for _, change := range c.changes {
-		change.Severity, change.When = s.Severity, s.When
+		change.Severity, change.When = s.Severity, s.RuleAt(change.Item(), s.Rule).When
 		change.Hold = holds(change)
 		describe(change)
 		if s.Refine != nil {

@@ -4,6 +4,7 @@
 package surface
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -51,6 +52,8 @@ type Surface struct {
 	Keys []Key
 	// Hook marks a file that its tool skips unless it is executable.
 	Hook bool
+	// WhenOf returns the occasion of an item that has one of its own, such as a hook's event, or else "".
+	WhenOf func(*Item) When
 	// Refine adds what only this tool's declaration knows to the description of a change.
 	Refine func(*Change)
 	// Dir returns the folders that an item's command may run in, or that its path is relative to,
@@ -70,6 +73,15 @@ type Surface struct {
 
 	compile sync.Once
 	start   []cursor
+}
+
+// RuleAt returns the rule under which an item acts, and under which what it names is reached.
+// origin is the rule of the item's file: the surface's own, or that of what leads to the file.
+func (s *Surface) RuleAt(item *Item, origin Rule) Rule {
+	if s.WhenOf != nil {
+		origin.When = cmp.Or(s.WhenOf(item), origin.When)
+	}
+	return origin
 }
 
 // A Mention is a command or a path within code or prose.

@@ -19,6 +19,7 @@ const (
 	Container   When = "container-start"
 	AgentStart  When = "agent-start"
 	AgentTool   When = "agent-tool-use"
+	AgentWork   When = "agent-session"
 	Install     When = "install"
 	Build       When = "build"
 	OnDemand    When = "on-demand"
@@ -50,6 +51,7 @@ var occasions = map[When]struct {
 	Container:   {"when the dev container starts", true},
 	AgentStart:  {"when a coding agent starts", true},
 	AgentTool:   {"when a coding agent uses a tool", true},
+	AgentWork:   {"during a coding agent's session", true},
 	Install:     {"when dependencies are installed", false},
 	Build:       {"when the project is built or imported", true},
 	OnDemand:    {"when someone runs it", false},
