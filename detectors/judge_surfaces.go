@@ -67,6 +67,9 @@ func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 	}
 	if err != nil {
 		rule := ruleOf(uses[0])
+		if uses[0].Via == nil {
+			rule = catalog.OwnerOf(delta.Path, rule)
+		}
 		f := fileFinding(unreadableRule, delta, "the file "+err.Error()+", so what it makes "+rule.Tool+" do is unknown")
 		f.Tool, f.When, f.Via = rule.Tool, string(rule.When), uses[0].Via
 		c.addOnce(f)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // timeLayout is absolute, because a page is read long after it is written.
@@ -72,7 +73,7 @@ func age(released time.Time) string {
 // compareLink returns "" for anything but a plain web address.
 func compareLink(address string) string {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "https" && parsed.Scheme != "http" || len(address) > maxSpan ||
+	if err != nil || parsed.Scheme != "https" && parsed.Scheme != "http" || len(address) > limit.CodeSpan.Max ||
 		strings.ContainsAny(address, " ()<>`\\\"") || detectors.Printable(address) != address {
 		return ""
 	}

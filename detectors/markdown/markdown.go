@@ -11,21 +11,15 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
-)
-
-const (
-	// maxSpan also keeps a span's delimiter well under 80 backticks, past which GitHub's parser ignores it.
-	maxSpan = 1000
-	// maxChain is how many files of a chain are named.
-	maxChain = 6
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // Code returns any text as one code span, printable, and shortened in the middle if it is very long.
 // It is not for a table cell, where "|" would end it.
 func Code(text string) string {
 	text = detectors.Printable(text)
-	if len(text) > maxSpan {
-		text = strings.ToValidUTF8(text[:maxSpan/2]+"…"+text[len(text)-maxSpan/2:], "")
+	if shown := limit.CodeSpan.Max; len(text) > shown {
+		text = strings.ToValidUTF8(text[:shown/2]+"…"+text[len(text)-shown/2:], "")
 	}
 	if strings.TrimSpace(text) == "" {
 		return "` `"
@@ -98,7 +92,7 @@ func about(f detectors.Finding) string {
 
 // words leaves the engine's own plain phrases as prose, and makes code of anything else.
 func words(text string) string {
-	if len(text) > maxSpan || strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz ,'") != "" {
+	if len(text) > limit.CodeSpan.Max || strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz ,'") != "" {
 		return Code(text)
 	}
 	return text
@@ -106,8 +100,8 @@ func words(text string) string {
 
 // chain keeps both ends of a long chain: the surface, and what names the file.
 func chain(via []string) string {
-	if len(via) > maxChain {
-		return fmt.Sprintf("%s → %d more → %s", chain(via[:maxChain/2]), len(via)-maxChain, chain(via[len(via)-maxChain/2:]))
+	if named := limit.ChainInBrief.Max; len(via) > named {
+		return fmt.Sprintf("%s → %d more → %s", chain(via[:named/2]), len(via)-named, chain(via[len(via)-named/2:]))
 	}
 	spans := make([]string, len(via))
 	for i, file := range via {
@@ -118,7 +112,7 @@ func chain(via []string) string {
 
 // link returns "" for a path that would lead elsewhere, as one with ".." does, or would show what Printable hides.
 func link(f detectors.Finding, repositoryURL, commit string) string {
-	if repositoryURL == "" || commit == "" || len(f.Path) > maxSpan || !fs.ValidPath(f.Path) || detectors.Printable(f.Path) != f.Path {
+	if repositoryURL == "" || commit == "" || len(f.Path) > limit.CodeSpan.Max || !fs.ValidPath(f.Path) || detectors.Printable(f.Path) != f.Path {
 		return ""
 	}
 	file := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(commit + "/" + f.Path))

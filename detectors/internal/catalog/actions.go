@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -24,12 +25,13 @@ var (
 		Paths: "{.github,.gitea,.forgejo}/workflows/*.{yml,yaml}", Format: tree.YAML, Default: controls,
 		Prepare: spellOutWorkflow, Refine: refineWorkflow, Dir: stepDir, Vars: stepVars, Mounts: checkoutFolders,
 		Keys: slices.Concat([]key{
-			{Match: "run-name jobs/*/name jobs/*/steps/name on/*/{inputs,outputs,secrets}/*/description", Role: harmless},
+			{Match: "run-name jobs/*/name on/*/{inputs,outputs,secrets}/*/description", Role: harmless},
 			{Match: "name", Role: controls, Narrows: isUnwatchedName},
 			{Match: "on/*", Role: controls, Unit: "trigger"},
 			{Match: "on/*/types jobs/*/needs", Role: controls, Set: true},
 			{Match: "permissions jobs/*/permissions", Role: controls, Unit: "permissions", Whole: true, Narrows: narrowsPermissions},
 			{Match: "jobs/*", Role: controls, Unit: "job"},
+			conditionKey("jobs/*"),
 			// A local reusable workflow is a surface in its own right.
 			{Match: "jobs/*/uses", Role: loads},
 		}, stepKeys("jobs/*/steps", localAction), inputKeys("jobs/*/with/")),
@@ -41,9 +43,9 @@ var (
 	}
 	localAction = &surface.Surface{
 		Rule: localActionRule, Paths: ".github/actions/**/action.{yml,yaml}", Format: tree.YAML, Default: controls,
-		Refine: refineStep, Dir: stepDir, Vars: stepVars,
+		Refine: noteSecrets, Dir: stepDir, Vars: stepVars,
 		Keys: append([]key{
-			{Match: "name description author branding runs/steps/name {inputs,outputs}/*/{description,deprecationMessage}", Role: harmless},
+			{Match: "name description author branding {inputs,outputs}/*/{description,deprecationMessage}", Role: harmless},
 			{Match: "runs/{main,pre,post,image,*entrypoint}", Role: loads, As: actionCode, Names: besideFile},
 		}, stepKeys("runs/steps", surface.SameKind)...),
 	}
@@ -93,7 +95,7 @@ func isUnwatchedName(c *surface.Change) bool {
 	names := []string{strings.ToLower(c.Old.Value().Value()), strings.ToLower(c.New.Value().Value())}
 	watched := bool(surface.Derive(c.Item(), readsOwnName))
 	for _, other := range c.Others.Documents(workflowRuleID) {
-		for _, name := range other.Node.Get("on", "workflow_run", "workflows").Strings() {
+		for _, name := range other.Get("on", "workflow_run", "workflows").Strings() {
 			watched = watched || strings.ContainsAny(name, "*?[") || slices.Contains(names, strings.ToLower(name))
 		}
 	}
@@ -135,7 +137,7 @@ func describeTriggers(root *tree.Node) triggerClause {
 	if len(triggers) == 0 {
 		return ""
 	}
-	return triggerClause("on " + surface.Shorten(strings.Join(triggers, ", "), 80))
+	return triggerClause("on " + surface.Shorten(strings.Join(triggers, ", "), limit.Triggers.Max))
 }
 
 // These triggers run with secrets and a write token on events that strangers cause.
@@ -159,10 +161,5 @@ func refineWorkflow(c *surface.Change) {
 			c.Notes = append(c.Notes, "this trigger gives the repository's token and secrets to runs that outsiders can start")
 		}
 	}
-	refineStep(c)
-}
-
-func refineStep(c *surface.Change) {
-	describeInput(c)
 	noteSecrets(c)
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,8 +14,7 @@ import (
 
 // runSetting returns a step's shell or working-directory, or else the job's or the workflow's default.
 func runSetting(it *surface.Item, name string) string {
-	return cmp.Or(it.In("step").Value().Value(name),
-		it.In("job").Value().Value("defaults", "run", name), it.Root().Node.Value("defaults", "run", name))
+	return cmp.Or(it.In("step").Text(name), it.In("job").Text("defaults", "run", name), it.Root().Text("defaults", "run", name))
 }
 
 // stepDir is the Dir of workflows and local actions. Defaults apply to `run` alone.
@@ -26,18 +26,24 @@ func stepDir(_ string, it *surface.Item) []string {
 	return []string{path.Clean(folder)}
 }
 
+type checkouts []string
+
 // checkoutFolders returns the folders of the workspace into which an item's job checks out this repository.
 func checkoutFolders(it *surface.Item) []string {
-	var folders []string
-	for _, step := range it.In("job").Value().Get("steps").Items() {
-		repository := step.Value("with", "repository")
-		if strings.Contains(strings.ToLower(step.Value("uses")), "/checkout@") && (repository == "" || strings.Contains(repository, "${{")) {
-			if folder := path.Clean(inWorkspace(step.Value("with", "path"))); folder != "." {
-				folders = append(folders, folder)
+	job := it.In("job")
+	return surface.DeriveFrom(it, job.Value(), func(*tree.Node) (folders checkouts) {
+		seen := map[string]bool{".": true}
+		job.Walk(func(step *surface.Item) {
+			if step.Unit() != "step" || !strings.Contains(strings.ToLower(step.Text("uses")), "/checkout@") {
+				return
 			}
-		}
-	}
-	return folders
+			repository, folder := step.Text("with", "repository"), path.Clean(inWorkspace(step.Text("with", "path")))
+			if (repository == "" || strings.Contains(repository, "${{")) && !seen[folder] {
+				seen[folder], folders = true, append(folders, folder)
+			}
+		})
+		return slices.Clip(folders)
+	})
 }
 
 // inWorkspace drops the workspace from the start of a path.
@@ -49,37 +55,53 @@ func inWorkspace(name string) string {
 	return name
 }
 
+// jobVars are the variables that the steps of a job, or of an action, share.
+type jobVars map[string][]string
+
 // stepVars is the Vars of workflows and local actions. An inner env hides an outer one.
 func stepVars(file string, it *surface.Item) map[string][]string {
-	root, job := it.Root().Node, it.In("job").Value()
-	vars := matrixValues(job)
-	for _, inputs := range []*tree.Node{root.Get("inputs"), root.Get("on", "workflow_call", "inputs"), root.Get("on", "workflow_dispatch", "inputs")} {
-		for _, input := range inputs.Fields() {
-			if value := input.Value("default"); value != "" {
-				vars["inputs."+input.Key] = append(vars["inputs."+input.Key], value)
+	root := it.Root()
+	vars := surface.DeriveFrom(it, it.In("job").Value(), func(job *tree.Node) jobVars {
+		vars := matrixValues(job)
+		for _, inputs := range []*tree.Node{root.Get("inputs"), root.Get("on", "workflow_call", "inputs"), root.Get("on", "workflow_dispatch", "inputs")} {
+			for _, input := range inputs.Fields() {
+				if value := input.Value("default"); value != "" {
+					vars["inputs."+input.Key] = append(vars["inputs."+input.Key], value)
+				}
 			}
 		}
+		setVariables(vars, root.Get("env"))
+		setVariables(vars, job.Get("env"))
+		return vars
+	})
+	env, isAction := it.In("step").Get("env"), root.Get("runs") != nil
+	if env == nil && !isAction {
+		return vars
 	}
-	if root.Get("runs") != nil {
+	own := map[string][]string{}
+	if isAction {
 		folder := []string{path.Join(shellcmd.Top, path.Dir(file))}
-		vars["github.action_path"], vars["GITHUB_ACTION_PATH"] = folder, folder
+		own["github.action_path"], own["GITHUB_ACTION_PATH"] = folder, folder
 	}
-	for _, owner := range []*tree.Node{root, job, it.In("step").Value()} {
-		for _, variable := range owner.Get("env").Fields() {
-			vars[variable.Key] = []string{variable.Text}
-		}
+	maps.Copy(own, vars)
+	setVariables(own, env)
+	return own
+}
+
+func setVariables(vars map[string][]string, env *tree.Node) {
+	for _, variable := range env.Fields() {
+		vars[variable.Key] = []string{variable.Text}
 	}
-	return vars
 }
 
 // matrixValues returns what each expression such as matrix.os or matrix.target.script may be in a job.
 func matrixValues(job *tree.Node) map[string][]string {
-	values := map[string][]string{}
+	values, seen := map[string][]string{}, map[[2]string]bool{}
 	var add func(name string, node *tree.Node)
 	add = func(name string, node *tree.Node) {
 		for _, value := range node.Items() {
-			if value.Kind != tree.Map && !slices.Contains(values[name], value.Text) {
-				values[name] = append(values[name], value.Text)
+			if entry := [2]string{name, value.Text}; value.Kind != tree.Map && !seen[entry] {
+				seen[entry], values[name] = true, append(values[name], value.Text)
 			}
 			for _, field := range value.Fields() {
 				add(name+"."+field.Key, field)
@@ -101,16 +123,21 @@ func isPOSIXStep(it *surface.Item) bool {
 	if shell := runSetting(it, "shell"); shell != "" {
 		return posixShellLine().MatchString(shell)
 	}
-	job := it.In("job").Value()
+	return bool(surface.DeriveFrom(it, it.In("job").Value(), runsOnPOSIX))
+}
+
+type posixJob bool
+
+func runsOnPOSIX(job *tree.Node) posixJob {
 	labels := job.Get("runs-on").Strings()
 	if len(labels) == 1 && strings.HasPrefix(labels[0], "${{") {
 		matrix := matrixValues(job)
 		// An axis or an include that is itself an expression may add any runner.
 		if runners := matrix[strings.Trim(labels[0], "${} ")]; len(runners) > 0 && matrix["matrix"] == nil {
-			return !slices.ContainsFunc(runners, func(runner string) bool { return !isPOSIXRunner(runner) })
+			return posixJob(!slices.ContainsFunc(runners, func(runner string) bool { return !isPOSIXRunner(runner) }))
 		}
 	}
-	return job.Get("container") != nil || isPOSIXRunner(strings.Join(labels, " "))
+	return posixJob(job.Get("container") != nil || isPOSIXRunner(strings.Join(labels, " ")))
 }
 
 func isPOSIXRunner(labels string) bool {

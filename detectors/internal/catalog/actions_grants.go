@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -27,7 +28,7 @@ func (t tokenScopes) level(scope string) string { return cmp.Or(t[scope], t[othe
 func scopesOf(block, owner *surface.Item) tokenScopes {
 	node := block.Value()
 	if node == nil && owner != nil {
-		node = owner.Root().Node.Get("permissions")
+		node = owner.Root().Get("permissions")
 	}
 	if node == nil {
 		return tokenScopes{otherScopes: repositoryDefault}
@@ -43,8 +44,7 @@ func scopesOf(block, owner *surface.Item) tokenScopes {
 }
 
 // scopeChanges calls visit for each scope whose level differs.
-func scopeChanges(c *surface.Change, visit func(scope, before, after string, wider bool)) {
-	before, after := scopesOf(c.Old, c.OldParent), scopesOf(c.New, c.NewParent)
+func scopeChanges(before, after tokenScopes, visit func(scope, before, after string, wider bool)) {
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	delete(all, otherScopes)
@@ -60,13 +60,19 @@ func scopeChanges(c *surface.Change, visit func(scope, before, after string, wid
 func narrowsPermissions(c *surface.Change) bool {
 	// Dropping a block hands its jobs to another, which a later change could widen unseen.
 	narrows := c.New != nil
-	scopeChanges(c, func(_, _, _ string, wider bool) { narrows = narrows && !wider })
+	// A new job holds by itself, so its block adds a hold only for more than reading.
+	scopeChanges(scopesOf(c.Old, c.OldParent), scopesOf(c.New, c.NewParent), func(_, _, _ string, wider bool) { narrows = narrows && !wider })
 	return narrows
 }
 
 func describePermissions(c *surface.Change) {
 	var wide, narrow []string
-	scopeChanges(c, func(scope, before, after string, wider bool) {
+	owner := c.OldParent
+	if owner == nil && c.Item().In("job") != nil {
+		// A new job would otherwise have the workflow's.
+		owner = c.NewParent
+	}
+	scopeChanges(scopesOf(c.Old, owner), scopesOf(c.New, c.NewParent), func(scope, before, after string, wider bool) {
 		text := fmt.Sprintf("%s from %s to %s", scope, before, after)
 		if !wider {
 			narrow = append(narrow, text)
@@ -85,7 +91,11 @@ func describePermissions(c *surface.Change) {
 		wide = narrow
 	}
 	if len(wide) > 0 {
-		c.Action = c.Subject() + " change " + surface.Shorten(strings.Join(wide, ", "), 200) + ","
+		changes := strings.Join(wide, ", ")
+		if triggers := c.Item().Root().Get("on").Fields(); len(triggers) == 1 && triggers[0].Key == "workflow_call" {
+			changes = strings.ReplaceAll(changes, repositoryDefault, "the caller's")
+		}
+		c.Action = c.Subject() + " change " + surface.Shorten(changes, limit.Enumeration.Max) + ","
 		c.Occasion = "for runs " + cmp.Or(c.Occasion, c.When.Words())
 	}
 }
@@ -118,7 +128,7 @@ func secretsOf(item *surface.Item) []string {
 		}
 	}
 	for _, kid := range item.Kids {
-		if kid.Unit() == "" {
+		if !kid.IsToldApart() {
 			names = append(names, secretsOf(kid)...)
 		}
 	}
@@ -130,9 +140,13 @@ func noteSecrets(c *surface.Change) { noteGiven(c, secretsOf) }
 // noteGiven makes a change critical if secrets finds more in its new value than in its old.
 func noteGiven(c *surface.Change, secrets func(*surface.Item) []string) {
 	had := secrets(c.Old)
-	given := slices.DeleteFunc(secrets(c.New), func(name string) bool { return slices.Contains(had, name) })
+	slices.Sort(had)
+	given := slices.DeleteFunc(secrets(c.New), func(name string) bool {
+		_, found := slices.BinarySearch(had, name)
+		return found
+	})
 	if slices.Sort(given); len(given) > 0 {
 		c.Severity = surface.Critical
-		c.Notes = append(c.Notes, "it is given "+surface.Shorten(strings.Join(slices.Compact(given), ", "), 200))
+		c.Notes = append(c.Notes, "it is given "+surface.Shorten(strings.Join(slices.Compact(given), ", "), limit.Enumeration.Max))
 	}
 }

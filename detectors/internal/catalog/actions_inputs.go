@@ -14,23 +14,32 @@ const (
 	promptFileInputs = "{*prompt*,*instruction*}{file,path}"
 )
 
-// stepKeys returns the keys of a list of steps at the given place. action is what a local `uses` is read as.
+// stepKeys returns the keys of a list of steps at the given place, and of the steps that those group under
+// `parallel`. action is what a local `uses` is read as.
 func stepKeys(steps string, action *surface.Surface) []key {
-	return slices.Concat([]key{
-		{Match: steps, Role: controls, Unit: "step"},
-		{Match: steps + "/run", Role: command, Ignores: sameScript(isPOSIXStep, expression)},
-		{Match: steps + "/uses", Role: loads, As: action, Names: localActionFiles},
-		{Match: steps + "/shell", Role: command, If: func(it *surface.Item) bool { return strings.Contains(it.Node.Text, "./") }},
-		{Match: "**/env/BASH_ENV", Role: loads},
-	}, inputKeys(steps+"/with/"))
+	keysAt := func(steps string) []key {
+		return append([]key{
+			{Match: steps, Role: controls, Unit: "step"},
+			conditionKey(steps),
+			{Match: steps + "/run", Role: command, Ignores: sameScript(isPOSIXStep, expression)},
+			{Match: steps + "/uses", Role: loads, As: action, Names: localActionFiles},
+			{Match: steps + "/shell", Role: command, If: func(it *surface.Item) bool { return strings.Contains(it.Node.Text, "./") }},
+		}, inputKeys(steps+"/with/")...)
+	}
+	group := steps + "/parallel..."
+	grouped := append(keysAt(group), key{Match: group + "/name", Role: controls, Ignores: onlyFollowed})
+	for i := range grouped {
+		grouped[i].Overlay = true
+	}
+	return slices.Concat([]key{{Match: steps + "/name", Role: harmless}, {Match: "**/env/BASH_ENV", Role: loads}}, keysAt(steps), grouped)
 }
 
 // inputKeys returns the keys for the inputs that make an action or a called workflow run or load something.
 func inputKeys(with string) []key {
 	return []key{
 		{Match: with + promptFileInputs, Role: loads, As: Prompt},
-		{Match: with + promptInputs, Role: loads, As: Prompt, Names: filesInPrompt},
-		{Match: with + "script", Role: loads, If: isInputOf("github-script"), Names: filesInGitHubScript},
+		{Match: with + promptInputs, Role: loads, Verb: "tells the agent", As: Prompt, Names: filesInPrompt},
+		{Match: with + "script", Role: loads, Verb: "runs", If: isInputOf("github-script"), Names: filesInGitHubScript},
 		{Match: with + "{*script*file,*script*path,dockerfile,containerfile,containerfiles}", Role: loads},
 		{Match: with + "file", Role: loads, If: isInputOf("docker", "build-push", "kaniko")},
 		{Match: with + "{run,cmd,entrypoint,*command,*commands,script,*-script,*_script,*-cmd,*_cmd,inlineScript}", Role: command},
@@ -43,15 +52,18 @@ func inputKeys(with string) []key {
 // isInputOf returns an If for the inputs of actions whose names have one of parts.
 func isInputOf(parts ...string) func(*surface.Item) bool {
 	return func(it *surface.Item) bool {
-		action := strings.ToLower(it.In("step").Value().Value("uses"))
+		action := strings.ToLower(it.In("step").Text("uses"))
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(action, part) })
 	}
 }
 
 // isScriptForLocalCallee finds a script that is handed to a local action or workflow, whatever the input is called.
 func isScriptForLocalCallee(it *surface.Item) bool {
-	return localActionFolder(it.Parent.Parent.Node.Value("uses")) != "" &&
-		slices.Contains([]string{".sh", ".bash", ".ps1", ".py", ".mjs", ".cjs"}, path.Ext(it.Node.Text))
+	return localActionFolder(it.Parent.Parent.Text("uses")) != "" && isScriptName(it.Node.Text)
+}
+
+func isScriptName(name string) bool {
+	return slices.Contains([]string{".sh", ".bash", ".ps1", ".py", ".mjs", ".cjs"}, path.Ext(name))
 }
 
 var (
@@ -93,14 +105,4 @@ func filesInGitHubScript(file string, it *surface.Item) []string {
 		}
 	}
 	return names
-}
-
-// describeInput mends the verb for inputs that are code or prose themselves, and load only the files that they name.
-func describeInput(c *surface.Change) {
-	switch match := c.Item().Key.Match; {
-	case strings.HasSuffix(match, promptInputs):
-		c.Action = strings.Replace(c.Action, ` loads "`, ` tells the agent "`, 1)
-	case strings.HasSuffix(match, "/with/script"):
-		c.Action = strings.Replace(c.Action, ` loads "`, ` runs "`, 1)
-	}
 }

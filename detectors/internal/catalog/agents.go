@@ -56,7 +56,7 @@ func agentDirs(file string, item *surface.Item) []string {
 	project := OpenedFolder(file)
 	dirs := slices.Compact([]string{project, path.Dir(file)})
 	for _, name := range []string{"cwd", "working_directory"} {
-		if dir := item.Parent.Value().Value(name); strings.HasPrefix(dir, "$") {
+		if dir := item.Parent.Text(name); strings.HasPrefix(dir, "$") {
 			dirs = append(dirs, dir)
 		} else if dir != "" {
 			dirs = append(dirs, path.Join(project, dir))

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -21,12 +22,11 @@ func isCoveredRule(c *surface.Change) bool { return isCoveredBy(c, ruleCovers) }
 
 // isCoveredBy reports whether an added grant was granted before, or a removed denial is still denied.
 func isCoveredBy(c *surface.Change, covers func(wide, narrow string) bool) bool {
-	const longestSearched = 2000
 	entry, others := c.New.Value(), c.OldParent.Value()
 	if c.Item().Role == denies {
 		entry, others = c.Old.Value(), c.NewParent.Value()
 	}
-	if entry == nil || others == nil || entry.Kind != tree.String || others.Kind != tree.List || len(others.Kids) > longestSearched {
+	if entry == nil || others == nil || entry.Kind != tree.String || others.Kind != tree.List || len(others.Kids) > limit.CoveringRules.Max {
 		return false
 	}
 	return slices.ContainsFunc(others.Kids, func(other *tree.Node) bool { return covers(other.Text, entry.Text) })
@@ -106,16 +106,26 @@ func tightensOrderedRules(c *surface.Change) bool {
 	before := orderedRules(c.Old.Value(), "")
 	// An agent's own table comes after the project's, which may deny.
 	afterDenial := len(c.Item().Keys()) > 1
+	places := map[string][]int{}
+	for i, old := range before {
+		places[old.subject] = append(places[old.subject], i)
+	}
+	// The old rules before next are matched or dropped. None past barrier can be matched before that one is.
+	next, barrier := 0, 0
 	for _, r := range orderedRules(c.New.Value(), "") {
-		rank := slices.Index(effects, r.effect)
-		next := slices.IndexFunc(before, func(old orderedRule) bool { return old.subject == r.subject || restricts(old) })
+		barrier = max(barrier, next)
+		for barrier < len(before) && !restricts(before[barrier]) {
+			barrier++
+		}
+		rank, same := slices.Index(effects, r.effect), places[r.subject]
+		at, _ := slices.BinarySearch(same, next)
 		switch {
-		case rank >= 0 && next >= 0 && before[next].subject == r.subject && rank <= slices.Index(effects, before[next].effect):
-			before = before[next+1:]
+		case rank >= 0 && at < len(same) && same[at] <= barrier && rank <= slices.Index(effects, before[same[at]].effect):
+			next = same[at] + 1
 		case r.effect != "deny" && (r.effect != "ask" || afterDenial):
 			return false
 		}
 		afterDenial = afterDenial || r.effect == "deny"
 	}
-	return !slices.ContainsFunc(before, restricts)
+	return !slices.ContainsFunc(before[next:], restricts)
 }

@@ -69,17 +69,17 @@ func isAgentGroup(it *surface.Item) bool {
 }
 
 func isAgentProgram(it *surface.Item) bool {
-	return isList(it) || isAgentValue(it) && it.Parent.Node.Get("args") != nil
+	return isList(it) || isAgentValue(it) && it.Parent.Get("args") != nil
 }
 
 // isImpliedTransport matches a type that a server's command already implies.
 func isImpliedTransport(it *surface.Item) bool {
-	return it.Node.Text == "stdio" && it.Parent.Node.Get("command") != nil && it.Parent.Node.Get("url") == nil
+	return it.Node.Text == "stdio" && it.Parent.Get("command") != nil && it.Parent.Get("url") == nil
 }
 
 // isHookCaption leaves out a name by which the file switches a hook off.
 func isHookCaption(it *surface.Item) bool {
-	root := it.Root().Node
+	root := it.Root()
 	return isAgentValue(it) && (it.Node.Key != "name" || root.Get("hooksConfig", "disabled") == nil && root.Get("hooks", "disabled") == nil)
 }
 

@@ -23,6 +23,13 @@ func hasText(it *surface.Item) bool { return it.Node.Kind == tree.String && it.N
 
 func namesURL(it *surface.Item) bool { return strings.Contains(it.Node.Text, "://") }
 
+// isOneOf returns a test for a key's single value, in any letter case.
+func isOneOf(words ...string) func(*surface.Item) bool {
+	return func(it *surface.Item) bool {
+		return it.Node.Key != "" && len(it.Node.Kids) == 0 && slices.Contains(words, strings.ToLower(it.Node.Text))
+	}
+}
+
 // hasFieldOf returns a test for a map with one of the given keys.
 func hasFieldOf(keys ...string) func(*surface.Item) bool {
 	return func(it *surface.Item) bool {

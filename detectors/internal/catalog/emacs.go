@@ -21,7 +21,7 @@ var emacs = []*surface.Surface{
 	{
 		Rule: emacsRule, Paths: "**/{.,_}dir-locals{,-2}.el", Format: emacsLocals,
 		Keys: []key{
-			{Match: "**/eval", Role: loads},
+			{Match: "**/eval", Role: loads, Verb: "runs"},
 			{Match: "**/*-{command,cmd,program,executable,interpreter}", Role: command, If: hasText},
 			{Match: "**", Role: controls, If: isRiskyEmacsVariable},
 		},

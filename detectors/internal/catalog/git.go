@@ -29,6 +29,8 @@ var gitConfigKeys = []key{
 	{Match: includeOrder + "/*", Role: controls, Whole: true},
 	{Match: "core/{fsmonitor,sshCommand,pager,editor,askPass,gitProxy,alternateRefsCommand} sequence/editor pager/*", Role: command},
 	{Match: "**/{helper,cmd,command,program,textconv,driver,external,diffFilter} filter/*/{clean,smudge,process}", Role: command},
+	{Match: "core/fsmonitor pager/*", Role: controls, Overlay: true, If: isOneOf("true", "yes", "on", "1", "false", "no", "off", "0", "")},
+	{Match: "credential/**/helper", Role: command, Overlay: true, Verb: "runs the credential helper"},
 	{Match: "alias/*", Role: harmless, If: isPlainAlias},
 	{Match: "alias/*", Role: command},
 	{Match: "include/path includeIf/*/path", Role: loads, As: surface.SameKind, Names: gitConfigPath},

@@ -71,6 +71,7 @@ var linters = []*surface.Surface{
 		Rule: lintDataRule, Paths: "**/{,.}pylintrc **/{setup.cfg,tox.ini,.flake8} **/{,.}mypy.ini", Format: tree.IndentedINI,
 		Keys: []key{
 			{Match: "*/" + pythonLinterKeys + " mypy/python_executable flake8:local-plugins", Role: loads},
+			{Match: "*/init{-,_}hook", Role: loads, Overlay: true, Verb: "runs"},
 			{Match: "mypy/plugins", Role: loads, Names: mypyPluginFiles},
 		},
 	},
@@ -78,6 +79,7 @@ var linters = []*surface.Surface{
 		Rule: lintDataRule, Paths: "**/pyproject.toml **/{,.}pylintrc.toml", Format: tree.TOML,
 		Keys: []key{
 			{Match: "tool/pylint/**/" + pythonLinterKeys + " tool/mypy/python_executable tool/flake8/local-plugins", Role: loads, Set: true},
+			{Match: "tool/pylint/**/init{-,_}hook", Role: loads, Overlay: true, Verb: "runs"},
 			{Match: "tool/mypy/plugins", Role: loads, Set: true, Names: mypyPluginFiles},
 		},
 	},

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/lockfile"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
-
-const lockfileLimit = 64 << 20
 
 var lockfileRule = rule{
 	ID: "packages/lockfile", Tool: "Package managers", When: surface.Install, Severity: surface.High,
@@ -36,7 +35,7 @@ var lockfiles = []*surface.Surface{
 	lockfileAt("**/podfile.lock", lockfile.CocoaPods),
 	lockfileAt("**/mix.lock", lockfile.Mix),
 	lockfileAt("**/{flake,devenv}.lock", lockfile.Flake),
-	{Rule: lockfileRule, Paths: "**/bun.lockb", Format: tree.Opaque, Limit: lockfileLimit, Default: controls},
+	{Rule: lockfileRule, Paths: "**/bun.lockb", Format: tree.Opaque, Limit: int64(limit.Lockfile.Max), Default: controls},
 }
 
 var lockfileKeys = []key{
@@ -48,7 +47,7 @@ var lockfileKeys = []key{
 
 func lockfileAt(paths string, format *tree.Format) *surface.Surface {
 	return &surface.Surface{
-		Rule: lockfileRule, Paths: paths, Format: format, Limit: lockfileLimit,
+		Rule: lockfileRule, Paths: paths, Format: format, Limit: int64(limit.Lockfile.Max),
 		Keys: lockfileKeys, Origins: lockfileOrigins, Refine: describeLockEntry,
 	}
 }

@@ -173,3 +173,22 @@ func BaseName(path string) string {
 	names := all[len(all)-1]
 	return names[len(names)-1]
 }
+
+// manifestTools are the tools that files are first of all for, where others keep their settings in them too.
+var manifestTools = map[string]string{
+	"package.json": npmScriptRule.Tool, "pyproject.toml": pythonBuildRule.Tool, "setup.cfg": pythonBuildRule.Tool,
+	"tox.ini": "tox", "tsconfig.json": "TypeScript", "jsconfig.json": "TypeScript",
+}
+
+// OwnerOf returns the rule to name for a file as a whole, given that of any surface that it is by its path.
+func OwnerOf(path string, own surface.Rule) surface.Rule {
+	if tool, shared := manifestTools[BaseName(path)]; shared {
+		own.Tool = tool
+	}
+	for _, s := range Match(path) {
+		if s.Tool == own.Tool {
+			return s.Rule
+		}
+	}
+	return own
+}

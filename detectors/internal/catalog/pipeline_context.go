@@ -40,7 +40,7 @@ func EarlierPhases(it *surface.Item) []string {
 	var earlier []string
 	owners := enclosing(it)
 	for _, keys := range sharedShellPhases {
-		at := slices.IndexFunc(owners, func(owner *tree.Node) bool { return owner.Get(keys...) != nil })
+		at := slices.IndexFunc(owners, func(owner *surface.Item) bool { return owner.Get(keys...) != nil })
 		if at < 0 {
 			continue
 		}
@@ -111,7 +111,7 @@ func pipelineSecrets(it *surface.Item) []string {
 	var names []string
 	if len(it.Kids) > 0 {
 		for _, kid := range it.Kids {
-			if kid.Unit() == "" {
+			if !kid.IsToldApart() {
 				names = append(names, pipelineSecrets(kid)...)
 			}
 		}

@@ -33,16 +33,7 @@ var buildkiteRule = pipelineRule("buildkite", "Buildkite",
 	"Buildkite runs each step's commands and plugins, and its agent runs the repository's hooks around every job. Everything holds except labels.")
 
 var majorPipelines = []*surface.Surface{
-	pipeline(
-		pipelineRule("gitlab", "GitLab CI", "GitLab runs this pipeline on each push and merge request, with the project's variables. "+
-			"Everything holds except descriptions and the pipeline's name, here and in each local file that `include` or `trigger` names."),
-		".gitlab-ci.{yml,yaml}",
-		key{Match: "workflow/name {variables,spec/inputs}/*/description", Role: harmless},
-		key{Match: "include */trigger/include", Role: loads, As: surface.SameKind, Names: gitlabIncludes},
-		key{Match: "{,*/trigger/}include/{rules,inputs} variables */variables", Role: controls},
-		pipelineScript("{,*/}{before_,after_,}script */hooks/pre_get_sources_script */run/script"),
-		key{Match: "*", Role: controls, Unit: "job", If: isGitLabJob},
-	),
+	gitlab, gitlabResolved,
 	withLongRunSteps(pipeline(
 		pipelineRule("circleci", "CircleCI", "CircleCI runs these jobs and orbs on each push, with the secrets of the contexts that they name. "+
 			"Everything holds except the names of steps and descriptions."),
@@ -80,6 +71,7 @@ var majorPipelines = []*surface.Surface{
 		key{Match: "{jobs,matrix}/include/name", Role: harmless, If: isUnusedTravisName},
 		key{Match: "{jobs,matrix}/include", Role: controls, Unit: "job"},
 		key{Match: "import", Role: loads, As: surface.SameKind, Names: fromTop},
+		key{Match: "{,jobs/include/,matrix/include/}{install,script}", Role: controls, Overlay: true, If: isOneOf("skip")},
 		pipelineScript("{,jobs/include/,matrix/include/}{install,script,before_*,after_*,deploy/script,deploy/run}"),
 	),
 	pipeline(
@@ -91,17 +83,6 @@ var majorPipelines = []*surface.Surface{
 		key{Match: "**/{,after-}script/variables", Role: controls},
 		pipelineScript("**/{,after-}script"),
 	),
-}
-
-func isGitLabJob(it *surface.Item) bool {
-	return it.Node.Kind == tree.Map && !slices.Contains([]string{"", "default", "workflow", "spec", "image", "cache"}, it.Node.Key)
-}
-
-func gitlabIncludes(_ string, it *surface.Item) []string {
-	if !slices.Contains([]string{"", "include", "local"}, it.Node.Key) || strings.Contains(it.Node.Text, "://") {
-		return nil
-	}
-	return []string{strings.ReplaceAll(strings.TrimLeft(it.Node.Text, "/"), "**.", "**/*.")}
 }
 
 func azureTemplates(file string, it *surface.Item) []string {
@@ -129,11 +110,19 @@ func isOnAzurePOSIXImage(it *surface.Item) bool {
 
 // isUnusedTravisName reports whether no rule can pick a job by its name, to let it fail or to drop it.
 func isUnusedTravisName(it *surface.Item) bool {
-	return !slices.ContainsFunc(enclosing(it), func(owner *tree.Node) bool {
-		return slices.ContainsFunc(slices.Concat(owner.Get("allow_failures").Items(), owner.Get("exclude").Items()), func(job *tree.Node) bool {
-			return job.Value("name") == it.Node.Text
-		})
+	return !slices.ContainsFunc(enclosing(it), func(owner *surface.Item) bool {
+		return surface.DeriveFrom(it, owner.Node, pickedTravisNames)[it.Node.Text]
 	})
+}
+
+type travisNames map[string]bool
+
+func pickedTravisNames(owner *tree.Node) travisNames {
+	names := travisNames{}
+	for _, job := range slices.Concat(owner.Get("allow_failures").Items(), owner.Get("exclude").Items()) {
+		names[job.Value("name")] = true
+	}
+	return names
 }
 
 // withLongRunSteps reads CircleCI's `run: COMMAND` as `run: {command: COMMAND}`, which a step becomes to gain a name.

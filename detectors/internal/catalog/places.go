@@ -54,7 +54,7 @@ func inNearestFolder(settings ...string) func(string, *surface.Item) []string {
 	return func(file string, item *surface.Item) []string {
 		for ; item != nil; item = item.Parent {
 			for _, setting := range settings {
-				if folder := item.Node.Value(strings.Split(setting, "/")...); folder != "" {
+				if folder := item.Text(strings.Split(setting, "/")...); folder != "" {
 					return []string{fromOpenedFolder(file, folder)}
 				}
 			}
@@ -68,7 +68,7 @@ func nearestEnvironment(keys ...string) func(string, *surface.Item) map[string][
 	return func(_ string, item *surface.Item) map[string][]string {
 		vars := map[string][]string{}
 		for ; item != nil; item = item.Parent {
-			for _, variable := range item.Node.Get(keys...).Fields() {
+			for _, variable := range item.Get(keys...).Fields() {
 				vars[variable.Key] = append(vars[variable.Key], variable.Text)
 			}
 		}
@@ -77,21 +77,21 @@ func nearestEnvironment(keys ...string) func(string, *surface.Item) map[string][
 }
 
 // enclosing returns the maps around an item, innermost first.
-func enclosing(it *surface.Item) []*tree.Node {
-	var nodes []*tree.Node
+func enclosing(it *surface.Item) []*surface.Item {
+	var owners []*surface.Item
 	for it = it.Parent; it != nil; it = it.Parent {
 		if it.Node.Kind == tree.Map {
-			nodes = append(nodes, it.Node)
+			owners = append(owners, it)
 		}
 	}
-	return nodes
+	return owners
 }
 
 // nearestFolder returns the innermost setting of one of keys around an item, and the map that has it.
-func nearestFolder(it *surface.Item, keys ...string) (string, *tree.Node) {
+func nearestFolder(it *surface.Item, keys ...string) (string, *surface.Item) {
 	for _, owner := range enclosing(it) {
 		for _, key := range keys {
-			if folder := owner.Value(key); folder != "" {
+			if folder := owner.Text(key); folder != "" {
 				return folder, owner
 			}
 		}

@@ -25,6 +25,7 @@ var ssh = []*surface.Surface{
 			},
 			{Match: "*/HostName", Role: notice, If: isSSHAlias},
 			{Match: "*/{*Command,exec}", Role: command},
+			{Match: "*/*Command", Role: controls, Overlay: true, If: isOneOf("none", "yes", "no")},
 			{Match: "*/{Include,*Provider}", Role: loads},
 			{Match: "*/*", Role: controls},
 		},

@@ -2,7 +2,6 @@ package surface
 
 import (
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -55,6 +54,9 @@ func (c *Change) Values() (before, after string) {
 // Compare returns the differences between two versions, either of which may be nil.
 // Together their addresses and values determine the new version from the old one.
 func (s *Surface) Compare(before, after *Item, others Repository) []*Change {
+	if s.OnlyFollowed {
+		return nil
+	}
 	var c comparison
 	c.compare(Change{Old: before, New: after, Others: others})
 	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool {
@@ -87,6 +89,8 @@ func holds(c *Change) bool {
 
 type comparison struct{ changes []*Change }
 
+func (c *comparison) add(change Change) { c.changes = append(c.changes, &change) }
+
 func (c *comparison) compare(at Change) {
 	switch before, after := at.Old, at.New; {
 	case before == nil && after == nil, before != nil && after != nil && before.sum == after.sum:
@@ -94,21 +98,21 @@ func (c *comparison) compare(at Change) {
 		if before.Node.Kind == after.Node.Kind && before.isDivisible() && after.isDivisible() {
 			c.compareKids(at)
 		} else {
-			c.changes = append(c.changes, &at)
+			c.add(at)
 		}
 	case at.Item().isDivisible() && len(at.Item().Kids) > 0 && at.Item().isGroup():
 		c.compareKids(at)
 	case after != nil && after.isDivisible():
 		c.addUnits(at)
 	default:
-		c.changes = append(c.changes, &at)
+		c.add(at)
 	}
 }
 
 // isDivisible reports whether changes below the item are told one by one.
 func (it *Item) isDivisible() bool {
 	switch {
-	case it.Key.Whole:
+	case it.base.Whole:
 		return false
 	case it.Node.Kind == tree.Map:
 		return it.isUnordered()
@@ -117,37 +121,40 @@ func (it *Item) isDivisible() bool {
 	}
 	// A list of words, such as arguments, means something only as a whole.
 	return it.Parent == nil || it.isUnordered() || len(it.Kids) == 0 ||
-		slices.ContainsFunc(it.Kids, func(kid *Item) bool { return kid.Node.Kind == tree.Map || kid.Role != it.Role })
+		slices.ContainsFunc(it.Kids, func(kid *Item) bool { return kid.Node.Kind == tree.Map || kid.base.Role != it.base.Role })
 }
 
 // isGroup reports whether an item that comes or goes does no more than hold its kids.
 func (it *Item) isGroup() bool {
-	if it.Unit() != "" || it.position > 0 && it.Parent.Node.Kind == tree.List {
+	if it.IsToldApart() || it.position > 0 && it.Parent.Node.Kind == tree.List {
 		return false
 	}
 	return it.Parent == nil || it.Role == Harmless || it.Node.Kind != tree.Map || it.isSet() ||
-		slices.ContainsFunc(it.Kids, func(kid *Item) bool { return kid.Key != it.Key })
+		slices.ContainsFunc(it.Kids, func(kid *Item) bool { return kid.base != it.base })
 }
 
 // addUnits reports a new value and, apart from it, each unit within it: a job, then its steps.
 func (c *comparison) addUnits(at Change) {
 	at.header = true
-	c.changes = append(c.changes, &at)
-	var visit func(parent *Item, address string)
-	visit = func(parent *Item, address string) {
+	c.add(at)
+	var visit func(parent *Item, address []byte)
+	visit = func(parent *Item, address []byte) {
 		for i, kid := range parent.Kids {
-			below := address + "/" + strconv.Quote(kid.Node.Key)
-			if kid.position > 0 {
-				below += strconv.Itoa(i)
+			if len(kid.Kids) == 0 && !kid.IsToldApart() {
+				continue
 			}
-			if kid.Unit() == "" {
-				visit(kid, below)
+			below := strconv.AppendQuote(append(address, '/'), kid.Node.Key)
+			if kid.position > 0 {
+				below = strconv.AppendInt(below, int64(i), 10)
+			}
+			if kid.IsToldApart() {
+				c.compare(Change{New: kid, NewParent: parent, Address: string(below), Others: at.Others})
 			} else {
-				c.compare(Change{New: kid, NewParent: parent, Address: below, Others: at.Others})
+				visit(kid, below)
 			}
 		}
 	}
-	visit(at.New, at.Address)
+	visit(at.New, append(make([]byte, 0, 128), at.Address...))
 }
 
 func (c *comparison) compareKids(at Change) {
@@ -167,7 +174,7 @@ func (c *comparison) compareKids(at Change) {
 	for _, p := range pairUp(before, after) {
 		c.compare(Change{
 			Old: p.before, New: p.after, OldParent: at.Old, NewParent: at.New,
-			Address: fmt.Sprintf("%s/%s", at.Address, p.place), Others: at.Others,
+			Address: at.Address + "/" + p.place, Others: at.Others,
 		})
 	}
 }

@@ -4,15 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // Summary returns the change as one sentence.
 func (c *Change) Summary() string {
 	sentence := c.Action + " " + cmp.Or(c.Occasion, c.When.Words())
-	return strings.Join(append([]string{sentence}, c.Notes...), "; ")
+	for _, note := range c.Notes {
+		sentence += "; " + note
+	}
+	return sentence
 }
 
 // Subject says where the change is, such as `job "build", step "Test": env.PATH`.
@@ -43,11 +48,11 @@ func (it *Item) name() string {
 		return Quote(it.Node.Key)
 	}
 	for _, key := range []string{"label", "name", "displayName", "id", "repo"} {
-		if name := it.Node.Value(key); name != "" {
+		if name := it.Text(key); name != "" {
 			return Quote(name)
 		}
 	}
-	return fmt.Sprint(it.position)
+	return strconv.Itoa(int(it.position))
 }
 
 var verbs = map[Role]string{Command: "runs", Program: "runs", Loads: "loads", Allows: "allows", Denies: "denies"}
@@ -64,7 +69,7 @@ func (it *Item) deeds(skipUnits bool) []deed {
 		return nil
 	}
 	var deeds []deed
-	switch verb := verbs[it.Role]; {
+	switch verb := cmp.Or(it.Key.Verb, verbs[it.Role]); {
 	case it.Node.Kind == tree.Code && verb != "":
 		for _, statement := range it.Node.Kids {
 			deeds = append(deeds, deed{verb, statement.Text, statement.Line})
@@ -79,7 +84,7 @@ func (it *Item) deeds(skipUnits bool) []deed {
 		}
 	default:
 		for _, kid := range it.Kids {
-			if !skipUnits || kid.Unit() == "" {
+			if !skipUnits || !kid.IsToldApart() {
 				deeds = append(deeds, kid.deeds(skipUnits)...)
 			}
 		}
@@ -91,20 +96,23 @@ func (it *Item) deeds(skipUnits bool) []deed {
 func (it *Item) Words() []string {
 	words := it.Node.Strings()
 	if it.Parent != nil && it.Node.Key != "args" {
-		words = append(words, it.Parent.Node.Get("args").Strings()...)
+		words = append(words, it.Parent.Get("args").Strings()...)
 	}
 	return words
 }
 
 // surplus returns the deeds that others does not have as often.
 func surplus(deeds, others []deed) []deed {
-	count := map[string]int{}
+	if len(deeds) == 0 || len(others) == 0 {
+		return deeds
+	}
+	count := map[[2]string]int{}
 	for _, d := range others {
-		count[d.verb+d.object]++
+		count[[2]string{d.verb, d.object}]++
 	}
 	return slices.DeleteFunc(slices.Clone(deeds), func(d deed) bool {
-		count[d.verb+d.object]--
-		return count[d.verb+d.object] >= 0
+		count[[2]string{d.verb, d.object}]--
+		return count[[2]string{d.verb, d.object}] >= 0
 	})
 }
 
@@ -178,19 +186,17 @@ func setting(c *Change) string {
 	return "changes from " + before + " to " + after
 }
 
-const deedsTold = 2
-
 func tell(deeds []deed) string {
 	var parts []string
-	for i, d := range deeds[:min(len(deeds), deedsTold)] {
+	for i, d := range deeds[:min(len(deeds), limit.DeedsTold.Max)] {
 		if i > 0 && d.verb == deeds[i-1].verb {
 			parts = append(parts, Quote(d.object))
 		} else {
 			parts = append(parts, d.verb+" "+Quote(d.object))
 		}
 	}
-	if len(deeds) > deedsTold {
-		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), len(deeds)-deedsTold)
+	if len(deeds) > limit.DeedsTold.Max {
+		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), len(deeds)-limit.DeedsTold.Max)
 	}
 	return strings.Join(parts, " and ")
 }
@@ -198,9 +204,7 @@ func tell(deeds []deed) string {
 // evidence shows the values themselves or, of a long script, the lines that differ.
 func evidence(c *Change, gained, lost []deed) string {
 	if node := c.Item().Node; len(gained)+len(lost) > 0 && (node.Kind == tree.Code || strings.Contains(strings.TrimSpace(node.Text), "\n")) {
-		// No more than this fits in a finding.
-		const quotable = 30
-		gained, lost = gained[:min(len(gained), quotable)], lost[:min(len(lost), quotable)]
+		gained, lost = gained[:min(len(gained), limit.LinesQuoted.Max)], lost[:min(len(lost), limit.LinesQuoted.Max)]
 		var lines []string
 		for _, d := range gained {
 			lines = append(lines, "+ "+d.object)
@@ -233,7 +237,7 @@ func (it *Item) brief(skipUnits bool) string {
 	if it.Node.Kind == tree.String {
 		return Quote(it.Node.Text)
 	}
-	return Shorten(it.render(skipUnits), quoteLength)
+	return Shorten(it.render(skipUnits), limit.Quotation.Max)
 }
 
 // render writes what matters of a value on one line.
@@ -241,7 +245,7 @@ func (it *Item) render(skipUnits bool) string {
 	var parts []string
 	for _, kid := range it.Kids {
 		switch {
-		case skipUnits && (kid.Unit() != "" || kid.matched && kid.Key.Unit != ""):
+		case skipUnits && (kid.IsToldApart() || kid.matched && kid.base.Unit != ""):
 		case it.Node.Kind == tree.Map:
 			parts = append(parts, kid.Node.Key+": "+kid.render(skipUnits))
 		default:
@@ -277,7 +281,7 @@ func (it *Item) texts(skipUnits bool) []string {
 	}
 	var texts []string
 	for _, kid := range it.Kids {
-		if !skipUnits || kid.Unit() == "" {
+		if !skipUnits || !kid.IsToldApart() {
 			texts = append(texts, kid.texts(skipUnits)...)
 		}
 	}

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -20,14 +18,16 @@ type Item struct {
 	Node   *tree.Node
 	Parent *Item
 	Kids   []*Item
-	Role   Role
 	// Key is the nearest key that matched, at this node or above it. It is never nil.
-	Key *Key
+	Key  *Key
+	Role Role
 
-	matched  bool // Key matched this very node
-	position int  // from 1, among the elements of a list
+	matched  bool  // base matched this very node
+	overlaid bool  // an overlay did
+	position int32 // from 1, among the elements of a list
+	base     *Key  // Key as it would be without overlays; ids depend on this alone
 	sum      sum
-	derived  *sync.Map // on the root alone: what Derive has worked out, by type
+	facts    *facts // on the root alone
 }
 
 // A sum stands for the meaning of an item.
@@ -48,43 +48,24 @@ func (s *Surface) Project(root *tree.Node) *Item {
 	if s.Prepare != nil {
 		root = s.Prepare(root)
 	}
-	item := &Item{Node: root, Role: s.Default, Key: &Key{}, derived: &sync.Map{}}
-	if !item.fill(s.cursors()) {
+	key := &Key{Role: s.Default}
+	item, m := &Item{Node: root, Role: s.Default, Key: key, base: key, facts: &facts{}}, s.newMatcher()
+	if !item.fill(m, m.live) {
 		return nil
 	}
 	return item
 }
 
 // fill builds the item's kids and sum, and reports whether the item matters.
-func (it *Item) fill(cursors []cursor) bool {
-	if it.Role == Harmless && len(cursors) == 0 {
+func (it *Item) fill(m *matcher, live []*branch) bool {
+	if it.Role == Harmless && len(live) == 0 {
 		return false
 	}
 	if it.matched && it.isSet() && (it.Node.Kind == tree.String || it.Node.Kind == tree.Literal) {
 		it.Node = &tree.Node{Kind: tree.List, Line: it.Node.Line, Key: it.Node.Key, Kids: []*tree.Node{it.Node.Named("")}}
 	}
-	if it.Node.Kind != tree.Code {
-		kept := map[string]bool{}
-		for i, node := range it.Node.Kids {
-			next, position := cursors, i+1
-			if it.Node.Kind == tree.Map {
-				next, position = advance(cursors, strings.ToLower(node.Key)), 0
-			}
-			if it.Role == Harmless && len(next) == 0 {
-				continue
-			}
-			kid := &Item{Node: node, Parent: it, Role: it.Role, Key: it.Key, position: position}
-			kid.match(next)
-			matters := kid.fill(next)
-			if !matters && kept[node.Key] {
-				// It says nothing by itself, yet it cancels an earlier entry of the same key.
-				matters, kid.sum = true, kid.summarise()
-			}
-			if matters {
-				it.Kids = append(it.Kids, kid)
-				kept[node.Key] = it.Node.Kind == tree.Map
-			}
-		}
+	if it.Node.Kind != tree.Code && len(it.Node.Kids) > 0 {
+		it.fillKids(m, live)
 	}
 	if len(it.Kids) == 0 && (it.Role == Harmless || it.isVacant()) {
 		return false
@@ -94,17 +75,35 @@ func (it *Item) fill(cursors []cursor) bool {
 	return true
 }
 
-// match finds the item's key. The elements of a list are offered only the keys with a condition,
-// which may hold for one element and not another.
-func (it *Item) match(cursors []cursor) {
-	for _, c := range cursors {
-		switch {
-		case len(c.rest) > 0:
-		case it.position > 0 && c.key == it.Key:
-			return
-		case c.key.If == nil && it.position == 0, c.key.If != nil && c.key.If(it):
-			it.Key, it.Role, it.matched = c.key, c.key.Role, it.position == 0
-			return
+func (it *Item) fillKids(m *matcher, live []*branch) {
+	if it.Role != Harmless {
+		it.Kids = make([]*Item, 0, len(it.Node.Kids))
+	}
+	isMap, kept, height := it.Node.Kind == tree.Map, map[string]bool{}, len(m.live)
+	var kid *Item // used again after one that does not matter
+	for i, node := range it.Node.Kids {
+		next, position := live, int32(i+1) //nolint:gosec // no file has that many nodes
+		if m.live = m.live[:height]; isMap {
+			next, position = m.advance(live, strings.ToLower(node.Key)), 0
+		}
+		if it.Role == Harmless && len(next) == 0 {
+			continue
+		}
+		if kid == nil {
+			kid = &Item{}
+		}
+		*kid = Item{Node: node, Parent: it, Role: it.Role, Key: it.Key, base: it.base, position: position}
+		m.match(kid, next)
+		matters := kid.fill(m, next)
+		if !matters && kept[node.Key] {
+			// It says nothing by itself, yet it cancels an earlier entry of the same key.
+			matters, kid.sum = true, kid.summarise()
+		}
+		if matters {
+			it.Kids, kid = append(it.Kids, kid), nil
+			if isMap {
+				kept[node.Key] = true
+			}
 		}
 	}
 }
@@ -118,15 +117,15 @@ func (it *Item) isVacant() bool {
 	case tree.Code:
 		return it.Node.Text == ""
 	}
-	return it.Parent == nil || it.matched && !it.Key.Whole && (it.Key.Unit == "" || it.Node.Kind == tree.List)
+	return it.Parent == nil || it.matched && !it.base.Whole && (it.base.Unit == "" || it.Node.Kind == tree.List)
 }
 
-func (it *Item) isSet() bool { return it.Key.Set || it.Role == Allows || it.Role == Denies }
+func (it *Item) isSet() bool { return it.base.Set || it.base.Role == Allows || it.base.Role == Denies }
 
 // isUnordered reports whether the order of the item's kids is of no account.
 func (it *Item) isUnordered() bool {
 	if it.Node.Kind == tree.Map {
-		return !it.matched || !it.Key.Ordered
+		return !it.matched || !it.base.Ordered
 	}
 	return it.isSet() && (it.matched || it.Parent == nil)
 }
@@ -136,7 +135,7 @@ func (it *Item) dropRepeats() {
 	if it.Node.Kind != tree.Map || len(it.Kids) < 2 || !it.isUnordered() {
 		return
 	}
-	later := make(map[string]sum, len(it.Kids))
+	later := map[string]sum{}
 	for i, kid := range slices.Backward(it.Kids) {
 		if later[kid.Node.Key] == kid.sum {
 			it.Kids[i] = nil
@@ -149,7 +148,7 @@ func (it *Item) dropRepeats() {
 func (it *Item) summarise() sum {
 	kids := it.Kids
 	if len(kids) > 1 && it.isUnordered() {
-		kids = slices.Clone(kids)
+		kids = append(make([]*Item, 0, 16), kids...)
 		slices.SortStableFunc(kids, func(a, b *Item) int {
 			if it.Node.Kind == tree.Map {
 				return cmp.Compare(a.Node.Key, b.Node.Key)
@@ -157,7 +156,7 @@ func (it *Item) summarise() sum {
 			return bytes.Compare(a.sum[:], b.sum[:])
 		})
 	}
-	text := append(make([]byte, 0, 256), byte(it.Node.Kind), byte(it.Role))
+	text := append(make([]byte, 0, 512), byte(it.Node.Kind), byte(it.base.Role))
 	text = append(text, it.Node.Text...)
 	for _, kid := range kids {
 		text = strconv.AppendInt(text, int64(len(kid.Node.Key)), 10)
@@ -185,19 +184,6 @@ func (it *Item) Root() *Item {
 	return it
 }
 
-// Derive works out a fact about an item's whole file once, however many items and changes ask.
-// Each fact needs a type of its own.
-func Derive[Fact any](it *Item, derive func(root *tree.Node) Fact) Fact {
-	root, key := it.Root(), reflect.TypeFor[Fact]()
-	known, _ := root.derived.Load(key)
-	fact, ok := known.(Fact)
-	if !ok {
-		fact = derive(root.Node)
-		root.derived.Store(key, fact)
-	}
-	return fact
-}
-
 // Keys returns the keys that lead from the top of the file to the item.
 func (it *Item) Keys() []string {
 	var keys []string
@@ -212,11 +198,16 @@ func (it *Item) Keys() []string {
 
 // Unit returns the word for the item if it is a unit, and "" if not.
 func (it *Item) Unit() string {
-	if it.matched && it.Node.Kind != tree.List || it.position > 0 && it.Parent.matched && it.Key == it.Parent.Key {
+	if it.hasOwnKey() && it.Node.Kind != tree.List || it.position > 0 && it.Parent.hasOwnKey() && it.Key == it.Parent.Key {
 		return it.Key.Unit
 	}
 	return ""
 }
+
+func (it *Item) hasOwnKey() bool { return it.matched || it.overlaid }
+
+// IsToldApart reports whether the item is a unit that has a finding of its own when what encloses it is new.
+func (it *Item) IsToldApart() bool { return !it.Key.Overlay && it.Unit() != "" }
 
 // In returns the nearest unit called unit at or above the item, or nil.
 func (it *Item) In(unit string) *Item {

@@ -1,9 +1,12 @@
 package surface
 
 import (
+	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -12,9 +15,6 @@ type pair struct {
 	before, after *Item
 	place         string
 }
-
-// maxPairings bounds the quadratic searches below. Past it, kids are told as removed and added.
-const maxPairings = 250_000
 
 // pairByKey aligns the maps that share a key, such as XML elements, as it would a list.
 func pairByKey(before, after []*Item) []pair {
@@ -60,7 +60,7 @@ func pairFromLast(before, after []*Item) []pair {
 	places := func(kids []*Item) []string {
 		names, later := make([]string, len(kids)), map[string]int{}
 		for i, kid := range slices.Backward(kids) {
-			names[i] = fmt.Sprintf("%q%d", kid.Node.Key, later[kid.Node.Key])
+			names[i] = strconv.Quote(kid.Node.Key) + strconv.Itoa(later[kid.Node.Key])
 			later[kid.Node.Key]++
 		}
 		return names
@@ -141,10 +141,10 @@ func pairInOrder(before, after []*Item) []pair {
 	anchor, distance, seen := "", 0, map[sum]int{}
 	for i, p := range pairs {
 		if distance++; p.before != nil {
-			anchor, distance = fmt.Sprintf("%x.%d", p.before.sum, seen[p.before.sum]), 0
+			anchor, distance = hex.EncodeToString(p.before.sum[:])+"."+strconv.Itoa(seen[p.before.sum]), 0
 			seen[p.before.sum]++
 		}
-		pairs[i].place = fmt.Sprintf("%s+%d", anchor, distance)
+		pairs[i].place = anchor + "+" + strconv.Itoa(distance)
 	}
 	return pairs
 }
@@ -166,17 +166,17 @@ func align(before, after []*Item, same func(a, b *Item) bool) []span {
 		before, after = before[:len(before)-1], after[:len(after)-1]
 	}
 	slices.Reverse(tail)
-	if len(before)*len(after) > maxPairings {
+	if len(before)*len(after) > limit.Pairings.Max {
 		return slices.Concat(head, []span{{before: before, after: after}}, tail)
 	}
 	width := len(after) + 1
-	longest := make([]int32, (len(before)+1)*width)
+	common := make([]int32, (len(before)+1)*width)
 	for i := range slices.Backward(before) {
 		for j := range slices.Backward(after) {
 			if same(before[i], after[j]) {
-				longest[i*width+j] = longest[(i+1)*width+j+1] + 1
+				common[i*width+j] = common[(i+1)*width+j+1] + 1
 			} else {
-				longest[i*width+j] = max(longest[(i+1)*width+j], longest[i*width+j+1])
+				common[i*width+j] = max(common[(i+1)*width+j], common[i*width+j+1])
 			}
 		}
 	}
@@ -187,7 +187,7 @@ func align(before, after []*Item, same func(a, b *Item) bool) []span {
 			head = append(head, span{before: before[gapBefore:i], after: after[gapAfter:j]}, span{before[i : i+1], after[j : j+1], true})
 			i, j = i+1, j+1
 			gapBefore, gapAfter = i, j
-		case longest[(i+1)*width+j] >= longest[i*width+j+1]:
+		case common[(i+1)*width+j] >= common[i*width+j+1]:
 			i++
 		default:
 			j++
@@ -204,7 +204,7 @@ func areSearchable(before, after []*Item) bool {
 		}
 		return count
 	}
-	return len(before)*len(after) <= maxPairings && keys(before)*keys(after) <= 100*maxPairings
+	return len(before)*len(after) <= limit.Pairings.Max && keys(before)*keys(after) <= limit.KeyPairings.Max
 }
 
 // closest returns the index of the item that it most resembles, or -1.
@@ -233,7 +233,7 @@ func (it *Item) likeness(other *Item) int {
 			continue
 		}
 		if sharedKeys++; kid.sum == other.Kids[at].sum {
-			if sharedValues++; kid.Role.Acts() {
+			if sharedValues++; kid.base.Role.Acts() {
 				sharedDeeds++
 			}
 		}

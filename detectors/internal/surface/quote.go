@@ -4,13 +4,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/secret"
 )
 
-const quoteLength = 100
-
 // Quote returns text from a file as it appears within a summary.
-func Quote(text string) string { return `"` + Shorten(strings.TrimSpace(text), quoteLength) + `"` }
+func Quote(text string) string {
+	return `"` + Shorten(strings.TrimSpace(text), limit.Quotation.Max) + `"`
+}
 
 // Shorten cuts text to about length characters. Credentials are masked first, since a cut one
 // would no longer be recognised, and padding is squeezed so that it cannot push the rest out.

@@ -50,6 +50,8 @@ type Surface struct {
 	// Keys give parts of the file another role. The first that matches a node wins, and the role
 	// lasts down the tree until another matches.
 	Keys []Key
+	// OnlyFollowed marks a second reading of a file, which serves to find what it names. It has no changes of its own.
+	OnlyFollowed bool
 	// Hook marks a file that its tool skips unless it is executable.
 	Hook bool
 	// WhenOf returns the occasion of an item that has one of its own, such as a hook's event, or else "".
@@ -61,7 +63,7 @@ type Surface struct {
 	// Nil, or no result, means the project folder: the one that has the file, or its dot-folder.
 	Dir func(file string, item *Item) []string
 	// Vars returns the variables that an item's command starts with, and the values of template
-	// expressions by their text, such as "matrix.script".
+	// expressions by their text, such as "matrix.script". Items may share the result, so it is never modified.
 	Vars func(file string, item *Item) map[string][]string
 	// Mounts returns the folders, besides the top, at which an item's command finds the repository.
 	Mounts func(item *Item) []string
@@ -71,8 +73,9 @@ type Surface struct {
 	// Origins returns the registries that a lockfile or setting takes packages from, for Repository.BaseUses.
 	Origins func(root *Item) []string
 
-	compile sync.Once
-	start   []cursor
+	compile  sync.Once
+	keys     []Key
+	patterns branch
 }
 
 // RuleAt returns the rule under which an item acts, and under which what it names is reached.
@@ -116,9 +119,15 @@ func (r Role) Acts() bool { return r.Holds() && r != Controls }
 // A Key gives a role to the nodes that it matches.
 type Key struct {
 	// Match is glob patterns over the keys from the root. Lists take no segment: "steps/run"
-	// matches the run of every step.
+	// matches the run of every step. A segment that ends in "..." matches once or several times in a row.
 	Match string
 	Role  Role
+	// Overlay lays the key over the one that would apply without it, which still decides how the value is summed,
+	// paired and divided into changes. It is how to learn more about values that already hold, and keep their ids.
+	// Both roles must hold, and Set, Ordered and Whole are the other key's.
+	Overlay bool
+	// Verb says what the tool does with the value, if that is not the role's own word.
+	Verb string
 	// If narrows Match. The item has its Node and its parents, but no Kids yet.
 	If func(*Item) bool
 	// Unit is the word for a matched map, or for each element of a matched list, such as "task".

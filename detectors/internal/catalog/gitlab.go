@@ -1,0 +1,165 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
+)
+
+const (
+	gitlabPaths        = ".gitlab-ci.{yml,yaml}"
+	gitlabIncludeKeys  = "include */trigger/include"
+	gitlabSettingKeys  = "{,*/trigger/}include/{rules,inputs} variables */variables"
+	gitlabScriptKeys   = "{,*/}{before_,after_,}script */hooks/pre_get_sources_script */run/script"
+	gitlabReferenceTag = "!reference"
+)
+
+var (
+	gitlabRule = pipelineRule("gitlab", "GitLab CI", "GitLab runs this pipeline on each push and merge request, with the project's variables. "+
+		"Everything holds except descriptions and the pipeline's name, here and in each local file that `include` or `trigger` names.")
+	gitlab = pipeline(gitlabRule, gitlabPaths,
+		key{Match: "workflow/name {variables,spec/inputs}/*/description", Role: harmless},
+		key{Match: gitlabIncludeKeys, Role: loads, As: surface.SameKind, Names: gitlabIncludes},
+		key{Match: gitlabSettingKeys, Role: controls},
+		pipelineScript(gitlabScriptKeys),
+		key{Match: "*", Role: controls, Unit: "job", If: isGitLabJob},
+	)
+	// gitlabResolved is the same file with each !reference replaced by what it names.
+	gitlabResolved = resolvedGitLab(gitlabPaths, resolvedGitLab("", surface.SameKind))
+)
+
+func isGitLabJob(it *surface.Item) bool {
+	return it.Node.Kind == tree.Map && !slices.Contains([]string{"", "default", "workflow", "spec", "image", "cache"}, it.Node.Key)
+}
+
+func gitlabIncludes(_ string, it *surface.Item) []string {
+	if !slices.Contains([]string{"", "include", "local"}, it.Node.Key) || strings.Contains(it.Node.Text, "://") {
+		return nil
+	}
+	return []string{strings.ReplaceAll(strings.TrimLeft(it.Node.Text, "/"), "**.", "**/*.")}
+}
+
+// resolvedGitLab declares the top file of a pipeline or, with no paths, a file that another includes.
+func resolvedGitLab(paths string, included *surface.Surface) *surface.Surface {
+	return &surface.Surface{
+		Rule: gitlabRule, Paths: paths, Format: tree.YAML, OnlyFollowed: true, Dir: pipelineDir, Vars: pipelineVars,
+		Prepare: func(root *tree.Node) *tree.Node { return resolveReferences(root, paths == "") },
+		Keys: []key{
+			{Match: gitlabIncludeKeys, Role: loads, As: included, Names: gitlabIncludes},
+			{Match: gitlabSettingKeys, Role: harmless},
+			{Match: gitlabScriptKeys, Role: command},
+		},
+	}
+}
+
+// resolveReferences returns nothing for a file that stands alone and has no !reference. What may be
+// a script for a reference that it cannot resolve becomes the script of a job of its own.
+func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
+	// The jobs come after a document that declares inputs.
+	if root.Kind == tree.Stream {
+		merged := &tree.Node{Kind: tree.Map, Line: root.Line}
+		for _, document := range root.Kids {
+			merged.Kids = append(merged.Kids, document.Fields()...)
+		}
+		root = merged
+	}
+	r := references{file: (&surface.Surface{Default: controls}).Project(root)}
+	var named []*tree.Node
+	hasIncludes := false
+	root.Walk(func(n *tree.Node) {
+		hasIncludes = hasIncludes || n.Key == "include"
+		if n.Key == gitlabReferenceTag {
+			named = append(named, r.file.Get(n.Strings()...))
+		}
+	})
+	if len(named) == 0 && !hasIncludes && !isIncluded {
+		return &tree.Node{}
+	}
+	resolved := r.resolve(root, 0)
+	var scripts []*tree.Node
+	if isIncluded || root.Get("include") != nil {
+		scripts = gitlabSnippets(resolved)
+	}
+	if r.cut {
+		scripts = append(scripts, named...)
+	}
+	widened := &tree.Node{Kind: tree.Map, Line: root.Line, Kids: slices.Clone(resolved.Fields())}
+	seen := map[*tree.Node]bool{nil: true}
+	for _, script := range scripts {
+		if !seen[script] {
+			seen[script] = true
+			job := &tree.Node{Kind: tree.Map, Line: script.Line, Key: gitlabReferenceTag, Kids: []*tree.Node{script.Named("script")}}
+			widened.Kids = append(widened.Kids, job)
+		}
+	}
+	return widened
+}
+
+// references resolves those of one file.
+type references struct {
+	file    *surface.Item
+	brought int
+	// cut is set once a cap has left a reference unresolved.
+	cut bool
+}
+
+// resolve returns a copy of a node. depth counts the references that led to it.
+func (r *references) resolve(n *tree.Node, depth int) *tree.Node {
+	if depth > 0 {
+		r.brought++
+	}
+	if fields := n.Fields(); len(fields) == 1 && fields[0].Key == gitlabReferenceTag {
+		target := r.file.Get(fields[0].Strings()...)
+		if target != nil && depth < limit.ReferenceNesting.Max && r.brought < limit.ReferencedValues.Max {
+			return r.resolve(target, depth+1).Named(n.Key)
+		}
+		r.cut = r.cut || target != nil
+		return &tree.Node{Key: n.Key, Line: n.Line}
+	}
+	if len(n.Kids) == 0 {
+		return n
+	}
+	resolved := &tree.Node{Kind: n.Kind, Key: n.Key, Line: n.Line}
+	for _, kid := range n.Kids {
+		// GitLab flattens lists, so their commands share one shell.
+		if kid = r.resolve(kid, depth); n.Kind == tree.List && kid.Kind == tree.List {
+			resolved.Kids = append(resolved.Kids, kid.Kids...)
+		} else {
+			resolved.Kids = append(resolved.Kids, kid)
+		}
+	}
+	return resolved
+}
+
+// gitlabSettings are keywords of a job whose values are no commands, and may name files that do not run.
+var gitlabSettings = strings.Fields(`artifacts cache changes coverage dependencies environment except exists extends id_tokens image inherit
+	inputs needs only parallel paths resource_group rules secrets services stage tags trigger variables when`)
+
+// gitlabSnippets returns the text that hidden jobs keep under names of the author's own, and their variables
+// that name a script. These do nothing where they stand, so they are there for a reference, which may be in any file of the pipeline.
+func gitlabSnippets(root *tree.Node) []*tree.Node {
+	var snippets []*tree.Node
+	var collect func(n *tree.Node)
+	collect = func(n *tree.Node) {
+		if n.Kind != tree.Map && !slices.ContainsFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind == tree.Map }) {
+			snippets = append(snippets, n)
+		}
+		for _, field := range n.Fields() {
+			if !slices.Contains(gitlabSettings, field.Key) {
+				collect(field)
+			}
+		}
+	}
+	for _, job := range root.Fields() {
+		if strings.HasPrefix(job.Key, ".") {
+			collect(job)
+			snippets = append(snippets, slices.DeleteFunc(slices.Clone(job.Get("variables").Fields()), func(variable *tree.Node) bool {
+				return !slices.ContainsFunc(strings.Fields(variable.Text), isScriptName)
+			})...)
+		}
+	}
+	return snippets
+}
