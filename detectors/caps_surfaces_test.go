@@ -39,6 +39,9 @@ func init() {
 			allowed := `{"permissions": {"allow": [` + numberedLines(`"Read(f%d)",`, limit.CoveringRules.Max)
 			return edit(settings, allowed+`"Edit(a)"]}}`, allowed+`"Edit(a)", "Edit(b)"]}}`)
 		}},
+		pastCap{cap: limit.Lockfile, path: "yarn.lock", change: func() detectors.Change {
+			return edit("yarn.lock", "", strings.Repeat("\n", limit.Lockfile.Max+1))
+		}},
 		pastCap{cap: limit.ReferencedValues, path: "x.sh", change: func() detectors.Change {
 			return referenced(".wide: {s: [" + strings.Repeat("a,", 1000) + "]}\nj:\n tags:\n" +
 				strings.Repeat(" - !reference [.wide, s]\n", limit.ReferencedValues.Max/1000) + " script: !reference [.last, s]\n")

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
@@ -40,5 +39,5 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("audit %s: %w", revision, err)
 	}
-	return output.WriteInventory(os.Stdout, c.Format, revision, findings)
+	return output.WriteInventory(output.Stdout, c.Format, revision, findings)
 }

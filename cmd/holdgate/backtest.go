@@ -55,7 +55,7 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 	}
 	result, err := backtest.Replay{
 		Repo: repo, Head: head, Last: c.Last, SetPolicy: setPolicy,
-		Progress: output.BacktestProgress(os.Stderr, term.IsTerminal(int(os.Stderr.Fd()))),
+		Progress: output.BacktestProgress(output.Stderr, term.IsTerminal(int(os.Stderr.Fd()))),
 	}.Run(ctx)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 	if len(result.Commits) == 0 {
 		return fmt.Errorf("there is no history to replay: %s", output.DescribeBoundary(*result.Boundary))
 	}
-	if err := output.WriteBacktest(os.Stdout, c.Format, gitrepo.ShortName(revision), result); err != nil {
+	if err := output.WriteBacktest(output.Stdout, c.Format, gitrepo.ShortName(revision), result); err != nil {
 		return err
 	}
 	if result.Errors > 0 {

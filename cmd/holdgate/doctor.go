@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"github.com/holdgate/holdgate/app"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 )
 
 type doctorCommand struct {
@@ -22,6 +22,6 @@ Example:
 
 func (c *doctorCommand) Run(ctx context.Context) error {
 	return c.App.ask(func(client *app.Client, appID int64) (bool, error) {
-		return client.Doctor(ctx, os.Stdout, c.Target, appID)
+		return client.Doctor(ctx, output.Stdout, c.Target, appID)
 	})
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ type explainCommand struct {
 func (c *explainCommand) Run() error {
 	rules, id := detectors.Rules(), strings.ToLower(strings.TrimSpace(c.Rule))
 	if at := slices.IndexFunc(rules, func(rule detectors.Rule) bool { return rule.ID == id }); at >= 0 {
-		return output.WriteRule(os.Stdout, rules[at])
+		return output.WriteRule(output.Stdout, rules[at])
 	}
 	hint := ""
 	if near := suggest.Rules(rules, id); len(near) > 0 {

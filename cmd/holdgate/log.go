@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -36,7 +35,7 @@ func (c *logCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return output.AuditLog.Write(os.Stdout, os.Stderr, c.Listing.Format, func(each func(app.AuditEntry) error) error {
+	return output.AuditLog.Write(output.Stdout, output.Stderr, c.Listing.Format, func(each func(app.AuditEntry) error) error {
 		return app.ReadAudit(ctx, c.Listing.database(), filter, each)
 	})
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 	"github.com/holdgate/holdgate/detectors"
 )
 
@@ -82,7 +83,7 @@ func exitStatus(command func() error) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			complain(fmt.Sprint("internal error: ", cause))
-			_, _ = os.Stderr.Write(debug.Stack())
+			_, _ = output.Stderr.Write(debug.Stack())
 			status = exitError
 		}
 	}()
@@ -101,5 +102,5 @@ func exitStatus(command func() error) (status int) {
 
 // complain writes to standard error. The message may quote the change under judgement.
 func complain(message string) {
-	fmt.Fprintln(os.Stderr, "holdgate:", detectors.Printable(strings.TrimSpace(message)))
+	fmt.Fprintln(output.Stderr, "holdgate:", detectors.Printable(strings.TrimSpace(message)))
 }

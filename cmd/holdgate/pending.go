@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
@@ -26,7 +25,7 @@ func (c *pendingCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return output.Pending.Write(os.Stdout, os.Stderr, c.Listing.Format, func(each func(app.Pending) error) error {
+	return output.Pending.Write(output.Stdout, output.Stderr, c.Listing.Format, func(each func(app.Pending) error) error {
 		for _, p := range all {
 			if err := each(p); err != nil {
 				return err

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/policycheck"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/policyschema"
 	"github.com/holdgate/holdgate/detectors"
@@ -36,7 +37,7 @@ An editor uses it once .github/holdgate.yml starts with this line:
 	# yaml-language-server: $schema=holdgate.schema.json`
 }
 
-func (*policySchemaCommand) Run() error { return policyschema.Write(os.Stdout) }
+func (*policySchemaCommand) Run() error { return policyschema.Write(output.Stdout) }
 
 type policyCheckCommand struct {
 	File  optional `arg:"" optional:"" help:"The file to check. Default: .github/holdgate.yml"`
@@ -73,7 +74,7 @@ func (c *policyCheckCommand) Run() error {
 	for _, warning := range policycheck.Warnings(p) {
 		diagnose(file, warning.Line, "warning: "+warning.Message)
 	}
-	_, err = fmt.Print(detectors.Printable(file), " is valid.\n", policycheck.Summary(p))
+	_, err = fmt.Fprint(output.Stdout, detectors.Printable(file), " is valid.\n", policycheck.Summary(p))
 	return err
 }
 
@@ -82,5 +83,5 @@ func diagnose(file string, line int, message string) {
 	if line > 0 {
 		file = fmt.Sprint(file, ":", line)
 	}
-	fmt.Fprintln(os.Stderr, detectors.Printable(file+": "+message))
+	fmt.Fprintln(output.Stderr, detectors.Printable(file+": "+message))
 }

@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"github.com/holdgate/holdgate/app"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 )
 
 type protectCommand struct {
@@ -26,7 +26,7 @@ Examples:
 
 func (c *protectCommand) Run(ctx context.Context) error {
 	return c.App.ask(func(client *app.Client, appID int64) (bool, error) {
-		return client.Protect(ctx, os.Stdout, app.ProtectOptions{
+		return client.Protect(ctx, output.Stdout, app.ProtectOptions{
 			Target: c.Target, AppID: appID, Apply: c.Apply, BypassTeam: string(c.BypassTeam), Environments: c.Environment,
 		})
 	})

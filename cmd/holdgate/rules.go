@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 	"github.com/holdgate/holdgate/detectors"
 )
@@ -11,4 +9,6 @@ type rulesCommand struct {
 	Format output.Format `enum:"text,json" default:"text" help:"One of ${enum}."`
 }
 
-func (c *rulesCommand) Run() error { return output.WriteRules(os.Stdout, c.Format, detectors.Rules()) }
+func (c *rulesCommand) Run() error {
+	return output.WriteRules(output.Stdout, c.Format, detectors.Rules())
+}

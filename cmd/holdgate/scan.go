@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"runtime/debug"
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
@@ -63,7 +62,7 @@ func (c *scanCommand) Run(ctx context.Context) error {
 		return err
 	}
 	result := output.Result{Report: report, Subject: selected.Subject, Observe: selected.Observes(), Head: selected.Change.Head, Version: buildVersion()}
-	if err := output.Write(ctx, os.Stdout, c.Format, result); err != nil {
+	if err := output.Write(ctx, output.Stdout, c.Format, result); err != nil {
 		return err
 	}
 	if result.Verdict() != detectors.Pass {

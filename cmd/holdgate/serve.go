@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/holdgate/holdgate/app"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 )
 
 // serveCommand's settings are all text, so that a variable that is set but empty, as a compose
@@ -71,9 +72,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 func (c *serveCommand) log() (*slog.Logger, error) {
 	switch strings.ToLower(strings.TrimSpace(c.LogFormat)) {
 	case "", "text":
-		return slog.New(slog.NewTextHandler(os.Stderr, nil)), nil
+		return slog.New(slog.NewTextHandler(output.Stderr, nil)), nil
 	case "json":
-		return slog.New(slog.NewJSONHandler(os.Stderr, nil)), nil
+		return slog.New(slog.NewJSONHandler(output.Stderr, nil)), nil
 	}
 	return nil, fmt.Errorf("HOLDGATE_LOG_FORMAT is %q; it must be text or json", c.LogFormat)
 }

@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/holdgate/holdgate/app"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 )
 
 type waitCommand struct {
@@ -26,6 +26,6 @@ Example:
 
 func (c *waitCommand) Run(ctx context.Context) error {
 	return c.App.ask(func(client *app.Client, appID int64) (bool, error) {
-		return client.Wait(ctx, os.Stdout, app.WaitOptions{Repo: c.Repo, Commit: c.Commit, AppID: appID, Branch: string(c.Branch), Timeout: c.Timeout})
+		return client.Wait(ctx, output.Stdout, app.WaitOptions{Repo: c.Repo, Commit: c.Commit, AppID: appID, Branch: string(c.Branch), Timeout: c.Timeout})
 	})
 }

@@ -10,7 +10,7 @@ var (
 	// Past these two, all that any !reference in a GitLab pipeline names is followed as a script.
 	ReferencedValues = declare(Cap{Max: 100_000, Of: "values brought in by !reference", Outcome: Widens})
 	ReferenceNesting = declare(Cap{Max: 10, Of: "nested !reference tags", Outcome: Widens})
-	Lockfile         = declare(Cap{Max: 64 << 20, Bytes: true, Of: "in a lockfile", Outcome: HoldsFile})
+	Lockfile         = declare(Cap{Max: 64 << 20, Bytes: true, Of: "for its kind", Outcome: HoldsFile})
 )
 
 // Caps on what a finding shows.

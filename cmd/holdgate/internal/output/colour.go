@@ -39,6 +39,9 @@ func findingStyle(f detectors.Finding) style {
 type palette struct{ enabled bool }
 
 func paletteFor(w io.Writer) palette {
+	if stream, ok := w.(*Stream); ok {
+		w = stream.to
+	}
 	file, ok := w.(*os.File)
 	return palette{ok && term.IsTerminal(int(file.Fd())) && wantsColour()}
 }
