@@ -13,7 +13,7 @@ import (
 // become escapes, and credentials are masked. A second call changes nothing.
 func Printable(text string) string {
 	text = secret.Mask(text)
-	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || !isVisible(r) }) {
+	if isAllVisible(text) {
 		return text
 	}
 	var out strings.Builder
@@ -30,6 +30,15 @@ func Printable(text string) string {
 		text = text[size:]
 	}
 	return out.String()
+}
+
+func isAllVisible(text string) bool {
+	for _, r := range text {
+		if (r < ' ' || r > '~') && (r == utf8.RuneError || !isVisible(r)) {
+			return false
+		}
+	}
+	return true
 }
 
 func isVisible(r rune) bool {

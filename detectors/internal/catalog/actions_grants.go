@@ -118,6 +118,9 @@ func secretsOf(item *surface.Item) []string {
 	}
 	if strings.Contains(item.Node.Text, "${{") && strings.Contains(strings.ToLower(item.Node.Text), "secrets") {
 		for _, text := range expression().FindAllString(item.Node.Text, -1) {
+			if !strings.Contains(strings.ToLower(text), "secrets") {
+				continue
+			}
 			for _, match := range secretReference().FindAllStringSubmatch(text, -1) {
 				if name := match[1] + match[2]; name != "" {
 					names = append(names, "the secret "+strings.ToUpper(name))

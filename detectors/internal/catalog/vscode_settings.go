@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -47,6 +48,7 @@ var vscodeSettingKeys = []key{
 	{Match: "*", Role: command, If: settingNamed("command cmd script")},
 	{Match: "*", Role: program, If: settingNamed("path executable exe binary bin interpreter runtime program")},
 	{Match: "*", Role: controls, If: isActingSetting},
+	{Match: "*path", Role: program, Overlay: true, Verb: "names", If: isDataPath},
 }
 
 // dottedSettings spells nested settings the way the editor reads them: as dotted keys.
@@ -70,6 +72,12 @@ func dottedSettings(root *tree.Node) *tree.Node {
 	}
 	visit("", root)
 	return flat
+}
+
+// isDataPath matches a setting that is taken for a program by its name, though its value shows that it is none.
+func isDataPath(it *surface.Item) bool {
+	return it.Role == program && it.Node.Key != "" &&
+		slices.Contains(strings.Fields(".json .jsonc .yml .yaml .toml .xml .ini .cfg .txt .info .venv"), path.Ext(it.Node.Text))
 }
 
 // settingNamed matches a text setting whose name ends in one of the words.

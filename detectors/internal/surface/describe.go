@@ -72,7 +72,11 @@ func (it *Item) deeds(skipUnits bool) []deed {
 	switch verb := cmp.Or(it.Key.Verb, verbs[it.Role]); {
 	case it.Node.Kind == tree.Code && verb != "":
 		for _, statement := range it.Node.Kids {
-			deeds = append(deeds, deed{verb, statement.Text, statement.Line})
+			if strings.HasSuffix(statement.Text, "() {") && statement.Kind == tree.String {
+				deeds = append(deeds, deed{"defines", statement.Text, statement.Line})
+			} else {
+				deeds = append(deeds, deed{verb, statement.Text, statement.Line})
+			}
 		}
 	case it.Role == Program && it.Node.Kind != tree.Map:
 		deeds = append(deeds, deed{verb, strings.Join(it.Words(), " "), it.Node.Line})
@@ -174,10 +178,14 @@ func setting(c *Change) string {
 		return "is added"
 	case c.Old == nil && c.New.Unit() != "":
 		return "is added with " + after
+	case c.Old == nil && c.New.position > 0:
+		return "gains " + after
 	case c.Old == nil:
 		return "is set to " + after
 	case c.New == nil && (before == "{}" || before == "null"):
 		return "is removed"
+	case c.New == nil && c.Old.position > 0 && c.Old.Unit() == "":
+		return "loses " + before
 	case c.New == nil:
 		return "is removed (it was " + before + ")"
 	case before == after:

@@ -20,7 +20,7 @@ func Shorten(text string, length int) string {
 		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' }), " ")
 	}
 	text = secret.Mask(strings.Trim(text, " "))
-	if utf8.RuneCountInString(text) <= length {
+	if len(text) <= length || utf8.RuneCountInString(text) <= length {
 		return text
 	}
 	end := 0

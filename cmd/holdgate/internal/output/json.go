@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 func writeJSON[Report any](w io.Writer, report Report) error {
@@ -23,14 +24,18 @@ func writeJSON[Report any](w io.Writer, report Report) error {
 // escapeBeyondASCII leaves JSON with the same value, and with no C1, bidi or invisible character.
 func escapeBeyondASCII(encoded string) string {
 	var escaped strings.Builder
-	for _, r := range encoded {
+	escaped.Grow(len(encoded) + len(encoded)/16)
+	done := 0
+	for at, r := range encoded {
 		if r < unicode.MaxASCII {
-			escaped.WriteRune(r)
 			continue
 		}
+		escaped.WriteString(encoded[done:at])
+		done = at + utf8.RuneLen(r)
 		for _, unit := range utf16.AppendRune(nil, r) {
 			fmt.Fprintf(&escaped, `\u%04x`, unit)
 		}
 	}
+	escaped.WriteString(encoded[done:])
 	return escaped.String()
 }

@@ -27,15 +27,20 @@ type Stream struct {
 func (s *Stream) Write(text []byte) (int, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	safe := make([]byte, 0, len(text))
-	for _, c := range text {
+	var safe []byte
+	done := 0
+	for i, c := range text {
+		if s.inLine && !s.afterColon && s.hashes == 0 && c != '#' && c >= ' ' {
+			continue
+		}
 		if s.completesCommand(c) {
-			safe = fmt.Appendf(safe, `\u%04x`, c)
-		} else {
-			safe = append(safe, c)
+			safe, done = fmt.Appendf(append(safe, text[done:i]...), `\u%04x`, c), i+1
 		}
 	}
-	if _, err := s.to.Write(safe); err != nil {
+	if done == 0 {
+		return s.to.Write(text)
+	}
+	if _, err := s.to.Write(append(safe, text[done:]...)); err != nil {
 		return 0, err
 	}
 	return len(text), nil
