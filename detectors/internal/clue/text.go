@@ -31,7 +31,15 @@ func Among(word, list string) bool {
 
 // Squeeze returns text on one line with single spaces, so that its layout is no part of an identity.
 func Squeeze(text string) string {
-	return strings.Join(strings.Fields(strings.ReplaceAll(text, "\\\n", " ")), " ")
+	var squeezed strings.Builder
+	squeezed.Grow(len(text))
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, "\\\n", " ")) {
+		if squeezed.Len() > 0 {
+			squeezed.WriteByte(' ')
+		}
+		squeezed.WriteString(word)
+	}
+	return squeezed.String()
 }
 
 // Blank overwrites text with spaces but keeps its line feeds, so that offsets and line numbers stay right.
@@ -41,6 +49,34 @@ func Blank(text []byte) {
 			text[i] = ' '
 		}
 	}
+}
+
+// A Blanker overwrites parts of a text with spaces, but keeps their line feeds, so that offsets and
+// line numbers stay right. It copies the text once at most.
+type Blanker struct {
+	Text string
+	done strings.Builder
+}
+
+// Blank takes the parts in order.
+func (b *Blanker) Blank(start, end int) {
+	b.done.Grow(len(b.Text) - b.done.Len())
+	b.done.WriteString(b.Text[b.done.Len():start])
+	for _, c := range []byte(b.Text[start:end]) {
+		if c != '\n' {
+			c = ' '
+		}
+		b.done.WriteByte(c)
+	}
+}
+
+// String ends the work, and returns the text.
+func (b *Blanker) String() string {
+	if b.done.Len() == 0 {
+		return b.Text
+	}
+	b.Blank(len(b.Text), len(b.Text))
+	return b.done.String()
 }
 
 // Lines turns offsets into line numbers, quickly if each is near the one before.

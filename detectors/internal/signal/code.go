@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 type pattern = func() *regexp.Regexp
@@ -54,7 +55,7 @@ var (
 	firstArg   = clue.Pattern(`(?:open|writeFile\w*|createWriteStream|File\.\w*write|Path|File)\(\s*([^,)]+)`)
 )
 
-func inSyntax(syntax *codeSyntax) func(*finder, string) {
+func inSyntax(syntax *tree.Syntax) func(*finder, string) {
 	return func(f *finder, text string) { f.code(text, syntax) }
 }
 
@@ -62,7 +63,6 @@ func inSyntax(syntax *codeSyntax) func(*finder, string) {
 type reader struct {
 	*finder
 	program
-	literals  []span
 	variables map[string]value
 	// saved holds the files that fetched or decoded content went to, by how the program spells them.
 	saved []value
@@ -71,9 +71,9 @@ type reader struct {
 	fetching span
 }
 
-func (f *finder) code(text string, syntax *codeSyntax) {
+func (f *finder) code(text string, syntax *tree.Syntax) {
 	r := &reader{finder: f, variables: map[string]value{}}
-	r.program, r.literals = syntax.split(text)
+	r.program = newProgram(text, syntax)
 	type event struct {
 		match []int
 		read  func(match []int)
@@ -91,8 +91,8 @@ func (f *finder) code(text string, syntax *codeSyntax) {
 		}
 	}
 	for _, literal := range r.literals {
-		if syntax.backticks && text[literal.start-1] == '`' {
-			events = append(events, event{[]int{literal.start, literal.end}, func(match []int) { r.nested(text[match[0]:match[1]], (*finder).shell) }})
+		if syntax == tree.Ruby && text[literal.start-1] == '`' {
+			events = append(events, event{[]int{int(literal.start), int(literal.end)}, func(match []int) { r.nested(text[match[0]:match[1]], (*finder).shell) }})
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return a.match[1] - b.match[1] })
@@ -123,9 +123,9 @@ func (r *reader) quote(s span) string { return strings.TrimSpace(r.text[s.start:
 // strings returns the contents of the strings within a span.
 func (r *reader) strings(s span) []string {
 	var contents []string
-	first := sort.Search(len(r.literals), func(i int) bool { return r.literals[i].start >= s.start })
+	first := sort.Search(len(r.literals), func(i int) bool { return int(r.literals[i].start) >= s.start })
 	for _, literal := range r.literals[first:] {
-		if literal.start >= s.end {
+		if int(literal.start) >= s.end {
 			break
 		}
 		contents = append(contents, strings.NewReplacer(`\"`, `"`, `\'`, "'", `\n`, "\n").Replace(r.text[literal.start:literal.end]))

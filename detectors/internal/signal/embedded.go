@@ -211,7 +211,7 @@ var (
 // powerShell is read twice: as code for its own commands, and as shell for the programs that it starts.
 func (f *finder) powerShell(text string) {
 	f.code(text, powerShellSyntax)
-	uncommented, _ := powerShellSyntax.split(text)
+	uncommented := newProgram(text, powerShellSyntax)
 	var programs strings.Builder
 	for line := range strings.Lines(windowsSpellings.Replace(uncommented.text)) {
 		programs.WriteString(strings.TrimLeft(line, " \t&"))

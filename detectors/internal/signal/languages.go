@@ -48,7 +48,7 @@ var languages = []*language{
 	},
 	{
 		entryPoints: "{*.config,*.config.*,*.conf,*.setup,*.workspace,gulpfile,gulpfile.*,gruntfile,jakefile,gatsby-node,gatsby-config,setuptests,global-setup,globalsetup,knexfile}.{js,cjs,mjs,ts,cts,mts}",
-		extensions:  ".js .cjs .mjs .ts .cts .mts", interpreters: "node deno bun tsx ts-node zx npx", read: inSyntax(slashSyntax),
+		extensions:  ".js .cjs .mjs .ts .cts .mts", interpreters: "node deno bun tsx ts-node zx npx", read: inSyntax(javaScriptSyntax),
 	},
 	{
 		entryPoints: "{rake,gem,vagrant,pod,fast,brew,guard,cap,danger}file *.{rake,gemspec,podspec} {extconf,spec_helper,rails_helper,test_helper}.rb makefile.pl build.pl",

@@ -4,103 +4,73 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// A codeSyntax is as much of a language as it takes to tell comments and strings from code.
-type codeSyntax struct {
-	comments []enclosure
-	quotes   []string // longer ones first
-	escape   byte
-	// backticks is set where they run a shell command.
-	backticks bool
-}
-
-type enclosure struct{ open, close string }
-
 var (
-	hashComment = enclosure{"#", "\n"}
-
-	hashSyntax       = &codeSyntax{comments: []enclosure{{"#[[", "]]"}, hashComment}, quotes: []string{`"`, "'"}, escape: '\\'}
-	pythonSyntax     = &codeSyntax{comments: []enclosure{hashComment}, quotes: []string{`"""`, "'''", `"`, "'"}, escape: '\\'}
-	rubySyntax       = &codeSyntax{comments: []enclosure{hashComment, {"=begin", "\n=end"}}, quotes: []string{`"`, "'", "`"}, escape: '\\', backticks: true}
-	slashSyntax      = &codeSyntax{comments: []enclosure{{"//", "\n"}, {"/*", "*/"}}, quotes: []string{`"""`, "'''", `"`, "'", "`"}, escape: '\\'}
-	powerShellSyntax = &codeSyntax{comments: []enclosure{{"<#", "#>"}, hashComment}, quotes: []string{`"`, "'"}, escape: '`'}
-	anySyntax        = &codeSyntax{comments: []enclosure{hashComment, {"// ", "\n"}}, quotes: slashSyntax.quotes, escape: '\\'}
+	hashSyntax       = tree.CMake
+	pythonSyntax     = tree.Python
+	rubySyntax       = tree.Ruby
+	javaScriptSyntax = tree.JavaScript
+	slashSyntax      = tree.CFamily
+	powerShellSyntax = tree.PowerShell
+	anySyntax        = tree.AnyLanguage
 )
 
 // A program is one text in two views with the same offsets.
 type program struct {
 	// text has its comments blanked, and code its strings too, but for what they interpolate.
 	text, code string
+	// literals are the contents of its strings.
+	literals []literal
 }
 
 // A span is the offsets of a part of a program.
 type span struct{ start, end int }
 
-var interpolation = clue.Pattern(`[$#]?\{[^{}\n]*\}|\$[\w:]+`)
+// A literal is a span in half the room, as a script may have millions.
+type literal struct{ start, end int32 }
 
-// split returns a program and the contents of its strings.
-func (syntax *codeSyntax) split(source string) (program, []span) {
-	text, code := []byte(source), []byte(source)
-	var literals []span
-	unclosed := map[string]bool{}
-	for i := 0; i < len(source); i++ {
-		if c := source[i]; c == syntax.escape {
-			i++
-		} else if clue.IsWordByte(c) || c == ' ' {
-			continue
-		} else if end := syntax.commentEnd(source, i, unclosed); end > i {
-			clue.Blank(text[i:end])
-			clue.Blank(code[i:end])
-			i = end - 1
-		} else if content, end := syntax.stringAt(source, i); end > i {
-			literals = append(literals, content)
-			clue.Blank(code[content.start:content.end])
-			if body := source[content.start:content.end]; strings.ContainsAny(body, "${") {
-				for _, part := range interpolation().FindAllStringIndex(body, -1) {
-					copy(code[content.start+part[0]:], body[part[0]:part[1]])
+func newProgram(source string, syntax *tree.Syntax) program {
+	var p program
+	text, code := clue.Blanker{Text: source}, clue.Blanker{Text: source}
+	for passage := range syntax.Passages(source) {
+		start := passage.Start
+		if passage.IsComment {
+			text.Blank(start, passage.End)
+		} else {
+			p.literals = append(p.literals, literal{int32(start), int32(passage.End)})
+			for at := start; at < passage.End; at++ {
+				if size := interpolationSize(source[at:passage.End]); size > 0 {
+					code.Blank(start, at)
+					start, at = at+size, at+size-1
 				}
 			}
-			i = end - 1
 		}
+		code.Blank(start, passage.End)
 	}
-	return program{string(text), string(code)}, literals
+	p.text, p.code = text.String(), code.String()
+	return p
 }
 
-func (syntax *codeSyntax) commentEnd(source string, at int, unclosed map[string]bool) int {
-	for _, comment := range syntax.comments {
-		if !strings.HasPrefix(source[at:], comment.open) || unclosed[comment.open] {
-			continue
-		}
-		from := at + len(comment.open)
-		size := strings.Index(source[from:], comment.close)
-		switch {
-		case size >= 0:
-			return from + size + len(comment.close)
-		case comment.close == "\n":
-			return len(source)
-		}
-		unclosed[comment.open] = true
+// interpolationSize measures the {a}, ${a}, #{a} or $a that starts the rest of a string.
+func interpolationSize(rest string) int {
+	size := 0
+	if rest[0] == '$' || rest[0] == '#' {
+		size++
 	}
-	return at
-}
-
-// stringAt takes a quote that its line does not close for an apostrophe, as in a regular expression.
-func (syntax *codeSyntax) stringAt(source string, at int) (content span, end int) {
-	for _, quote := range syntax.quotes {
-		if !strings.HasPrefix(source[at:], quote) {
-			continue
-		}
-		multiline := len(quote) > 1 || quote == "`" || at > 0 && source[at-1] == '@'
-		for i := at + len(quote); i < len(source) && (multiline || source[i] != '\n'); i++ {
-			if source[i] == syntax.escape {
-				i++
-			} else if strings.HasPrefix(source[i:], quote) {
-				return span{at + len(quote), i}, i + len(quote)
-			}
+	if strings.HasPrefix(rest[size:], "{") {
+		if end := size + 1 + strings.IndexAny(rest[size+1:], "{}\n"); rest[end] == '}' {
+			return end + 1
 		}
 	}
-	return span{}, at
+	for rest[0] == '$' && size < len(rest) && (clue.IsWordByte(rest[size]) || rest[size] == ':') {
+		size++
+	}
+	if size == 1 {
+		return 0
+	}
+	return size
 }
 
 // maxExpression bounds how far an expression is followed.

@@ -1,176 +1,140 @@
 package tree
 
 import (
+	"iter"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// read reduces a program to its tokens. Where the lexer could take code for a comment, the text
-// is kept whole instead.
-func (lang *language) read(text string) *Node {
-	if slices.ContainsFunc(lang.doubts, func(doubt string) bool { return strings.Contains(text, doubt) }) {
-		return verbatim(text)
-	}
-	lex := lexer{language: lang, text: text, uncommented: []byte(text)}
-	for lex.at < len(text) {
-		if !lex.step() {
-			return verbatim(text)
+type tokenKind uint8
+
+const (
+	unlexed tokenKind = iota
+	blankToken
+	commentToken
+	stringToken
+	codeToken
+)
+
+// A lexer cuts a program into tokens, and keeps none.
+type lexer struct {
+	*Syntax
+	text string
+	at   int
+	// last is the token before, or a line feed. Its reader sets it, knowing which comments count.
+	last string
+	// loose is set for a text that may be a fragment, or have constructs that we do not lex. A stray
+	// quote must not hide the code after it, so a plain string ends with its line and embeds nothing.
+	loose bool
+	// quote is that of the last string.
+	quote *quote
+	// unclosed has, for an opener that found no end, the offset before which none other will.
+	unclosed map[string]int
+}
+
+// A Passage is a comment with its marks, or the content of a string.
+type Passage struct {
+	Start, End int
+	IsComment  bool
+}
+
+// Passages yields, in order, the parts of a text that are no code. It takes any text, in linear
+// time: what opens and never closes is code.
+func (lang *Syntax) Passages(text string) iter.Seq[Passage] {
+	return func(yield func(Passage) bool) {
+		l := lexer{Syntax: lang, text: text, loose: true, unclosed: map[string]int{}}
+		for l.at < len(text) {
+			kind, size := l.next()
+			start, end := l.at, l.at+size
+			switch {
+			case kind == commentToken && !yield(Passage{start, end, true}):
+				return
+			case kind == stringToken && !yield(Passage{start + len(l.quote.open), end - len(l.quote.close), false}):
+				return
+			case kind >= stringToken || text[start] == '\n':
+				l.last = text[start:end]
+			}
+			l.at = end
 		}
 	}
-	if lex.last() == "\n" {
-		lex.tokens = lex.tokens[:len(lex.tokens)-1]
-	}
-	return &Node{Kind: Code, Line: 1, Text: strings.Join(lex.tokens, "\x00"), Kids: codeLines(string(lex.uncommented))}
 }
 
-type lexer struct {
-	*language
-	text        string
-	at          int
-	uncommented []byte // text with its comments blanked
-	tokens      []string
-	brackets    int
-	margins     []string // the indentation of each open block
-}
-
-// step takes one token, comment or blank, and reports whether it could.
-func (l *lexer) step() bool {
+// next measures the token at the lexer's offset. A loose lexer always finds one.
+func (l *lexer) next() (kind tokenKind, size int) {
 	rest := l.text[l.at:]
 	switch c := rest[0]; {
-	case c == '\n':
-		l.endLine()
-		l.at++
-	case c == ' ' || c == '\t':
-		l.at++
-	case strings.HasPrefix(rest, "#!") && (l.at == 0 || l.lineComment == "#"):
-		line, _, _ := strings.Cut(rest, "\n")
-		l.emit(line, len(line))
-	case l.blockOpen != "" && strings.HasPrefix(rest, l.blockOpen):
+	case c == '\n' || c == ' ' || c == '\t':
+		return blankToken, 1
+	case !l.loose && strings.HasPrefix(rest, "#!") && (l.at == 0 || l.lineComment == "#"):
+		return codeToken, lineSize(rest)
+	case l.opens(rest, l.blockOpen):
 		body, _, closed := strings.Cut(rest[len(l.blockOpen):], l.blockClose)
 		// Some languages nest comments and others do not.
-		if !closed || strings.Contains(body, l.blockOpen) || l.commands && !l.afterBlank() {
-			return false
+		if closed && (l.loose || !strings.Contains(body, l.blockOpen) && l.mayComment()) {
+			return commentToken, len(l.blockOpen) + len(body) + len(l.blockClose)
 		}
-		if strings.Contains(body, "\n") {
-			l.endLine()
-		}
-		l.comment(rest[:len(l.blockOpen)+len(body)+len(l.blockClose)])
-	case strings.HasPrefix(rest, l.lineComment) && (!l.commands || l.afterBlank()):
-		line, _, _ := strings.Cut(rest, "\n")
-		l.comment(line)
-	default:
-		size := l.tokenSize(rest, 0)
-		if size <= 0 {
-			return false
-		}
-		l.emit(l.spelling(rest[:size]), size)
+		return l.giveUp(l.blockOpen, len(rest))
+	case (l.opens(rest, l.lineComment) || l.opens(rest, l.otherComment)) && l.mayComment():
+		return commentToken, lineSize(rest)
 	}
-	return true
+	q, size := l.tokenSize(rest, 0)
+	switch l.quote = q; {
+	case size > 0 && q != nil:
+		return stringToken, size
+	case size > 0:
+		return codeToken, size
+	case q == nil:
+		return l.giveUp("/", lineSize(rest))
+	case l.spansLines(q):
+		return l.giveUp(q.open, len(rest))
+	}
+	return l.giveUp(q.open, lineSize(rest))
+}
+
+// giveUp has a loose lexer take an opener for plain code, as far as its end was sought.
+func (l *lexer) giveUp(opener string, sought int) (kind tokenKind, size int) {
+	if !l.loose {
+		return unlexed, 0
+	}
+	l.unclosed[opener] = l.at + sought
+	return l.next()
+}
+
+func (l *lexer) opens(rest, opener string) bool {
+	return opener != "" && rest[0] == opener[0] && strings.HasPrefix(rest, opener) && l.at >= l.unclosed[opener]
+}
+
+func (l *lexer) spansLines(q *quote) bool {
+	return q.multiline && (!l.loose || q.open != `"` && q.open != "'")
 }
 
 func (l *lexer) afterBlank() bool {
 	return l.at == 0 || strings.IndexByte(" \t\n", l.text[l.at-1]) >= 0
 }
 
-func (l *lexer) last() string {
-	if len(l.tokens) == 0 {
-		return ""
-	}
-	return l.tokens[len(l.tokens)-1]
+func (l *lexer) mayComment() bool {
+	return !l.commands || l.afterBlank() || l.loose && strings.IndexByte(`()[]{},;|"'`, l.text[l.at-1]) >= 0
 }
 
-func (l *lexer) comment(text string) {
-	lower := strings.ToLower(text)
-	if slices.ContainsFunc(l.directives, func(d string) bool { return strings.Contains(lower, strings.ToLower(d)) }) {
-		l.emit(text, len(text))
-		return
-	}
-	for range len(text) {
-		if l.uncommented[l.at] != '\n' {
-			l.uncommented[l.at] = ' '
-		}
-		l.at++
-	}
+func lineSize(rest string) int {
+	line, _, _ := strings.Cut(rest, "\n")
+	return len(line)
 }
 
-// endLine records a line break, unless it is one that ends no statement in any language here.
-func (l *lexer) endLine() {
-	last := l.last()
-	switch {
-	case last == "" || last == "\n":
-	case l.indents && l.brackets > 0:
-	case !l.indents && !l.commands && slices.Contains([]string{"(", "[", "{", ",", ";"}, last):
-	default:
-		l.tokens = append(l.tokens, "\n")
-	}
-}
-
-func (l *lexer) emit(token string, size int) {
-	switch {
-	case l.commands:
-		if l.afterBlank() && l.last() != "\n" && l.last() != "" {
-			l.tokens = append(l.tokens, " ")
-		}
-	case token == "(" || token == "[" || token == "{":
-		l.indent()
-		l.brackets++
-	case token == ")" || token == "]" || token == "}":
-		l.brackets--
-		l.dropLast("\n")
-		// In Python a last comma makes a tuple.
-		if token != ")" || !l.indents {
-			l.dropLast(",")
-		}
-	default:
-		l.indent()
-	}
-	l.tokens = append(l.tokens, token)
-	l.at += size
-}
-
-func (l *lexer) dropLast(token string) {
-	if l.last() == token {
-		l.tokens = l.tokens[:len(l.tokens)-1]
-	}
-}
-
-// indent records the level of a line, so that its width is free to change.
-func (l *lexer) indent() {
-	if !l.indents || l.last() != "\n" {
-		return
-	}
-	margin := l.text[strings.LastIndexByte(l.text[:l.at], '\n')+1 : l.at]
-	for len(l.margins) > 0 && len(l.margins[len(l.margins)-1]) >= len(margin) {
-		l.margins = l.margins[:len(l.margins)-1]
-	}
-	if margin != "" {
-		l.margins = append(l.margins, margin)
-	}
-	l.tokens = append(l.tokens, strconv.Itoa(len(l.margins)))
-}
-
-func (l *lexer) spelling(token string) string {
-	if l.anyQuote && token[0] == '\'' && len(token) > 1 && !strings.ContainsAny(token[1:len(token)-1], `'"\`) {
-		return `"` + token[1:len(token)-1] + `"`
-	}
-	return token
-}
-
-// tokenSize returns the length of the token that starts rest, or 0 if it has no end.
-func (l *lexer) tokenSize(rest string, depth int) int {
-	for _, q := range l.quotes {
-		if strings.HasPrefix(rest, q.open) {
-			return l.stringSize(rest, q, depth)
+// tokenSize returns the length of the token that starts rest, or 0 if it has no end, with its quote if it is a string.
+func (l *lexer) tokenSize(rest string, depth int) (*quote, int) {
+	for i := range l.quotes {
+		if q := &l.quotes[i]; l.opens(rest, q.open) {
+			return q, l.stringSize(rest, q, depth)
 		}
 	}
 	switch c := rest[0]; {
-	case c == '/' && l.regexps && depth == 0:
-		return l.slashSize(rest)
+	case l.regexps && depth == 0 && l.opens(rest, "/"):
+		return nil, l.slashSize(rest)
 	case c == '\\' || c == '`':
-		return min(2, len(rest))
+		return nil, min(2, len(rest))
 	case isWordByte(c):
-		return runSize(rest, isWordByte)
+		return nil, runSize(rest, isWordByte)
 	case isOperatorByte(c):
 		size := runSize(rest, isOperatorByte)
 		for _, opener := range []string{l.lineComment, "<#"} {
@@ -178,21 +142,21 @@ func (l *lexer) tokenSize(rest string, depth int) int {
 				size = min(size, at+1)
 			}
 		}
-		return size
+		return nil, size
 	}
-	return 1
+	return nil, 1
 }
 
-func (l *lexer) stringSize(rest string, q quote, depth int) int {
+func (l *lexer) stringSize(rest string, q *quote, depth int) int {
 	for i := len(q.open); i < len(rest) && depth < MaxDepth; {
 		switch {
 		case strings.HasPrefix(rest[i:], q.close):
 			return i + len(q.close)
 		case rest[i] == q.escape:
 			i += 2
-		case rest[i] == '\n' && !q.multiline:
+		case rest[i] == '\n' && !l.spansLines(q):
 			return 0
-		case q.embed != "" && strings.HasPrefix(rest[i:], q.embed):
+		case q.embed != "" && !l.loose && strings.HasPrefix(rest[i:], q.embed):
 			size := l.embeddedSize(rest[i+len(q.embed)-1:], depth+1)
 			if size == 0 {
 				return 0
@@ -219,7 +183,7 @@ func (l *lexer) embeddedSize(rest string, depth int) int {
 				return i + 1
 			}
 		}
-		size := l.tokenSize(rest[i:], depth)
+		_, size := l.tokenSize(rest[i:], depth)
 		if size == 0 {
 			return 0
 		}
@@ -232,8 +196,7 @@ var beforeRegexp = strings.Fields("return typeof case in of do else void delete 
 
 // slashSize tells a division from a regular expression by the token before it.
 func (l *lexer) slashSize(rest string) int {
-	last := l.last()
-	if last != "" && !slices.Contains(beforeRegexp, last) {
+	if last := l.last; last != "" && !slices.Contains(beforeRegexp, last) {
 		if end := last[len(last)-1]; isWordByte(end) || strings.IndexByte(")]\"'`", end) >= 0 {
 			return 1
 		}

@@ -56,7 +56,7 @@ var namedLanguages = map[string]string{
 	".vimrc": "vim", ".nvimrc": "vim", ".exrc": "vim", ".lvimrc": "vim",
 }
 
-func languageOf(name, text string) *language {
+func languageOf(name, text string) *Syntax {
 	tag := languageTag(name, text)
 	for _, lang := range languages {
 		if slices.Contains(lang.tags, tag) {
