@@ -17,9 +17,12 @@ import (
 var unknownRule = surface.Rule{
 	ID: "unknown/command", Tool: "an unknown tool", When: surface.ToolRun, Severity: surface.High,
 	Doc: "A dotfile, a file in a dot-folder or another config of a tool that holdgate does not know holds when a new or " +
-		"changed value is a command, by how the value and its key look. So does code in such a tool's `hooks` or `plugins` " +
-		"folder. No list names every tool, and whichever reads the file may run it. Plain settings, prose, data files and " +
-		"a removed command do not hold.",
+		"changed value is a command. So does code in such a tool's `hooks` or `plugins` folder. No list names every tool, and " +
+		"whichever reads the file may run it. The more a key says, the less its value has to: shell syntax, a script, a known " +
+		"program with arguments or any program with a flag counts under a key that says nothing; a name with an operand, or a " +
+		"source file, under a key for something to do, such as `build`; a name with any words in a table such as `hooks`; and a " +
+		"name alone under an event or a key such as `command`. A choice, a colour, a date format, help text, a module's path under " +
+		"a key such as `alias` or `entry`, a data file and a removed command do not hold.",
 }
 
 var unknownPlugin = &surface.Surface{Rule: unknownRule, Format: tree.Script, Default: surface.Command, Hook: true}
@@ -103,7 +106,7 @@ func (c *comparison) addedCommands(delta files.Delta) ([]unknown.Command, error)
 	}
 	if errors.Is(err, ErrNotVisible) || errors.Is(oldErr, ErrNotVisible) {
 		if hunk, ok := c.hunk(delta); ok {
-			return unknown.AddedLines(files.Fold(delta.Path), unknownLines(hunk.Removed), unknownLines(hunk.Added)), nil
+			return unknown.AddedLines(files.Fold(delta.Path), unknownLines(hunk.Removed), unknownLines(hunk.Added))
 		}
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -76,7 +77,7 @@ var (
 	unknown = &Program{}
 	byName  = sync.OnceValue(func() map[string]*Program {
 		merged := map[string]*Program{}
-		for _, row := range table {
+		for _, row := range slices.Concat(table, tools) {
 			for name := range strings.FieldsSeq(row.names) {
 				name = strings.ReplaceAll(name, "+", " ")
 				known, p := cmp.Or(merged[name], unknown), row.Program

@@ -1,9 +1,12 @@
 package unknown
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
 // A hint is what keys say of their value. From bland on, each asks less of the value than the last.
@@ -18,52 +21,140 @@ const (
 	entry   // one among commands, or a setting of theirs
 	event   // an event, or a table of commands
 	telling // a command
+	never   // more than any key says
 )
 
-func hintOf(keys []string) hint {
-	const farthest = 3 // keys from the value that still say something of it
-	keys = keys[max(0, len(keys)-2*farthest):]
-	own, isPath := bland, slices.Contains(keys, "path")
-	for ; len(keys) > 0; keys = keys[:len(keys)-1] {
-		words := keyWords(keys[len(keys)-1])
-		if words = trimVariants(words); len(words) > 0 || !isVariantKey(keys[len(keys)-1]) {
-			own = hintOfWords(words)
-			break
+// A key is what one key says by itself.
+type key struct {
+	hint hint
+	// ofPackages is set if the keys below are names of packages.
+	ofPackages bool
+	// ofModules is set if the values below are modules or folders, ofLooks if they are styles,
+	// and ofCode if they describe something that a tool loads or starts.
+	ofModules, ofLooks, ofCode bool
+}
+
+// A place is what the keys that lead to a value say of it: its own, and the two above.
+type place struct {
+	hint hint
+	// A word alone is a choice where takesWords is set, and a path alone is only read where takesPaths is.
+	takesWords, takesPaths bool
+	// keys are the value's own and its parent's.
+	keys [2]key
+	// file is what the file's name says, as if it stood above every key.
+	file key
+}
+
+// top is the place of a whole file.
+var top = place{hint: bland, keys: [2]key{{hint: bland}, {hint: bland}}, file: key{hint: bland}}
+
+func placeOf(keys ...string) place {
+	at := top
+	for _, name := range keys {
+		at = at.below(name)
+	}
+	return at
+}
+
+func hintOf(name string) hint { return top.below(name).hint }
+
+// below returns the place of the entry that is called name.
+func (p place) below(name string) place {
+	words := Words(name)
+	parent, grandparent := p.keys[0], p.keys[1]
+	p.keys = [2]key{readKey(words), parent}
+	own := trimVariants(words)
+	if len(own) == 0 && (len(words) > 0 || name == "") {
+		if name == "path" && grandparent.ofPackages {
+			p.hint = min(p.hint, label)
 		}
+		p.takesPaths = p.takesPaths || parent.ofModules
+		return p
 	}
-	if len(keys) == 0 || own < bland {
-		return own
+	if strings.HasPrefix(name, ".") && parent.ofModules {
+		p.keys[0].ofModules = true // as in exports: {"./x": {require: ...}}
 	}
-	if key := keys[len(keys)-1]; strings.Contains(key, "/") && !strings.Contains(key, ":") {
+	p.hint = hintUnder(hintOfKey(name, own), slices.ContainsFunc(own, isEventWord), parent, grandparent)
+	if p.file.hint < bland && p.hint < telling && !slices.ContainsFunc(own, isEventWord) {
+		p.hint = min(p.hint, p.file.hint)
+	}
+	// In a table of commands, a key may be any name.
+	self, last := readKey(own), lastOf(own)
+	isTask := parent.hint == event && !parent.ofModules || grandparent.hint == event
+	p.takesWords = !isTask && (isStageWord(last) || len(own) == 1 && (parent.ofLooks || p.file.ofLooks))
+	namesSource := (self.ofModules || p.hint < entry && isSourceWord(last)) && !parent.ofCode && !grandparent.ofCode
+	p.takesPaths = !isTask && (namesSource || self.hint < telling && parent.ofModules)
+	return p
+}
+
+// isSetting reports whether a value that could name a program is what its place usually takes.
+func (p place) isSetting(text string) bool {
+	extension := strings.ToLower(path.Ext(text))
+	switch {
+	case isStyle(text):
+		return p.takesWords || !isKnown(text)
+	case !programName().MatchString(text):
+		return false
+	case extension == "" && !strings.ContainsAny(text, `/\`):
+		return p.takesWords && !isKnown(program.Name(text))
+	}
+	return p.takesPaths && headOf([]string{text}) != executable && !isScriptExtension(extension) && !isOnlyProgram(program.Name(text)) &&
+		(extension == "" || isModuleExtension(extension) || strings.Contains("/"+text, "/src/"))
+}
+
+func readKey(words []string) key {
+	read := key{hint: hintOfWords(words), ofPackages: slices.ContainsFunc(words, isPackageWord)}
+	subject := lastOf(words)
+	read.ofLooks = isLookWord(subject) && read.hint < deed
+	read.ofCode = isLoadedWord(subject) || isRunnerWord(subject)
+	if subject == "scripts" {
+		subject = lastOf(words[:len(words)-1]) // "content_scripts"
+	}
+	read.ofModules = isModuleWord(subject)
+	return read
+}
+
+func lastOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
+}
+
+func hintOfKey(name string, words []string) hint {
+	own := hintOfWords(words)
+	if own > bland && strings.Contains(name, "/") && !strings.Contains(name, ":") {
 		own = bland // a path or a qualified name, whose last word is chance
 	}
-	if own == bland && strings.Contains(keys[len(keys)-1], "*") {
+	if own == bland && strings.Contains(name, "*") {
 		own = deed // a file pattern often leads to what is run on such files
 	}
-	for distance := 1; distance < min(len(keys), farthest); distance++ {
-		words := keyWords(keys[len(keys)-1-distance])
-		switch above := hintOfWords(words); {
-		case above == prose && own < event:
+	return own
+}
+
+// hintUnder returns what a key's hint becomes under the two keys above it.
+func hintUnder(own hint, isEvent bool, parent, grandparent key) hint {
+	if own < bland {
+		return own
+	}
+	for distance, above := range []key{parent, grandparent} {
+		switch {
+		case above.hint == prose && own < event:
 			return prose
-		case slices.ContainsFunc(words, isPackageWord) && (own <= event || isPath):
+		case above.ofPackages && own <= event:
 			return label // the keys here are names of packages, whatever they say
-		case above == event && distance == 1:
+		case above.hint == event && distance == 0 && isEvent:
+			own = max(own, event)
+		case above.hint == event && distance == 0:
 			own = max(own, entry)
-			if isEventKey(keys[len(keys)-1]) {
-				own = max(own, event)
-			}
-		case above >= event, above >= deed && distance == 1:
+		case above.hint >= event, above.hint >= deed && distance == 0:
 			own = max(own, deed)
 		}
 	}
 	return own
 }
 
-func isEventKey(key string) bool {
-	return slices.ContainsFunc(keyWords(key), func(word string) bool { return isMoment(word) || strings.HasSuffix(word, "ed") })
-}
-
-func isVariantKey(key string) bool { return len(keyWords(key)) > 0 || key == "" }
+func isEventWord(word string) bool { return isMoment(word) || strings.HasSuffix(word, "ed") }
 
 func trimVariants(words []string) []string {
 	for len(words) > 0 && isVariantWord(words[len(words)-1]) {
@@ -98,8 +189,12 @@ func hintOfWords(words []string) hint {
 		return fileSet
 	case strings.HasSuffix(last, "command"), strings.HasSuffix(last, "cmd"), isCommandWord(first) && isMoment(last):
 		return telling
+	case (last == "format" || last == "fmt") && isShownWord(lastOf(words[:len(words)-1])):
+		return bland
 	case isDeedWord(last), isEventStart(last), slices.ContainsFunc(words, isCommandWord), slices.ContainsFunc(words, isTableWord):
 		return deed
+	case slices.Contains(words, "glob"), slices.Contains(words, "globs"):
+		return fileSet
 	}
 	return bland
 }
@@ -112,12 +207,6 @@ func isJoinedEvent(word string) bool {
 		}
 	}
 	return false
-}
-
-// keyWords returns the last words of a key, which are the ones that tell.
-func keyWords(key string) []string {
-	const longest = 100
-	return Words(key[max(0, len(key)-longest):])
 }
 
 // Words splits a key in any style, such as "php.validate.executablePath", into lower-case words without digits.

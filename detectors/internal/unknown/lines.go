@@ -2,9 +2,11 @@ package unknown
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -25,9 +27,17 @@ var (
 const quotedText = `"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`"
 
 // AddedLines is Added for a file that has no syntax we know, or of which only the changed lines are known.
-func AddedLines(file string, before, after []Line) []Command {
-	isCode := isCodeExtension(path.Ext(file))
-	return added(find(nil, readLines(before, isCode)), find(nil, readLines(after, isCode)))
+func AddedLines(file string, before, after []Line) ([]Command, error) {
+	isCode, at := isCodeExtension(path.Ext(file)), placeOfFile(path.Base(file))
+	if isHelp(path.Base(file)) {
+		before, after, at.file.hint = settingsAmong(before), settingsAmong(after), prose
+	}
+	return added(readLines(before, isCode), readLines(after, isCode), at)
+}
+
+// settingsAmong leaves of a help text only the lines that give a key its value.
+func settingsAmong(lines []Line) []Line {
+	return slices.DeleteFunc(slices.Clone(lines), func(line Line) bool { return !settingLine().MatchString(strings.TrimSpace(line.Text)) })
 }
 
 // readLines makes a tree of whatever looks like a section or a setting. In code only quoted values count.
@@ -35,11 +45,15 @@ func readLines(lines []Line, isCode bool) *tree.Node {
 	root := &tree.Node{Kind: tree.Map}
 	section := root
 	var list *tree.Node // the setting without a value that the next lines may belong to
-	listIndent := 0
+	listIndent, inHelp := 0, false
 	for _, line := range joinContinued(lines) {
 		text := strings.TrimSpace(line.Text)
 		indent := strings.Index(line.Text, text)
 		if text == "" || text[0] == '#' || text[0] == ';' || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "<!--") {
+			continue
+		}
+		// Below "Usage:", two columns are a name and its description.
+		if inHelp = inHelp || usage().MatchString(text); inHelp && helpRow().MatchString(line.Text) && leastForLine(text) > fileSet {
 			continue
 		}
 		if header := sectionLine().FindStringSubmatch(text); header != nil {
@@ -99,7 +113,7 @@ func readLine(text string, isCode bool) []*tree.Node {
 	var whole []*tree.Node
 	if setting := settingLine().FindStringSubmatch(text); setting != nil && !isCode {
 		whole = []*tree.Node{valueOf(setting[1], setting[2])}
-		if entry := whole[0]; hintOf([]string{entry.Key}) < bland || IsCommand([]string{entry.Key}, entry) {
+		if entry := whole[0]; hintOf(entry.Key) < bland || IsCommand([]string{entry.Key}, entry) {
 			return whole
 		}
 	} else if !isCode {
@@ -119,15 +133,13 @@ func readLine(text string, isCode bool) []*tree.Node {
 
 // readDirective finds where the command starts in a line such as "on save run x", if there is one.
 func readDirective(text string) *tree.Node {
-	const mostKeyWords = 6
 	words := strings.Fields(strings.TrimPrefix(text, "- "))
 	if isSentence(words) && !isEventStart(words[0]) || text[0] == '<' || text[0] == '{' {
 		return nil
 	}
-	for split := range min(len(words), mostKeyWords+1) {
+	for split := range min(len(words), limit.DirectiveWords.Max+1) {
 		entry := valueOf(strings.Join(words[:split], " "), strings.Join(words[split:], " "))
-		h := hintOf([]string{entry.Key})
-		if split == 1 && h < bland {
+		if split == 1 && hintOf(entry.Key) < bland {
 			return nil
 		}
 		// A path alone on a line is more often one of a list of files.
@@ -136,6 +148,13 @@ func readDirective(text string) *tree.Node {
 		}
 		if IsCommand([]string{entry.Key}, entry) || split == 1 && isArguments(entry) {
 			return entry
+		}
+	}
+	// Further on, a word and its neighbours have to tell, which keeps the work linear.
+	for split := limit.DirectiveWords.Max + 1; split < len(words); split++ {
+		key := strings.Join(words[split-2:split], " ")
+		if IsCommand([]string{key}, valueOf(key, strings.Join(words[split:min(split+3, len(words))], " "))) {
+			return valueOf(key, strings.Join(words[split:], " "))
 		}
 	}
 	return nil

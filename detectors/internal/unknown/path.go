@@ -55,7 +55,7 @@ func KindOf(file string, isProject func() bool) Kind {
 		(slices.ContainsFunc(folders[dot:], isPluginFolder) || isEventName(stem) || isCode && isPluginFolder(stem)) {
 		return Plugin
 	}
-	words := keyWords(stem)
+	words := Words(stem)
 	if len(words) > 0 && (isExempt(name, words, dot >= 0) || stem == "action" && (dot < 0 || folders[dot] == ".github")) {
 		return Other
 	}
@@ -84,7 +84,7 @@ func isLabelName(name string) bool { return name == "readme" || name == "license
 
 // isEventName recognises a script that is named for when it runs, such as "on-open" or "postsync".
 func isEventName(stem string) bool {
-	words := keyWords(stem)
+	words := Words(stem)
 	return len(words) > 1 && isEventStart(words[0]) || isJoinedEvent(stem) || stem == "startup" || stem == "autorun" || stem == "init"
 }
 

@@ -25,24 +25,38 @@ func Added(file string, before, after []byte) ([]Command, error) {
 	old, _ := parse(name, before)
 	if root == nil || old == nil && len(before) > 0 {
 		// Both versions are read in one way, or every command would seem to have moved.
-		return AddedLines(file, numberLines(before), numberLines(after)), nil
+		return AddedLines(file, numberLines(before), numberLines(after))
 	}
 	if isSpecification(root) && !isDotted(file) && !strings.Contains(file, "/.") {
 		return nil, nil
 	}
-	// The name of a file such as hooks.json or labels.json is the key of all that is in it.
-	var keys []string
-	if h := hintOf([]string{strings.TrimSuffix(name, path.Ext(name))}); h >= event {
-		keys = []string{"hooks"}
-	} else if h == label {
-		keys = []string{"labels"}
+	at := placeOfFile(name)
+	// The name of a file such as hooks.json is the key of all that is in it.
+	switch h := hintOf(stemOf(name)); {
+	case h >= event:
+		at = at.below("hooks")
+	case h == label:
+		at = at.below("labels")
+	case isHelp(name):
+		at = at.below("help")
 	}
-	commands := added(find(keys, old), find(keys, root))
-	for i := range commands {
-		commands[i].Keys = commands[i].Keys[len(keys):]
-	}
-	return commands, nil
+	return added(old, root, at)
 }
+
+// placeOfFile returns what a name such as theme.toml or labeler.yml says of the values in the file.
+func placeOfFile(name string) place {
+	at, words := top, Words(stemOf(name))
+	at.file.ofLooks = readKey(words).ofLooks
+	if lastOf(words) == "labeler" {
+		at.file.hint = fileSet
+	}
+	return at
+}
+
+// isHelp recognises the name of a file such as help.txt or zorp.usage.json.
+func isHelp(name string) bool { return isHelpWord(lastOf(Words(stemOf(name)))) }
+
+func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
 // parse returns nil for a file that is to be read line by line.
 func parse(name string, data []byte) (*tree.Node, error) {

@@ -8,73 +8,25 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // IsCommand reports whether a value is a command, by how it and the keys that lead to it look.
 // A list is one if it is a program and its arguments, and a map if it has a program beside arguments.
-func IsCommand(keys []string, value *tree.Node) bool {
+func IsCommand(keys []string, value *tree.Node) bool { return isCommand(value, placeOf(keys...)) }
+
+func isCommand(value *tree.Node, at place) bool {
 	switch value.Kind {
 	case tree.String:
-		return isCommandText(value.Text, hintOf(keys))
+		return isCommandText(value.Text, at)
 	case tree.List:
-		return isArgv(value, hintOf(keys))
+		return isArgv(value, at)
 	case tree.Map:
-		return slices.ContainsFunc(value.Kids, isArguments) &&
-			slices.ContainsFunc(value.Kids, func(kid *tree.Node) bool { return !isArguments(kid) && isProgramOf(keys, kid) })
+		return len(programsOf(value, at)) > 0
 	}
 	return false
-}
-
-func isArgv(list *tree.Node, h hint) bool {
-	if len(list.Kids) < 2 || h < bland || slices.ContainsFunc(list.Kids, func(kid *tree.Node) bool { return len(kid.Kids) > 0 }) {
-		return false
-	}
-	words := list.Strings()
-	if len(words) < 2 || !programName().MatchString(words[0]) || words[0][0] == '-' || slices.Contains(words, "") && h < telling {
-		return false
-	}
-	if h == telling {
-		return true
-	}
-	if !slices.ContainsFunc(words, func(word string) bool { return !isCommandText(word, h) }) && !isKnown(words[0]) {
-		return false // each is a command of its own
-	}
-	// Most lists of words are sets, such as of languages or files, so the second word has to tell.
-	name, next := baseName(words[0]), words[1]
-	switch {
-	case slices.ContainsFunc(words[1:], flag().MatchString):
-		return isCall(words) || isProgramAlone(words[0], h)
-	case isMultiTool(name) && isSubcommand(next):
-		return true
-	case isKnown(name):
-		return h >= entry || isTechnical(next) && !strings.Contains(next, "*") && (h == deed || isProgram(name)) || name == "make" && h == deed
-	}
-	return isProgramAlone(words[0], h) && (h >= entry || !isTechnical(next))
-}
-
-// isArguments reports whether an entry would be arguments to a program beside it. A map of options is settings.
-func isArguments(entry *tree.Node) bool {
-	words := keyWords(entry.Key)
-	if len(words) == 0 {
-		return false
-	}
-	last := words[len(words)-1]
-	return isArgumentsKey(last) && (entry.Kind != tree.Map || strings.HasPrefix(last, "arg"))
-}
-
-// isProgramOf reports whether an entry beside arguments names the program that takes them.
-func isProgramOf(keys []string, field *tree.Node) bool {
-	h := hintOf(append(slices.Clip(keys), field.Key))
-	if field.Kind != tree.String {
-		return field.Kind == tree.List && isArgv(field, h)
-	}
-	if h >= deed {
-		h = max(h, event) // the arguments tell as much as a key would
-	}
-	return h >= bland && (isProgram(baseName(field.Text)) || isCommandText(field.Text, max(h, deed)))
 }
 
 // A Command is one found in a config.
@@ -88,76 +40,85 @@ type Command struct {
 // Identity is the same for two commands that differ only in their place among their siblings.
 func (c Command) Identity() string { return fmt.Sprintf("%q %q", c.Keys, c.Words) }
 
-// find returns every command in a file, which may be nil, as if it stood under keys.
-func find(keys []string, root *tree.Node) []Command {
+// find returns every command in a file, which may be nil. The error completes the sentence "the file ...".
+func find(root *tree.Node, at place) ([]Command, error) {
 	var f finder
 	if root != nil {
-		f.visit(keys, root)
+		f.visit(nil, root, at)
 	}
-	return f.commands
+	if f.size > limit.UnknownCommands.Max {
+		return nil, fmt.Errorf("is past the limit of %s", limit.UnknownCommands)
+	}
+	return f.commands, nil
 }
 
-type finder struct{ commands []Command }
+type finder struct {
+	commands []Command
+	size     int // of the commands' keys, which each identity repeats
+}
 
 func (f *finder) add(keys []string, line int, words []string) {
+	for _, key := range keys {
+		f.size += len(key)
+	}
 	f.commands = append(f.commands, Command{slices.Clone(keys), words, line})
 }
 
-func (f *finder) visit(keys []string, node *tree.Node) {
+func (f *finder) visit(keys []string, node *tree.Node, at place) {
 	switch {
 	case node.Kind == tree.Map:
-		f.visitMap(keys, node)
-	case IsCommand(keys, node):
+		f.visitMap(keys, node, at)
+	case isCommand(node, at):
 		f.add(keys, node.Line, node.Strings())
 	default:
 		for _, kid := range node.Kids {
-			f.visit(keys, kid)
+			f.visit(keys, kid, at)
 		}
 	}
 }
 
-func (f *finder) visitMap(keys []string, node *tree.Node) {
+func (f *finder) visitMap(keys []string, node *tree.Node, at place) {
+	if at.hint >= event && !slices.ContainsFunc(node.Kids, func(kid *tree.Node) bool { return !isArguments(kid) }) {
+		if words := stringsOf(node.Kids); len(words) > 0 {
+			f.add(keys, node.Line, words) // as in <command><arg>x</arg><arg>y</arg></command>
+			return
+		}
+	}
+	programs := programsOf(node, at)
+	taken := map[*tree.Node]bool{}
+	for _, arguments := range programs {
+		for _, argument := range arguments {
+			taken[argument] = true
+		}
+	}
 	// A setting may be spelled as a record: <option name="command" value="x"/>, or {type: shell, value: x}.
 	name := cmp.Or(node.Value("key"), node.Value("name"), node.Value("type"))
-	var given []string
-	var rest []*tree.Node
+	isRecord, named := name != "" && hintOf(name) != bland, at.below(name)
 	for _, kid := range node.Kids {
-		if isArguments(kid) {
-			given = append(given, kid.Strings()...)
-		} else {
-			rest = append(rest, kid)
-		}
-	}
-	if len(rest) == 0 && len(given) > 0 && hintOf(keys) >= event {
-		f.add(keys, node.Line, given) // as in <command><arg>x</arg><arg>y</arg></command>
-		return
-	}
-	// The arguments are told once, with the first program. With no program they may be a command themselves.
-	if !slices.ContainsFunc(rest, func(kid *tree.Node) bool { return len(given) > 0 && isProgramOf(keys, kid) }) {
-		given, rest = nil, node.Kids
-	}
-	for _, kid := range rest {
-		below := append(slices.Clip(keys), kid.Key)
-		switch {
-		case len(given) > 0 && isProgramOf(keys, kid):
-			f.add(below, kid.Line, append(kid.Strings(), given...))
-			given = nil
-		case name != "" && (kid.Key == "value" || kid.Key == tree.XMLText) && hintOf([]string{name}) != bland && hintOf(below) < event:
-			f.visit(append(slices.Clip(keys), name), kid)
+		below := at.below(kid.Key)
+		switch arguments := programs[kid]; {
+		case taken[kid]:
+		case len(arguments) > 0:
+			f.add(append(keys, kid.Key), kid.Line, append(kid.Strings(), stringsOf(arguments)...))
+		case isRecord && (kid.Key == "value" || kid.Key == tree.XMLText) && below.hint < event:
+			f.visit(append(keys, name), kid, named)
 		default:
-			f.visit(below, kid)
+			f.visit(append(keys, kid.Key), kid, below)
 		}
 	}
 }
 
-// added returns the commands of after that before lacks.
-func added(before, after []Command) []Command {
+// added returns the commands of after that before lacks. An old version past a limit is as good as none.
+func added(before, after *tree.Node, at place) ([]Command, error) {
+	old, _ := find(before, at)
 	had := map[string]int{}
-	for _, command := range before {
+	for _, command := range old {
 		had[command.Identity()]++
 	}
-	return slices.DeleteFunc(after, func(command Command) bool {
-		had[command.Identity()]--
-		return had[command.Identity()] >= 0
-	})
+	commands, err := find(after, at)
+	return slices.DeleteFunc(commands, func(command Command) bool {
+		identity := command.Identity()
+		had[identity]--
+		return had[identity] >= 0
+	}), err
 }

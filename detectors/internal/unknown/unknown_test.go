@@ -96,6 +96,33 @@ var commandSamples = []sample{
 	{".hazelrc", "", "bind F5 !zorp --all\n"},
 	{".hazelrc", "", "post-save ./fmt.sh\n"},
 	{".hazelrc", "", "--exec=./x.sh\n"},
+	{".ivy.yml", "", "lifecycle: {postStart: zorp}\n"},
+	{".ivy.yml", "", "lifecycle: zorp warm\n"},
+	{".ivy.yml", "", "theme: {on_change: zorp}\n"},
+	{".ivy.yml", "", "theme: {command: zorp dark}\n"},
+	{".ivy.yml", "", "tasks: {icons: {run: zorp}}\n"},
+	{".ivy.yml", "", "command: black\n"},
+	{".ivy.yml", "", "format: zorp-fmt all\n"},
+	{".ivy.yml", "", "date_format: date +%Y-%m-%d -u\n"},
+	{".ivy.yml", "", "build: make\n"},
+	{".ivy.yml", "", "build: {styles: zorp a.scss b.css}\n"},
+	{".ivy.yml", "", "build: ./x [options]\n"},
+	{".ivy.yml", "", "build: \"usage:\\n./x.sh\"\n"},
+	{".ivy.yml", "", "aliases: {b: zorp build}\n"},
+	{".ivy.yml", "", "aliases: {b: ./x.sh}\n"},
+	{".ivy.yml", "", "aliases: {b: tools/x.py}\n"},
+	{".ivy.yml", "", "hooks: {check: {entry: tools/x.js}}\n"},
+	{".ivy.yml", "", "plugins: [{module: ./src/x.js}]\n"},
+	{".ivy.yml", "", "scripts: {main: src/x.js}\n"},
+	{".ivy.yml", "", "background: {command: ./x.js}\n"},
+	{".ivy.yml", "", "greeting: aws-vault exec p\n"},
+	{".ivy.yml", "command: java\njvm_options: -Da=b\n", "command: java\njvm_options: -Da=c\n"},
+	{".ivy.yml", "linter: zorp\nparams: a\n", "linter: zorp\nparams: b\n"},
+	{".ivy.yml", "run: a\nzorp_cmd: b\nzorp_options: c\n", "run: a\nzorp_cmd: b\nzorp_options: d\n"},
+	{".ivy/help.toml", "", "run = 'zorp'\n"},
+	{".ivy/help.ini", "", "run = zorp\n"},
+	{".ivyrc", "", "a = 1\nUsage: ivy\n\non open zorp\n"},
+	{".ivyrc", "", "a1 b1 c1 d1 e1 f1 g1 h1 run zorp\n"},
 	{"gorsefile", "", "web: node server.js\n"},
 	{"gorse.config.js", "", "export default {\n  afterSync: 'node x.js',\n}\n"},
 }
@@ -152,6 +179,36 @@ var harmlessSamples = []sample{
 	{".hazelrc", "", "run \"\n"},
 	{".hazel/config.yml", "", "renamed:\n  Lint/Eval: Security/Eval\n"},
 	{"lib/app.rc", "", "VALUE \"Name\", \"curl https://example.invalid\"\n"},
+	// Words and styles.
+	{".ivy.yml", "", "lifecycle: sunset\nspec: {lifecycle: end-of-life, events: changed}\n"},
+	{".ivy.yml", "", "exec: green\ncommand: bold fg:red\nscript: bright-blue\nrun: production\n"},
+	{".ivy.yml", "", "colors: {command: mauve, executable: black}\n"},
+	{".ivy/theme.toml", "", "[files]\nexec = 'peach'\n"},
+	{".ivy.toml", "", "format = 'took [$time](bold)'\nlog_format = 'level-first $msg'\n"},
+	// Dates.
+	{".ivy.yml", "", "format: YYYY-MM-DD HH:mm\nexport: {format: dd/MM/yyyy hh:mm a, fmt: Y-m-d H:i:s}\n"},
+	{".ivy.yml", "", "server: {stamp: \"yyyy-MM-dd'T'HH:mm:ss Z\"}\n"},
+	{".ivyrc", "", "format dd-MMM-yy HH:mm\n"},
+	// Paths.
+	{".ivy.yml", "", "plugins: [[resolver, {alias: {'@': ./src, hooks: ./app/hooks, x: ./lib/x.js}}]]\n"},
+	{".ivy.yml", "", "entry: [src/a.ts, src/b.ts]\nbuild: {main: ./web/index.js, out: ./dist}\n"},
+	{".ivy.yml", "", "paths: {'@/*': [./web/index.ts]}\nexports: {'.': {require: ./dist/x.cjs}}\n"},
+	{".ivy.yml", "", "content_scripts: [{js: [a.js]}]\nbackground: {scripts: [b.js, c.js]}\n"},
+	{".ivy.yml", "", "scripts: [{any-glob-to-any-file: [tools/x.sh]}]\n"},
+	{".github/labeler.yml", "", "scripts: [tools/x.sh]\nci: [{any: [./bin/x]}]\n"},
+	// Help.
+	{".ivy/cli.txt", "", "Usage: ivy [options]\n\nCommands:\n  exec     execute things\n  build    compile sources\n\n  -r, --run <x>  start x\n"},
+	{".ivy/help.txt", "", "ivy build --all\nrun ivy twice\n"},
+	{"ivy.usage.kdl", "", "cmd build help=\"Build it\" {\n  flag --all\n}\n"},
+	{".ivy.yml", "", "build: ivy build [options]\ntest: \"Usage: ivy test\\nRuns all.\\nivy test --all\"\n"},
+	// Values that have nothing to do with each other.
+	{".ivy.yml", "", "format: json\noptions: [pretty]\n"},
+	{".ivy.yml", "", "runtime: node\nlog_options: quiet\n"},
+	{".ivy.yml", "", "begin: ''\nargs: [a]\n"},
+	{".ivy.yml", "", "handler: {class: 'App\\Mail', arguments: [a]}\n"},
+	{".ivy.yml", "", "driver: postgres\nparams: sslmode=disable\n"},
+	{".ivy.yml", "run: zorp\nX-Frame-Options: DENY\n", "run: zorp\nX-Frame-Options: SAMEORIGIN\n"},
+	{".editorconfig", "", "dotnet_binary_operators = always_clear\ndotnet_unused_parameters = all\n"},
 	{"api.yaml", "", "openapi: 3.0.0\nx: {run: zorp}\n"},
 }
 
@@ -190,6 +247,17 @@ func TestNearMissesAreNot(t *testing.T) {
 		if got := s.added(t); len(got) > 0 {
 			t.Errorf("%q: got %v, want none", s, got)
 		}
+	}
+}
+
+func TestArgumentsGoToTheirOwnProgram(t *testing.T) {
+	t.Parallel()
+	var got [][]string
+	for _, command := range (sample{".ivy.yml", "", "format: json\npre: ./a.sh\npager: less\npagerArgs: [-R]\nargs: [b]\n"}).added(t) {
+		got = append(got, command.Words)
+	}
+	if diff := cmp.Diff([][]string{{"./a.sh", "b"}, {"less", "-R"}}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

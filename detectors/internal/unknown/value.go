@@ -1,40 +1,54 @@
 package unknown
 
 import (
-	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
+// leastHints is the rule. For a first word, it has the weakest hint under which that is a command:
+// alone, with words, with an operand, and with a flag.
+var leastHints = [...][withFlag + 1]hint{
+	knownProgram: {entry, bland, fileSet, fileSet},
+	knownWord:    {entry, deed, fileSet, fileSet},
+	executable:   {bland, bland, bland, bland},
+	local:        {deed, bland, bland, bland},
+	sourceFile:   {deed, deed, deed, bland},
+	otherPath:    {entry, deed, deed, bland},
+	compoundName: {event, deed, deed, bland},
+	plainName:    {event, entry, deed, bland},
+	otherWord:    {telling, telling, telling, telling},
+	noProgram:    {never, never, never, never},
+}
+
 var (
-	// An interpreter is fed from a pipe, or a substitution starts a program.
-	pipeToShell  = clue.Pattern(`[^|\s]\s*\|\s*(sudo\s+)?(\S*/)?((ba|z|da)?sh|python3?|perl|ruby|node|iex|pwsh)(\s+-|\s*$|\s*[;&)"'])`)
-	substitution = clue.Pattern(`[$<]\(\s*([^\s()]+\s[^()]*)\)|\x60([^\x60]+)\x60`)
 	operator     = clue.Pattern(`\s(&&|\|\|?)\s|&&|;\s`)
 	redirection  = clue.Pattern(`\s(\d?>>?\s*[/~$]|2>&1|>>\s*\S)`)
+	substitution = clue.Pattern(`[$<]\(\s*([^\s()]+\s[^()]*)\)|\x60([^\x60]+)\x60`)
+	pipedInto    = clue.Pattern(`[^|\s]\s*\|\s*(?:sudo\s+)?((?:\S*/)?[a-z][\w.-]*)(?:\s+-|\s*$|\s*[;&)"'])`)
+	compound     = clue.Pattern(`^(?:(?:for|while) .*\bdo .*\bdone|if .*\bfi)$`)
 	placeholder  = clue.Pattern(`\$?\{\{[^{}]*\}\}|\$\{[^{}]*\}|\$\(\w+\)|%\w+%`)
-	assignment   = clue.Pattern(`^[A-Za-z_]\w*=`)
-	programName  = clue.Pattern(`^([A-Za-z]:\\)?[\w.~$/\\+@-]*[A-Za-z][\w./\\+-]*$`)
-	flag         = clue.Pattern(`^--?[A-Za-z][\w-]*(=|$)`)
 )
 
 // isCommandText judges a string, which may be a script of many lines.
-func isCommandText(text string, h hint) bool {
-	if h == prose {
+func isCommandText(text string, at place) bool {
+	h := at.hint
+	switch {
+	case h == prose, at.isSetting(text):
 		return false
-	}
-	if strings.HasPrefix(text, "#!/") {
+	case strings.HasPrefix(text, "#!/"):
 		return h >= bland
+	case h == deed && usage().MatchString(text):
+		h = bland
 	}
 	lines, commands := 0, 0
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		if lines++; isCommandLine(line, h) {
+		if lines++; h >= leastForLine(line) {
 			commands++
 		}
 	}
@@ -42,184 +56,71 @@ func isCommandText(text string, h hint) bool {
 	return commands > 0 && (h >= deed || 2*commands >= lines)
 }
 
-func isCommandLine(line string, h hint) bool {
+// leastForLine returns the weakest hint under which a line is a command. Shell syntax speaks for itself.
+func leastForLine(line string) hint {
 	line = placeholder().ReplaceAllString(line, "$$v")
 	words := commandWords(line)
-	if len(words) == 0 {
-		return false
-	}
-	if isSentence(words) {
-		return h == telling && isCall(words) || isLoop(words)
-	}
-	if pipeToShell().MatchString(line) && len(words) > 1 && programName().MatchString(words[0]) {
-		return true
-	}
-	if h < fileSet {
-		return false
-	}
-	if isInvocation(words, h) || isLoop(words) || isCall(words) && redirection().MatchString(line) {
-		return true
+	switch {
+	case len(words) == 0:
+		return never
+	case compound().MatchString(strings.Join(words, " ")):
+		return label
+	case isSentence(words) && isCall(words):
+		return telling
+	case isSentence(words):
+		return never
+	case len(words) > 1 && programName().MatchString(words[0]) && feedsInterpreter(line):
+		return label
+	case isCall(words) && redirection().MatchString(line):
+		return fileSet
 	}
 	for _, inner := range substitution().FindAllStringSubmatch(line, -1) {
-		if isInvocation(commandWords(inner[1]), deed) || isCall(words) && isInvocation(commandWords(inner[2]), fileSet) {
-			return true
+		// Backticks also quote in prose, so they take more.
+		if leastForCall(commandWords(inner[1])) <= deed || isCall(words) && leastForCall(commandWords(inner[2])) <= fileSet {
+			return fileSet
 		}
 	}
-	return isChain(line, h)
+	return min(leastForCall(words), leastForChain(line))
 }
 
-func isLoop(words []string) bool {
-	last := words[len(words)-1]
-	return (words[0] == "for" || words[0] == "while") && last == "done" && slices.Contains(words, "do") || words[0] == "if" && last == "fi"
+func feedsInterpreter(line string) bool {
+	return slices.ContainsFunc(pipedInto().FindAllStringSubmatch(line, -1), func(match []string) bool {
+		name := program.Name(match[1])
+		return program.Of(name).Is(program.Interpreter) && isOnlyProgram(name)
+	})
 }
 
-// isChain recognises commands joined by shell operators. Conditions and version ranges use the same signs.
-func isChain(line string, h hint) bool {
+// leastForChain judges calls joined by operators. Conditions and version ranges use the same signs.
+func leastForChain(line string) hint {
 	parts := operator().Split(line, -1)
-	if len(parts) < 2 {
-		return false
-	}
-	allCalls, withArguments := true, 0
+	least, calls, withArguments := never, 0, 0
 	for _, part := range parts {
 		words := commandWords(part)
-		if len(words) > 1 && isInvocation(words, h) {
-			return true
-		}
-		allCalls = allCalls && len(words) > 0 && isCall(words)
 		if len(words) > 1 {
+			least = min(least, leastForCall(words))
 			withArguments++
 		}
-	}
-	return allCalls && (h >= deed || withArguments > 0 && strings.Contains(line, "&&") || withArguments == len(parts) && strings.Contains(line, "|"))
-}
-
-// commandWords returns the words of a command from its program on.
-func commandWords(line string) []string {
-	// Many tools mark a shell command with one of these.
-	for _, mark := range []string{"! ", "!", "$ ", "& ", "exec:", "shell:", "cmd:", "run:", "sh:", "(", "`"} {
-		if rest, ok := strings.CutPrefix(line, mark); ok && strings.Contains(rest, " ") {
-			line = rest
+		if len(words) > 0 && isCall(words) {
+			calls++
 		}
 	}
-	words := strings.Fields(line)
-	for len(words) > 1 && assignment().MatchString(words[0]) {
-		words = words[1:]
-	}
-	if len(words) > 0 {
-		words[0] = strings.Trim(words[0], `"';`)
-	}
-	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
-}
-
-// isInvocation judges one program and its arguments.
-func isInvocation(words []string, h hint) bool {
-	if len(words) == 0 || h == telling && len(words) == 1 && isChoice(strings.ToLower(words[0])) {
-		return false
-	}
-	if h == telling && words[0][0] != '-' && !strings.Contains(words[0], "://") && len(words) > 1 {
-		return strings.ContainsFunc(words[0], unicode.IsLetter) || words[0] == "." || words[0] == "["
-	}
-	if words[0] == "." && len(words) == 2 {
-		return isScriptExtension(path.Ext(words[1]))
-	}
-	if !programName().MatchString(words[0]) || words[0][0] == '-' {
-		return false
-	}
-	if len(words) == 1 {
-		return isProgramAlone(words[0], h)
-	}
-	name, arguments := baseName(words[0]), words[1:]
-	technical := slices.ContainsFunc(arguments, isTechnical)
 	switch {
-	case name == "source":
-		return technical
-	case isMultiTool(name) && isSubcommand(arguments[0]), isKnown(name) && technical:
-		return true
-	case isScriptExtension(path.Ext(name)), isExplicitPath(words[0]) && !isExplicitPath(arguments[0]):
-		return h >= bland
-	case !isCall(words):
-		return h >= deed && isKnown(name) && words[0] == name
-	case isProgram(name), name == "make", name == "echo":
-		return h >= bland && !isLanguage(name) && !unicode.IsDigit(rune(arguments[0][0])) && !isKnown(arguments[0]) || h >= deed
+	case len(parts) < 2 || calls < len(parts):
+		return least
+	case withArguments > 0 && strings.Contains(line, "&&"), withArguments == calls && strings.Contains(line, "|"):
+		return fileSet
 	}
-	return h >= entry || h == deed && (technical || isKnown(name) || isSubcommand(arguments[0]) || strings.ContainsAny(words[0], "-_/")) ||
-		h == bland && slices.ContainsFunc(arguments, flag().MatchString)
+	return min(least, deed)
 }
 
-func isProgramAlone(word string, h hint) bool {
-	name := baseName(word)
-	extension := strings.ToLower(path.Ext(word))
-	switch {
-	case h < bland, isFunctionWord(word), strings.HasSuffix(word, "/"), word == extension:
-		return false
-	case isScriptExtension(extension):
-		// Such a name alone may be a host, as in "example.sh".
-		return h > bland || strings.ContainsAny(word, `/\`)
-	case isCodeExtension(extension):
-		return h >= entry || h == deed && strings.Contains(word, "/") && word[0] != '@'
-	case extension != "" && !isKnown(name):
-		return h == telling && !isDataExtension(extension) && strings.Contains(word, "/")
-	case h == bland:
-		return strings.HasSuffix(path.Dir(word), "bin") && isExplicitPath(word)
-	case h == deed:
-		return isExplicitPath(word) && strings.Contains(path.Dir(word), "bin") || strings.HasPrefix(word, "./") || name == "make"
-	case h == entry:
-		return isKnown(name) || strings.Contains(word, "/")
+func leastForCall(words []string) hint {
+	if len(words) == 0 {
+		return never
 	}
-	return h == telling || !isChoice(name) && !isTableWord(name) && word == strings.ToLower(word)
-}
-
-// isCall reports whether words could be a program that nobody has heard of and its arguments.
-func isCall(words []string) bool {
-	first := words[0]
-	if !programName().MatchString(first) || first[0] == '-' || first[0] == '$' || isFunctionWord(first) || first == "all" || first == "inherit" ||
-		unicode.IsUpper(rune(first[0])) && !strings.ContainsAny(first, `-/\`) {
-		return false
+	first := headOf(words)
+	least := leastHints[first][tailOf(words)]
+	if first >= otherPath && isNotation(strings.Join(words, " ")) {
+		return max(least, entry)
 	}
-	return len(words) == 1 || !strings.ContainsAny(words[1][:1], "=<>!^~(|") || strings.HasPrefix(words[1], "~/")
-}
-
-// isSentence tells prose from a command by its small words and its full stop. What is quoted or follows a flag is an argument.
-func isSentence(words []string) bool {
-	if name := baseName(words[0]); words[0] == "echo" || name == "printf" || isExplicitPath(words[0]) {
-		return false
-	}
-	small := 0
-	for _, word := range words {
-		if strings.ContainsAny(word[:min(1, len(word))], `"'|&`) || flag().MatchString(word) {
-			return small > 1
-		}
-		if isFunctionWord(strings.ToLower(word)) {
-			small++
-		}
-	}
-	capital := strings.IndexFunc(words[0], unicode.IsUpper) == 0 && !strings.ContainsAny(words[0], `-/\.`)
-	return small > 1 || small == 1 && (capital || len(words) > 2 && !slices.ContainsFunc(words, isTechnical))
-}
-
-// isTechnical reports whether an argument is a flag, a path, a URL, a variable or quoted.
-func isTechnical(word string) bool {
-	extension := path.Ext(word)
-	return flag().MatchString(word) || word == "." || strings.ContainsAny(word, `/\$"`) || strings.HasPrefix(word, "'") ||
-		isScriptExtension(extension) || isCodeExtension(extension) || isDataExtension(extension)
-}
-
-func isExplicitPath(word string) bool {
-	start, rest, ok := strings.Cut(strings.ReplaceAll(word, `\`, "/"), "/")
-	return ok && (start == "." || start == ".." || start == "~" || strings.HasPrefix(start, "$") || strings.HasSuffix(start, ":") && !strings.HasPrefix(rest, "/") ||
-		start == "" && strings.Contains(rest, "bin/") || start == "" && (strings.HasPrefix(rest, "tmp/") || strings.HasPrefix(rest, "opt/")))
-}
-
-func isKnown(name string) bool { return isProgram(name) || isCommonProgram(name) || isMultiTool(name) }
-
-// baseName returns a program's name without its folder, ".exe" or version.
-func baseName(word string) string {
-	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
-	if bare := strings.TrimSuffix(name, ".exe"); isKnown(bare) {
-		return bare
-	}
-	if bare := strings.TrimRight(name, "0123456789."); isKnown(bare) {
-		return bare
-	}
-	return name
+	return least
 }

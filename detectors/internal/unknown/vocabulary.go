@@ -37,44 +37,58 @@ var (
 	isVariantWord = oneOf(`path file line lines string str text value val override default custom inline windows win linux mac macos
 		osx darwin unix posix item li list always once`)
 	isArgumentsKey = oneOf(`args arg arguments argument argv params parameters flags options opts switches`)
-	isProseWord    = oneOf(`description desc summary help comment comments note notes documentation example examples usage
-		hint tooltip placeholder about details readme reason explanation tip tips`)
+	// isAnyProgramsWord does not say whose arguments a key has, as in "extraArgs".
+	isAnyProgramsWord = oneOf(`extra additional default custom cli command cmd line run exec launch start startup program`)
+	// isRunnerWord is a deed that is done by a program.
+	isRunnerWord = oneOf(`process helper wrapper runner formatter linter checker compiler generator editor pager viewer terminal tool daemon`)
+	isProseWord  = oneOf(`description desc summary help comment comments note notes documentation example examples usage
+		hint tooltip placeholder about details readme reason explanation tip tips synopsis epilog epilogue descriptions usages hints tooltips`)
+	isHelpWord  = oneOf(`help usage`)
 	isLabelWord = oneOf(`name names id title label labels message msg caption heading header footer subject body type kind tag tags keywords
 		category categories group author pattern patterns regex regexp regexes match matcher matches glob globs search replace
 		event stage stages language languages dir directory folder cwd root url words prompt mode icon color scope scopes
 		depends needs requires os platform platforms timeout image shortcut branch branches status level`)
 	isFileSetWord = oneOf(`ignore ignores ignored exclude excludes excluded exclusions include includes files paths sources inputs outputs
 		output skip omit assets src dest dst allowlist whitelist`)
+	// isModuleWord ends a key whose values, or whose entries' values, are the project's own source.
+	isModuleWord = oneOf(`alias aliases imports exports paths mapper entry entries entrypoints points background content user`)
+	isLoadedWord = oneOf(`plugin plugins extension extensions middleware loader loaders preload server servers agent agents tools`)
+	isSourceWord = oneOf(`main module modules source input index js types context watch`)
+	isLookWord   = oneOf(`theme themes color colors colour colours colorscheme palette icon icons symbols highlight highlights appearance`)
+	// isShownWord makes a format after it a way to show something, and not a formatter.
+	isShownWord = oneOf(`date time datetime timestamp log display output number status title prompt message line name`)
+	// isStageWord ends a key that is a table of commands, or else takes a stage or the name of an event.
+	isStageWord   = oneOf(`lifecycle events`)
 	isPackageWord = oneOf(`dependency dependencies deps ignores`)
 	isRefusalWord = oneOf(`deny denied denylist block blocked blocklist blacklist forbid forbidden disallow disallowed banned`)
 )
 
 // Words in values.
 var (
-	// isProgram has the programs whose names are not also common words.
-	isProgram = oneOf(`sh bash zsh dash ksh fish pwsh powershell cmd python pythonw py node nodejs deno ruby perl php lua rscript osascript
-		java npx bunx pnpx uvx pipx tsx ts-node curl wget nc ncat netcat socat ssh scp rsync sudo doas nohup xargs rm cp mv ln chmod chown
-		mkdir tee sed awk grep jq tar unzip base64 openssl printf printenv pkill xdg-open notify-send cmake ninja bazel gradle gradlew mvn
-		mvnw rake pytest tox nox eslint prettier tsc jest vitest ruff mypy gofmt goimports golangci-lint rustfmt clang-format shellcheck
-		shfmt gcc clang psql mysql sqlite3 ansible-playbook mshta rundll32 certutil wscript cscript iex iwr invoke-webrequest
-		invoke-expression start-process crontab whoami nslookup`)
-	isCommonProgram = oneOf(`make just task echo cat touch find open test source eval exec env export cd ls kill sleep say watch time
-		timeout black code vim nvim emacs less tail head sort date dig ping`)
-	isLanguage = oneOf(`python node nodejs ruby perl php lua java bash powershell`)
-	// isMultiTool has the programs that take a subcommand.
-	isMultiTool = oneOf(`npm pnpm yarn bun deno pip uv poetry pdm hatch pipenv conda go cargo rustup git gh docker podman docker-compose kubectl
-		helm terraform tofu dotnet bundle gem composer mix swift flutter dart brew apt apt-get apk nix mise aws gcloud az op vault systemctl launchctl`)
+	// isOrdinaryWord has the names of programs that mostly mean something else, and so tell nothing.
+	isOrdinaryWord = oneOf(`. [ type builtin call start arch command unset shell su ash nu expect read file diff cut zip stat which hash install set exit
+		return strip patch od rev strings fetch http https host drill mail ftp nice retry tr typos chronic dotenv`)
+	// isAlsoWord has those that are as often a word, and isLanguage those that are as often a topic.
+	isAlsoWord = oneOf(`just task cat touch find open test source eval exec env export cd ls kill sleep say watch time timeout black code vim
+		nvim emacs less tail head sort date dig ping`)
+	isLanguage   = oneOf(`python node nodejs ruby perl php lua java bash powershell julia groovy elixir kotlin`)
 	isSubcommand = oneOf(`run run-script exec x dlx install i ci add remove update upgrade sync build test start dev lint fmt format check vet
 		generate mod tool get publish push pull fetch clone checkout commit config status diff log reset clean submodule rev-parse describe
 		compose up down apply init deploy restore auth read login delete clippy tag stash rebase merge develop`)
 	isScriptExtension = oneOf(`.sh .bash .zsh .fish .ksh .ps1 .bat .cmd .exe .command .vbs .nu`)
 	isCodeExtension   = oneOf(`.js .mjs .cjs .jsx .ts .mts .cts .tsx .py .rb .pl .php .lua .groovy .kts .el .vim .tcl .r .exs .jar .wasm .so .dll .dylib`)
+	isModuleExtension = oneOf(`.js .mjs .cjs .jsx .ts .mts .cts .tsx .wasm`)
+	isUsualFolder     = oneOf(`src source lib libs dist out output target public static assets docs tests packages components pages styles
+		config data tmp cache coverage vendor node_modules templates`)
+	isStyleWord = oneOf(`black red green yellow blue magenta cyan white gray grey orange purple pink brown bright dark light bold dim dimmed
+		italic underline underlined blink reverse reversed inverted normal fg bg on`)
 	// isChoice has the words that pick a behaviour and name no program.
 	isChoice = oneOf(`true false yes no on off none null nil auto automatic default always never manual enabled disabled enable disable
 		inherit system builtin built-in internal native all any once ask prompt warn warning error fail ignore skip continue abort stop
 		retry allow deny strict silent quiet verbose info debug log notify reload restart refresh rebuild format save close keep nothing
 		noop parallel sequential serial async sync background lazy eager daily weekly monthly hourly nightly local remote latest required
-		optional explicit module commonjs latin cyrillic arabic before after first last completed`)
+		optional explicit module commonjs latin cyrillic arabic before after first last completed
+		production staging development experimental deprecated stable beta alpha`)
 	isFunctionWord = oneOf(`a an the and or but to of for with without from in into on at by is are was be been it its this that these those you
 		your we our not no if when then than as will should must can may do does has have every each before after only please sure`)
 )
