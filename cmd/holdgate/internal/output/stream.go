@@ -9,7 +9,10 @@ import (
 )
 
 // Stdout and Stderr are where every command prints.
-var Stdout, Stderr = &Stream{to: os.Stdout}, &Stream{to: os.Stderr}
+var (
+	Stdout = &Stream{to: os.Stdout}
+	Stderr = &Stream{to: os.Stderr}
+)
 
 // A Stream keeps what is printed from being a command to a CI system that reads the log: "::" at the start of a
 // line, and "##[" or "##vso[" anywhere. It writes their last character as a \u escape, which leaves JSON with
