@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
@@ -20,6 +21,8 @@ type edit struct {
 	name   string
 	after  version
 	before func() version
+	// past says which cap ended a search, if one did.
+	past string
 }
 
 func (e *edit) script() signal.File {
@@ -44,13 +47,28 @@ func (e *edit) mayBringSignal(after, before version) bool {
 }
 
 // fresh returns the clues of the new version that the old one lacks, which is read only if there are any.
+// Of a search that gave up, it returns only the clue that says so.
 func (e *edit) fresh(inNew, inOld search) []clue.Clue {
 	found := e.after.find(inNew)
 	if len(found) == 0 {
 		return nil
 	}
+	if at := slices.IndexFunc(found, isPastCap); at >= 0 {
+		return found[at : at+1]
+	}
 	return clue.New(e.before().find(inOld), found)
 }
+
+// complete returns the clues of a search. If that gave up, there are none, and the file holds as a whole.
+func (e *edit) complete(found []clue.Clue) []clue.Clue {
+	if len(found) > 0 && isPastCap(found[0]) {
+		e.past = found[0].What
+		return nil
+	}
+	return found
+}
+
+func isPastCap(c clue.Clue) bool { return c.Tag == clue.PastCap }
 
 func signalsOf(file signal.File) search {
 	return func(text string) []clue.Clue { return signal.Find(file, text) }

@@ -8,7 +8,7 @@ import (
 
 // judgeMigration finds the data that the next deploy would destroy.
 func (c *contentSearch) judgeMigration(e *edit) {
-	for _, found := range e.fresh(destructionsOf(e.Path), destructionsOf(e.from.Path)) {
+	for _, found := range e.complete(e.fresh(destructionsOf(e.Path), destructionsOf(e.from.Path))) {
 		c.add(e.finding(migrationRule, found, "the next deploy "+found.What+", which a revert does not undo: "+surface.Quote(found.Evidence)))
 	}
 }
@@ -37,7 +37,7 @@ func (c *contentSearch) judgeProtections(e *edit) {
 		before = e.before()
 	}
 	switchedOff, gone, gained := effect.Lifted(e.name, before.text, e.after.text)
-	for _, found := range switchedOff {
+	for _, found := range e.complete(switchedOff) {
 		c.add(e.finding(protectionRule, found, found.What+" now lets a deploy delete the resource"))
 	}
 	for _, found := range gone {

@@ -83,21 +83,27 @@ func TestContentWithoutBlobs(t *testing.T) {
 	if diff := cmp.Diff(scan(t, change(base, head)), fromHunks); diff != "" {
 		t.Errorf("(-blobs +hunks):\n%s", diff)
 	}
-	for _, err := range []error{detectors.ErrNotVisible, detectors.ErrTooLarge} {
+	for err, want := range map[error][]string{detectors.ErrNotVisible: {"a.sh"}, detectors.ErrTooLarge: {"a.png", "a.sh"}} {
 		report, _ := countedScan(t, base, head, nil, err)
-		if f := report.Findings; len(f) != 1 || f[0].Rule != "holdgate/unreadable" || f[0].Path != "a.sh" {
-			t.Errorf("%v: got %+v", err, f)
+		var got []string
+		for _, f := range report.Findings {
+			if got = append(got, f.Path); f.Rule != "holdgate/unreadable" {
+				t.Errorf("%v: got %+v", err, f)
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%v (-want +got):\n%s", err, diff)
 		}
 	}
 }
 
-func TestManyImagesStayWithinBudget(t *testing.T) {
+func TestManyImagesHideNoCredential(t *testing.T) {
 	t.Parallel()
-	head := fixtures.Files{}
+	head := fixtures.Files{"z.db": {Text: "\x00" + madeUpToken}}
 	for i := range 1500 {
 		head[fmt.Sprintf("%d.png", i)] = fixtures.File{Text: fmt.Sprint("\x00\xff", i)}
 	}
-	if report, reads := countedScan(t, fixtures.Files{}, head, nil, nil); reads > 200 || report.Verdict != detectors.Pass {
-		t.Errorf("%d blobs read, findings %+v", reads, report.Findings)
+	if f := scan(t, change(fixtures.Files{}, head)).Findings; len(f) != 1 || f[0].Path != "z.db" || f[0].Rule != "secret/credential" {
+		t.Errorf("got %+v", f)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,9 +17,6 @@ import (
 
 const (
 	maxContent = 64 << 20
-	// maxMedia is how many files of one change are read although their names say that they are
-	// binary. A name proves nothing, but each read is an API call.
-	maxMedia = 200
 
 	mediaExtensions = ".png .jpg .jpeg .gif .webp .avif .heic .bmp .ico .icns .tif .tiff .psd .mp3 .mp4 .m4a .mov .avi .mkv .webm .ogg .wav .flac " +
 		".ttf .otf .woff .woff2 .eot .pdf .zip .gz .tgz .bz2 .xz .zst .7z .rar .tar .jar .whl .nupkg .docx .xlsx .pptx .exe .dll .so .dylib .a .o " +
@@ -74,7 +72,7 @@ type search func(text string) []clue.Clue
 func (v version) find(in search) []clue.Clue {
 	found := in(v.text)
 	if v.undecoded != "" {
-		if other := in(v.undecoded); len(other) > len(found) {
+		if other := in(v.undecoded); len(other) > len(found) || slices.ContainsFunc(other, isPastCap) {
 			return other
 		}
 	}

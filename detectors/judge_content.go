@@ -24,9 +24,7 @@ type contentSearch struct {
 	held map[string][]Finding
 	// A new file may have been moved from a deleted one with its blob id, or else its base name.
 	deletedByID, deletedByName map[string]files.Delta
-	// media counts the files met whose names say that they are binary.
-	media       int
-	protections protectionMoves
+	protections                protectionMoves
 }
 
 // judgeContent searches every changed file, whichever tool reads it.
@@ -80,10 +78,13 @@ func (c *contentSearch) judgeFile(delta files.Delta) {
 		c.judgeSignals(e)
 		c.judgeMigration(e)
 		c.judgeProtections(e)
+		if e.past != "" {
+			c.holdUnread(e, errors.New(e.past))
+		}
 	}
 }
 
-// read supplies an edit's versions, unless its hunk or its name shows that they are not needed.
+// read supplies an edit's versions, unless its hunk shows that they are not needed.
 func (c *contentSearch) read(e *edit) (needed bool, err error) {
 	var hunk Hunk
 	hasHunk := false
@@ -102,10 +103,6 @@ func (c *contentSearch) read(e *edit) (needed bool, err error) {
 		return true, nil
 	case hasHunk && e.Old.Mode == e.New.Mode && !e.mayMatter(added, removed):
 		return false, nil
-	case !hasHunk && isMedia(e.name) && e.New.Mode != files.Executable:
-		if c.media++; c.media > maxMedia {
-			return false, nil
-		}
 	}
 	e.after, err = readVersion(c.head, e.Path, e.New)
 	if hasHunk && errors.Is(err, ErrNotVisible) {
@@ -114,27 +111,30 @@ func (c *contentSearch) read(e *edit) (needed bool, err error) {
 	return true, err
 }
 
-// holdUnread holds a file that could not be searched, unless it is media or already held for that.
+// holdUnread holds a file that could not be searched, unless it is already held for that, or is media that a patch leaves out.
 func (c *contentSearch) holdUnread(e *edit, err error) {
 	isHeld := slices.ContainsFunc(c.held[e.Path], func(f Finding) bool { return f.Rule == unreadableRule.ID })
 	if errors.Is(err, ErrNotVisible) {
+		if isMedia(e.name) && e.New.Mode != files.Executable {
+			return
+		}
 		err = errors.New("is not shown in full")
 	}
-	if !isHeld && (!isMedia(e.name) || e.New.Mode == files.Executable) {
+	if !isHeld {
 		c.add(fileFinding(unreadableRule, e.Delta, "the file "+err.Error()+", so it was not searched for credentials, hidden text or signals"))
 	}
 }
 
 // judgeText finds credentials and hidden text.
 func (c *contentSearch) judgeText(e *edit) {
-	for _, found := range e.fresh(secret.Find, secret.Find) {
+	for _, found := range e.complete(e.fresh(secret.Find, secret.Find)) {
 		c.add(e.finding(credentialRule, found, "the file gains "+found.What+", which anyone who can read the repository can use"))
 	}
 	// Compressed bytes spell every short sequence by chance.
 	if e.after.binary && !e.script().IsNamedAsScript() {
 		return
 	}
-	for _, found := range e.fresh(hidden.Find, hidden.Find) {
+	for _, found := range e.complete(e.fresh(hidden.Find, hidden.Find)) {
 		c.add(e.finding(hiddenRule, found, "the line has "+found.What))
 	}
 }
@@ -152,16 +152,25 @@ func (c *contentSearch) judgeSignals(e *edit) {
 	if e.Old.Mode == e.New.Mode && !e.mayBringSignal(e.after, e.before()) {
 		return
 	}
-	for _, found := range signals {
-		if !c.isHeld(e, found) {
+	isHeld := c.heldSignals(e)
+	for _, found := range e.complete(signals) {
+		if !isHeld(found) {
 			c.add(e.finding(*signalRules[found.Tag], found, "when someone runs it, the file now "+found.What+": "+surface.Quote(found.Evidence)))
 		}
 	}
 }
 
-// isHeld reports whether an earlier hold covers a signal: it is on the whole script, or it quotes the command.
-func (c *contentSearch) isHeld(e *edit, found clue.Clue) bool {
-	return slices.ContainsFunc(c.held[e.Path], func(f Finding) bool {
-		return f.Line > 0 && (f.ID == fileFinding(surface.Rule{ID: f.Rule}, e.Delta, "").ID || strings.Contains(clue.Squeeze(f.Evidence), found.Identity))
-	})
+// heldSignals tells whether an earlier hold covers a signal: it is on the whole script, or it quotes the command.
+func (c *contentSearch) heldSignals(e *edit) func(clue.Clue) bool {
+	var quoted strings.Builder
+	for _, f := range c.held[e.Path] {
+		if f.Line == 0 {
+			continue
+		}
+		if f.ID == fileFinding(surface.Rule{ID: f.Rule}, e.Delta, "").ID {
+			return func(clue.Clue) bool { return true }
+		}
+		quoted.WriteString(clue.Squeeze(f.Evidence) + "\n")
+	}
+	return func(found clue.Clue) bool { return strings.Contains(quoted.String(), found.Identity) }
 }

@@ -13,6 +13,8 @@ type Clue struct {
 	What string
 	// Identity tells it from others of its kind, wherever in the file it stands.
 	Identity string
+	// Rest tells apart two with one Identity, in two versions of a file. It is no part of an id.
+	Rest     string
 	Evidence string
 	Line     int
 }
@@ -20,16 +22,16 @@ type Clue struct {
 // New returns the clues that after has more often than before, each once.
 func New(before, after []Clue) []Clue {
 	type key struct {
-		tag      Tag
-		identity string
+		tag            Tag
+		identity, rest string
 	}
 	spare := make(map[key]int, len(before))
 	for _, c := range before {
-		spare[key{c.Tag, c.Identity}]++
+		spare[key{c.Tag, c.Identity, c.Rest}]++
 	}
 	var added []Clue
 	for _, c := range after {
-		k := key{c.Tag, c.Identity}
+		k := key{c.Tag, c.Identity, c.Rest}
 		if spare[k]--; spare[k] == -1 {
 			added = append(added, c)
 		}

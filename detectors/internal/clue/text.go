@@ -42,15 +42,6 @@ func Squeeze(text string) string {
 	return squeezed.String()
 }
 
-// Blank overwrites text with spaces but keeps its line feeds, so that offsets and line numbers stay right.
-func Blank(text []byte) {
-	for i, c := range text {
-		if c != '\n' {
-			text[i] = ' '
-		}
-	}
-}
-
 // A Blanker overwrites parts of a text with spaces, but keeps their line feeds, so that offsets and
 // line numbers stay right. It copies the text once at most.
 type Blanker struct {

@@ -7,46 +7,51 @@ import (
 )
 
 // section matches the comments by which goose, sql-migrate, dbmate, Play, MyBatis, node-pg-migrate and tern part an SQL file.
-var section = clue.Pattern(`(?im)^[ \t]*(?:--|#)[ \t-]*(?:(?:\+goose |\+migrate |migrate:|!) *(up|down)s?\b|(up|down) migration[ \t]*$|//@(undo)|create above / (drop) below)`)
+var section = clue.NewSearch(`(?im)^[ \t]*(?:--|#)[ \t-]*(?:(?:\+goose |\+migrate |migrate:|!) *(up|down)s?\b|(up|down) migration[ \t]*$|//@(undo)|create above / (drop) below)`)
 
-func withoutDownSections(text string) string {
-	code := []byte(text)
-	marks := section().FindAllStringSubmatchIndex(text, -1)
-	for i, mark := range marks {
-		end := len(text)
-		if i+1 < len(marks) {
-			end = marks[i+1][0]
+func withoutDownSections(meter *clue.Meter, text string) string {
+	code := clue.Blanker{Text: text}
+	down := -1 // where the open down section starts
+	for mark := range meter.All(section, text) {
+		if down >= 0 {
+			code.Blank(down, mark[0])
 		}
-		if words := strings.ToLower(text[mark[0]:mark[1]]); !strings.Contains(words, "up") {
-			clue.Blank(code[mark[0]:end])
+		if down = mark[0]; strings.Contains(strings.ToLower(text[mark[0]:mark[1]]), "up") {
+			down = -1
 		}
 	}
-	return string(code)
+	if down >= 0 {
+		code.Blank(down, len(text))
+	}
+	return code.String()
 }
 
 var (
 	// downBlock matches where a down half opens. Its first group ends before the word that names it.
-	downBlock = clue.Pattern(`(?im)(^[ \t]*(?:(?:export|public|protected|private|override|async|static|void|function|const|let|var|def|fn|func|fun)\s+|(?:module\.)?exports\.|self\.|\w+\.|["<]|- )*` +
+	downBlock = clue.NewSearch(`(?im)(^[ \t]*(?:(?:export|public|protected|private|override|async|static|void|function|const|let|var|def|fn|func|fun)\s+|(?:module\.)?exports\.|self\.|\w+\.|["<]|- )*` +
 		`|[,{;][ \t]*(?:async\s+|exports\.)?)(?:down(?:grade\w*|_\w+|(?-i:[A-Z0-9])\w*)?|rollback|backwards?\w*|reverse_(?:sql|func|code|migration)\w*|state_operations)\b["?]?[ \t]*(?:[(:=>{]|do\b|$)`)
 	// runSQL matches Django's RunSQL up to its second argument, which is the reverse.
-	runSQL  = clue.Pattern(`RunSQL\(\s*(?:(?:"""(?s:.*?)"""|` + quoted + `)\s*)+,\s*("""(?s:.*?)"""|` + quoted + `)`)
+	runSQL  = clue.NewSearch(`RunSQL\(\s*(?:(?:"""(?s:.*?)"""|` + quoted + `)\s*)+,\s*("""(?s:.*?)"""|` + quoted + `)`)
 	opensUp = clue.Pattern(`(?i)\bup(?:grade)?\b"?\s*[(:=]`)
 )
 
 // forwardHalf blanks the functions, arguments and elements that run only in reverse.
-func forwardHalf(text string) string {
-	code := []byte(text)
+func forwardHalf(meter *clue.Meter, text string) string {
+	code := clue.Blanker{Text: text}
 	done := 0
-	for _, match := range downBlock().FindAllStringSubmatchIndex(text, -1) {
+	for match := range meter.All(downBlock, text) {
 		if start := match[3]; start >= done && !isCall(text, match) {
-			done = endOfBlock(text, start)
-			clue.Blank(code[start:done])
+			done = endOfBlock(meter, text, start)
+			code.Blank(start, done)
 		}
 	}
-	for _, match := range runSQL().FindAllStringSubmatchIndex(text, -1) {
-		clue.Blank(code[match[2]:match[3]])
+	forward := clue.Blanker{Text: code.String()}
+	if strings.Contains(text, "RunSQL(") {
+		for match := range meter.All(runSQL, text) {
+			forward.Blank(match[2], match[3])
+		}
 	}
-	return string(code)
+	return forward.String()
 }
 
 // isCall tells SQL's ROLLBACK and a transaction's rollback() from Liquibase's element.
@@ -58,9 +63,10 @@ func isCall(text string, match []int) bool {
 // endOfBlock returns where the block that is named at start ends: at the first line that is
 // indented no deeper than its own, outside a string of several lines. A one-line migration's
 // down half also ends where its up half opens.
-func endOfBlock(text string, start int) int {
+func endOfBlock(meter *clue.Meter, text string, start int) int {
 	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
 	margin := indent(text[lineStart:])
+	meter.Skim(start - lineStart)
 	end, inString := start, false
 	for line := range strings.Lines(text[start:]) {
 		content := strings.TrimSpace(line)
@@ -69,8 +75,11 @@ func endOfBlock(text string, start int) int {
 		if end > start && !inString && !continues && indent(line) <= margin {
 			break
 		}
-		if up := opensUp().FindStringIndex(line); end == start && up != nil {
-			return end + up[0]
+		if end == start {
+			meter.Spend(len(line))
+			if up := opensUp().FindStringIndex(line); up != nil {
+				return end + up[0]
+			}
 		}
 		if closing := strings.Index(line, "</rollback>"); closing >= 0 {
 			return end + closing

@@ -17,7 +17,7 @@ var (
 		return clue.NewHints("aws-cdk", "aws_cdk", "awscdk", "Amazon.CDK", "cdktf", "pulumi", "AWS::", "crossplane.io", "upbound.io", "cnrm.cloud", "services.k8s.aws")
 	})
 	// setting's groups are the name and the value, which may follow a YAML anchor or tag.
-	setting = clue.Pattern(`(?i)\b((?:enable_?)?(?:deletion|delete|termination|purge)_?protection(?:_?enabled)?|prevent_destroy|disable_?api_?termination|protect|retain_?on_?delete` +
+	setting = clue.NewSearch(`(?i)\b((?:enable_?)?(?:deletion|delete|termination|purge)_?protection(?:_?enabled)?|prevent_destroy|disable_?api_?termination|protect|retain_?on_?delete` +
 		`|force_?destroy|(?:deletion|updatereplace|(?:apply_?)?removal)_?policy)["']?[ \t]*[:=(][ \t]*(?:(?:&|!!)\S+ +)*(?:(?:pulumi\.Bool|jsii\.Bool)\()?["']?([\w.!$]+)`)
 	block           = clue.Pattern(`^\s*(?:resource|module|variable)\s+[^{=]+`)
 	variableDefault = clue.Pattern(`^\s*default\s*=`)
@@ -40,7 +40,7 @@ func MayDeclareResources(name string) bool {
 // MayAlterProtection reports whether the lines that a change adds and removes can bear on deletion protection.
 func MayAlterProtection(name, changed string) bool {
 	if !IsTerraform(name) {
-		return MayDeclareResources(name) && settingHints().In(changed) && setting().MatchString(changed)
+		return MayDeclareResources(name) && settingHints().In(changed) && hasSetting(changed)
 	}
 	for line := range strings.Lines(changed) {
 		if block().MatchString(line) || variableDefault().MatchString(line) || strings.Contains(line, "/*") || strings.Contains(line, "*/") {
@@ -53,15 +53,23 @@ func MayAlterProtection(name, changed string) bool {
 // ownerJoint stands between a setting and its block in a tag.
 const ownerJoint clue.Tag = " of "
 
+func hasSetting(text string) bool {
+	var meter clue.Meter
+	for range meter.All(setting, text) {
+		return true
+	}
+	return !meter.Spend(0)
+}
+
 // protections returns the settings that guard a resource from deletion, and those that lift such a
 // guard. A tag is the setting's name, with its block's in Terraform.
-func protections(name, text string) (on, off []clue.Clue) {
+func protections(meter *clue.Meter, name, text string) (on, off []clue.Clue) {
 	if !settingHints().In(text) {
 		return nil, nil
 	}
 	terraform := IsTerraform(name)
 	if terraform {
-		text = withoutComments(text, slashComments())
+		text = withoutComments(meter, text, slashComments)
 	}
 	number, owner := 0, ""
 	for line := range strings.Lines(text) {
@@ -69,6 +77,9 @@ func protections(name, text string) (on, off []clue.Clue) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
 			continue
+		}
+		if !meter.Skim(len(owner)) {
+			break
 		}
 		code := line
 		if header := block().FindString(line); terraform && header != "" {
@@ -79,13 +90,17 @@ func protections(name, text string) (on, off []clue.Clue) {
 		if !settingHints().In(code) {
 			continue
 		}
-		for _, match := range setting().FindAllStringSubmatch(code, -1) {
-			c := clue.Clue{Tag: clue.Tag(match[1]), What: match[1], Identity: owner, Evidence: line[:min(len(line), maxStatement)], Line: number}
+		for match := range meter.All(setting, code) {
+			if !meter.Keeps(on) || !meter.Keeps(off) || !meter.Spend(len(owner)) {
+				break
+			}
+			key, value := code[match[2]:match[3]], code[match[4]:match[5]]
+			c := clue.Clue{Tag: clue.Tag(key), What: key, Identity: owner, Evidence: line, Line: number}
 			if owner != "" {
 				c.Tag += ownerJoint + clue.Tag(owner)
 				c.What += " of " + owner
 			}
-			if guards(strings.ToLower(match[1]), strings.ToLower(match[2])) {
+			if guards(strings.ToLower(key), strings.ToLower(value)) {
 				on = append(on, c)
 			} else {
 				off = append(off, c)
@@ -107,12 +122,15 @@ func guards(name, value string) bool {
 // Lifted compares two versions of a file. It returns the protections that are switched off, those
 // that are gone, and those that are new, as which the gone ones of another file may have moved here.
 func Lifted(name, before, after string) (switchedOff, gone, gained []clue.Clue) {
-	wasOn, wasOff := protections(name, before)
-	on, off := protections(name, after)
+	meter := new(clue.Meter)
+	meter.Allow(before)
+	meter.Allow(after)
+	wasOn, wasOff := protections(meter, name, before)
+	on, off := protections(meter, name, after)
 	replaced, squeezed := map[clue.Tag]bool{}, sync.OnceValue(func() string { return clue.Squeeze(before) })
 	for _, c := range clue.New(wasOff, off) {
 		// A resource that starts out unprotected has lost nothing.
-		if before != "" && strings.Contains(squeezed(), c.Identity) {
+		if before != "" && meter.Skim(len(before)/16) && strings.Contains(squeezed(), c.Identity) {
 			switchedOff, replaced[c.Tag] = append(switchedOff, c), true
 		}
 	}
@@ -120,6 +138,9 @@ func Lifted(name, before, after string) (switchedOff, gone, gained []clue.Clue) 
 		if !replaced[c.Tag] && !strings.HasPrefix(strings.ToLower(string(c.Tag)), "force") {
 			gone = append(gone, c)
 		}
+	}
+	if past := meter.Result(nil, after); past != nil {
+		return past, nil, nil
 	}
 	return switchedOff, gone, clue.New(wasOn, on)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 const (
@@ -18,8 +19,6 @@ const (
 
 	tagBase   = 0xE0000
 	blackFlag = "\U0001F3F4"
-	// context is how much of a line is shown before what hides in it.
-	context = 40
 )
 
 const (
@@ -35,11 +34,15 @@ const reorders = ", which shows text in another order than it is read"
 // Find returns a clue for each line that hides something.
 func Find(text string) []clue.Clue {
 	var found []clue.Clue
+	var meter clue.Meter
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		if isASCII(line) {
 			continue
+		}
+		if !meter.Keeps(found) {
+			break
 		}
 		line = strings.TrimSpace(line)
 		for _, search := range []func(string) (clue.Tag, string, int){tags, reordering, invisibles} {
@@ -49,7 +52,7 @@ func Find(text string) []clue.Clue {
 			}
 		}
 	}
-	return found
+	return meter.Result(found, text)
 }
 
 func isASCII(line string) bool {
@@ -62,6 +65,7 @@ func isASCII(line string) bool {
 
 // excerpt starts at a blank, since a credential that was cut would not be masked.
 func excerpt(line string, at int) string {
+	context := limit.HiddenContext.Max
 	if at <= context {
 		return line
 	}

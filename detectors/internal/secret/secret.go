@@ -13,8 +13,8 @@ import (
 
 const (
 	mask = "****"
-	// maxLength has room for a private key of 8,192 bits, indented.
-	maxLength = 8 << 10
+	// keyIdentity is how much of a private key, from its header on, enters its id. The rest is still searched and compared.
+	keyIdentity = 8 << 10
 )
 
 // An index leads from each hint to its shape.
@@ -51,11 +51,11 @@ func matches(text string) iter.Seq[match] {
 			if at < next || strings.HasPrefix(s.pattern, `\b`) && withinWord(text, at) {
 				continue
 			}
-			window := text[at:min(at+maxLength, len(text))]
-			if s.hints == "://" && !hasUserInfo(window[len(s.hints):]) {
+			rest := text[at:]
+			if s.hints == "://" && !hasUserInfo(rest[len(s.hints):]) {
 				continue
 			}
-			if found := x.patterns[hint]().FindStringSubmatchIndex(window); found != nil {
+			if found := x.patterns[hint]().FindStringSubmatchIndex(rest); found != nil {
 				if !yield(match{s, at, at + found[2], at + found[3], at + found[1]}) {
 					return
 				}
@@ -92,30 +92,63 @@ func Mask(text string) string {
 
 // Find returns the credentials in text, with masked evidence.
 func Find(text string) []clue.Clue {
-	var found []clue.Clue
-	lines := clue.Lines{Text: text}
+	s := search{lines: clue.Lines{Text: text}}
+	s.within(0, len(text))
+	return s.meter.Result(s.found, text)
+}
+
+type search struct {
+	lines clue.Lines
+	meter clue.Meter
+	found []clue.Clue
+}
+
+func (s *search) within(start, end int) {
+	text := s.lines.Text[start:end]
 	for m := range matches(text) {
+		if !s.meter.Keeps(s.found) {
+			return
+		}
 		whole, body := text[m.start:m.end], text[m.from:m.to]
-		if m.confirm != nil && !m.confirm(whole, body) {
-			// What only looked like a key's body may have other credentials in it.
-			if strings.Contains(whole, keyHeader) {
-				for _, inner := range Find(body) {
-					inner.Line += lines.At(m.from) - 1
-					found = append(found, inner)
-				}
+		isKey, searched := strings.Contains(whole, keyHeader), m.from
+		if m.confirm == nil || m.confirm(whole, body) {
+			c := clue.Clue{Tag: m.tag, What: cmp.Or(m.name, string(m.tag)), Identity: body, Line: s.lines.At(start + m.start)}
+			if isKey {
+				searched = min(max(m.start+keyIdentity, m.from), m.to)
+				c.Identity, c.Rest = keyLines(text[m.from:searched]), keyLines(body)
+				c.Identity = cmp.Or(c.Identity, c.Rest)
 			}
-			continue
+			if !isPlaceholder(c.Identity) {
+				c.Evidence = text[m.start:m.from] + mask
+				s.found = append(s.found, c)
+			}
 		}
-		if strings.Contains(whole, keyHeader) {
-			body = strings.Join(keyLine().FindAllString(strings.ReplaceAll(body, `\n`, "\n"), -1), "")
-		}
-		if !isPlaceholder(body) {
-			found = append(found, clue.Clue{
-				Tag: m.tag, What: cmp.Or(m.name, string(m.tag)), Identity: body, Evidence: text[m.start:m.from] + mask, Line: lines.At(m.start),
-			})
+		// What only looked like a key's body, or follows a key that has no end, may have other credentials in it.
+		if isKey {
+			s.within(start+searched, start+m.to)
 		}
 	}
-	return found
+}
+
+// keyLines returns a key without its layout.
+func keyLines(body string) string {
+	var joined strings.Builder
+	for line := range base64Lines(strings.ReplaceAll(body, `\n`, "\n")) {
+		joined.WriteString(line)
+	}
+	return joined.String()
+}
+
+// base64Lines yields the runs of Base64 that are long enough to be a line of a key.
+func base64Lines(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		isOther := func(r rune) bool { return r != '+' && r != '/' && (r > 'z' || r == '_' || !clue.IsWordByte(byte(r))) }
+		for run := range strings.FieldsFuncSeq(text, isOther) {
+			if len(run) >= 40 && !yield(run) {
+				return
+			}
+		}
+	}
 }
 
 // MayBeInKey reports whether one of some lines may be part of a private key, the one credential
@@ -154,22 +187,33 @@ func isPlaceholder(body string) bool {
 
 var (
 	percentEscape = clue.Pattern(`%[0-9A-Fa-f]{2}`)
-	keyLine       = clue.Pattern(base64 + `{40,}`)
+	// keyPreamble matches blank space, and fields such as the cipher of an encrypted key.
+	keyPreamble = clue.Pattern(`^(?:\s|\\[nr]|[A-Z][A-Za-z-]*: [^\n\\]*(?:\n|\\n))*`)
 	// Names are made of words; random text changes between letters, capitals and digits all the time.
-	wordLike = clue.Pattern(`[A-Z]?[a-z]{2,}|[A-Z]{2,}|[a-zA-Z]|[0-9]+`)
+	wordLike = clue.NewSearch(`[A-Z]?[a-z]{2,}|[A-Z]{2,}|[a-zA-Z]|[0-9]+`)
 )
 
 func isRandom(_, body string) bool {
-	return body != strings.ToLower(body) && body != strings.ToUpper(body) && len(wordLike().FindAllStringIndex(body, -1))*9 >= len(body)*2
+	if body == strings.ToLower(body) || body == strings.ToUpper(body) {
+		return false
+	}
+	words := 0
+	for range new(clue.Meter).All(wordLike, body) {
+		words++
+	}
+	return words*9 >= len(body)*2
 }
 
 func hasDigits(_, body string) bool { return strings.ContainsAny(body, "0123456789") }
 
 func isKeyBody(_, body string) bool {
-	// Room for the headers of an encrypted key.
-	const start = 300
-	line := keyLine().FindString(body[:min(len(body), start)])
-	return line != strings.ToLower(line) && line != strings.ToUpper(line) && hasDigits("", line)
+	// A header that code only names has no key this near to it.
+	const near = 300
+	body = body[len(keyPreamble().FindString(body)):]
+	for line := range base64Lines(body[:min(len(body), near)]) {
+		return line != strings.ToLower(line) && line != strings.ToUpper(line) && hasDigits("", line)
+	}
+	return false
 }
 
 func isRemotePassword(match, body string) bool {

@@ -20,7 +20,7 @@ const (
 	urlSafe   = `[\w-]`
 	base64    = `[A-Za-z0-9+/]`
 	hex       = `[0-9a-f]`
-	assigned  = `["']?\s{0,20}(?:[:=]|=>|:=|\s)\s{0,20}["']?`
+	assigned  = `["']?\s*(?:[:=]|=>|:=|\s)\s*["']?`
 	keyHeader = "PRIVATE KEY"
 )
 

@@ -1,6 +1,7 @@
 package signal
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"sort"
@@ -32,24 +33,25 @@ const (
 )
 
 var (
-	fetchCall    = clue.Pattern(fetches)
-	networkCall  = clue.Pattern(fetches + "|" + sends)
-	evaluateCall = clue.Pattern(evaluates)
-	startCall    = clue.Pattern(starts)
-	writeCall    = clue.Pattern(writes)
-	destroyCall  = clue.Pattern(`\.(?:delete_(?:db_instance|db_cluster|bucket|table|stack)|terminate_instances|delete(?:DBInstance|DBCluster|Bucket))\(`)
-	gradleApply  = clue.Pattern(`\bapply[ (]+from\b`)
-	assignment   = clue.Pattern(`(?m)(?:^|[;{]|\b(?:const|let|var|val|def|my) )[ \t]*\$?(\w+)(?:: *\w+)?[ \t]*\+?=[^=>~]`)
-	binding      = clue.Pattern(`\) as (\w+)`)
-	identifier   = clue.Pattern(`\.?[A-Za-z_]\w*`)
+	fetchCall    = clue.NewSearch(fetches)
+	fetchName    = clue.Pattern(fetches)
+	networkCall  = clue.NewSearch(fetches + "|" + sends)
+	evaluateCall = clue.NewSearch(evaluates)
+	evaluateName = clue.Pattern(evaluates)
+	startCall    = clue.NewSearch(starts)
+	writeCall    = clue.NewSearch(writes)
+	destroyCall  = clue.NewSearch(`\.(?:delete_(?:db_instance|db_cluster|bucket|table|stack)|terminate_instances|delete(?:DBInstance|DBCluster|Bucket))\(`)
+	gradleApply  = clue.NewSearch(`\bapply[ (]+from\b`)
+	assignment   = clue.NewSearch(`(?m)(?:^|[;{]|\b(?:const|let|var|val|def|my) )[ \t]*\$?(\w+)(?:: *\w+)?[ \t]*\+?=[^=>~]`)
+	binding      = clue.NewSearch(`\) as (\w+)`)
 
 	decodeCall = clue.Pattern(`\b(?:\w*b(?:16|32|64|85)decode|a85decode|decodebytes|atob|fromhex|unhexlify|a2b_\w+|decompress|(?:inflate|gunzip)Sync|marshal\.loads|codecs\.decode|fromCharCode|\w*decode64|decodeBase64|base64_decode|decode_base64|getDecoder|gzinflate|(?i:FromBase64String))\(`)
 	decodeWith = clue.Pattern(`\bBuffer(?:\.from)?\([^\n]*["'](?:base64(?:url)?|hex)["']|\.(?:un)?pack1?\(["'][mH]`)
 
 	wholeEnvironment = clue.Pattern(`(?:\bos\.environ|\bprocess\.env|\bENV|\bSystem\.getenv\(\)|\bSystem\.env)(?:\.(?:copy|items|to_h|to_hash|to_json|to_a|inspect|toString|toObject)\b|\s*(?:[),}]|$))|(?i:\b(?:Get-ChildItem|gci|dir|ls) +env:)`)
-	variableRead     = clue.Pattern(`(?i)(?:environ(?:\.get)?|getenv|\benv(?:\.fetch|\.get)?)\s*[.:\[({]\s*["']?(\w+)`)
+	variableRead     = clue.NewSearch(`(?i)(?:environ(?:\.get)?|getenv|\benv(?:\.fetch|\.get)?)\s*[.:\[({]\s*["']?(\w+)`)
 	// headers matches what a request says to prove who sends it.
-	headers    = clue.Pattern(`(?i)["']?\b(?:[\w-]*authorization|x-[\w-]*(?:key|token|auth)[\w-]*|private-token|api-?key)["']?\s*(?::|=>|=\s)(?:[^,\n]*)|\bauth\s*[=:]\s*(?:\w*\([^\n]*\)|[^,\n]*)|\bHTTPHEADER\b.*`)
+	headers    = clue.NewSearch(`(?i)["']?\b(?:[\w-]*authorization|x-[\w-]*(?:key|token|auth)[\w-]*|private-token|api-?key)["']?\s*(?::|=>|=\s)(?:[^,\n]*)|\bauth\s*[=:]\s*(?:\w*\([^\n]*\)|[^,\n]*)|\bHTTPHEADER\b.*`)
 	writeMode  = clue.Pattern(`["'][wa][bt+]*["']`)
 	outputPath = clue.Pattern(`(?i)(?:urlretrieve|DownloadFile)\([^,]+,\s*([^,)]+)|-(?:OutFile|Destination)\s+(\S+)|DOWNLOAD\s+\S+\s+([^\s)]+)`)
 	firstArg   = clue.Pattern(`(?:open|writeFile\w*|createWriteStream|File\.\w*write|Path|File)\(\s*([^,)]+)`)
@@ -65,41 +67,59 @@ type reader struct {
 	program
 	variables map[string]value
 	// saved holds the files that fetched or decoded content went to, by how the program spells them.
-	saved []value
+	saved   []value
+	isSaved map[string]bool
 	// opened is the file that was last opened for writing, and fetching the last request with its callbacks.
 	opened   string
 	fetching span
 }
 
 func (f *finder) code(text string, syntax *tree.Syntax) {
-	r := &reader{finder: f, variables: map[string]value{}}
+	r := &reader{finder: f, variables: map[string]value{}, isSaved: map[string]bool{}}
 	r.program = newProgram(text, syntax)
-	type event struct {
-		match []int
-		read  func(match []int)
-	}
-	var events []event
-	for _, kind := range []struct {
-		pattern pattern
+	f.meter.Allow(text)
+	all := func(search clue.Search) iter.Seq[[]int] { return f.meter.All(search, r.program.code) }
+	kinds := []struct {
+		matches iter.Seq[[]int]
 		read    func(match []int)
 	}{
-		{assignment, r.assigns}, {binding, r.binds}, {networkCall, r.connects}, {evaluateCall, r.evaluates},
-		{startCall, r.starts}, {writeCall, r.writes}, {destroyCall, r.destroys}, {gradleApply, r.applies},
-	} {
-		for _, match := range kind.pattern().FindAllStringSubmatchIndex(r.program.code, -1) {
-			events = append(events, event{match, kind.read})
-		}
+		{all(assignment), r.assigns}, {all(binding), r.binds}, {all(networkCall), r.connects}, {all(evaluateCall), r.evaluates},
+		{all(startCall), r.starts}, {all(writeCall), r.writes}, {all(destroyCall), r.destroys}, {all(gradleApply), r.applies},
+		{r.backticks(syntax), func(match []int) { r.nested(text[match[0]:match[1]], (*finder).shell) }},
 	}
-	for _, literal := range r.literals {
-		if syntax == tree.Ruby && text[literal.start-1] == '`' {
-			events = append(events, event{[]int{int(literal.start), int(literal.end)}, func(match []int) { r.nested(text[match[0]:match[1]], (*finder).shell) }})
-		}
+	// The matches of all kinds are read in the order of their ends.
+	next, ahead := make([]func() ([]int, bool), len(kinds)), make([][]int, len(kinds))
+	for i, kind := range kinds {
+		var stop func()
+		next[i], stop = iter.Pull(kind.matches)
+		defer stop()
+		ahead[i], _ = next[i]()
 	}
-	slices.SortStableFunc(events, func(a, b event) int { return a.match[1] - b.match[1] })
 	lines := clue.Lines{Text: text}
-	for _, e := range events {
-		r.at(lines.At(e.match[1] - 1))
-		e.read(e.match)
+	for f.meter.Keeps(f.found) {
+		first := -1
+		for i, match := range ahead {
+			if match != nil && (first < 0 || match[1] < ahead[first][1]) {
+				first = i
+			}
+		}
+		if first < 0 {
+			return
+		}
+		r.at(lines.At(ahead[first][1] - 1))
+		kinds[first].read(ahead[first])
+		ahead[first], _ = next[first]()
+	}
+}
+
+// backticks yields the strings that are shell commands.
+func (r *reader) backticks(syntax *tree.Syntax) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		for _, l := range r.literals {
+			if syntax == tree.Ruby && r.text[l.start-1] == '`' && !yield([]int{int(l.start), int(l.end)}) {
+				return
+			}
+		}
 	}
 }
 
@@ -118,59 +138,26 @@ func (r *reader) statement(match []int) span {
 	return span{r.startOfStatement(match[1] - 1), max(end, match[1])}
 }
 
-func (r *reader) quote(s span) string { return strings.TrimSpace(r.text[s.start:s.end]) }
+// quote is metered, since what it returns is searched or kept.
+func (r *reader) quote(s span) string {
+	r.meter.Skim(16 * (s.end - s.start))
+	return strings.TrimSpace(r.text[s.start:s.end])
+}
+
+var escapes = strings.NewReplacer(`\"`, `"`, `\'`, "'", `\n`, "\n")
 
 // strings returns the contents of the strings within a span.
 func (r *reader) strings(s span) []string {
 	var contents []string
+	r.meter.Skim(16 * (s.end - s.start))
 	first := sort.Search(len(r.literals), func(i int) bool { return int(r.literals[i].start) >= s.start })
 	for _, literal := range r.literals[first:] {
 		if int(literal.start) >= s.end {
 			break
 		}
-		contents = append(contents, strings.NewReplacer(`\"`, `"`, `\'`, "'", `\n`, "\n").Replace(r.text[literal.start:literal.end]))
+		contents = append(contents, escapes.Replace(r.text[literal.start:literal.end]))
 	}
 	return contents
-}
-
-// valueOf returns where an expression's value may come from, and the text of the variables in it.
-func (r *reader) valueOf(s span) value {
-	text, code := []byte(r.text[s.start:s.end]), []byte(r.program.code[s.start:s.end])
-	var v value
-	if fetchCall().Match(code) {
-		v = value{taint: downloaded, origin: r.quote(s)}
-	}
-	if decodeCall().Match(code) || strings.ContainsAny(string(code), "(") && decodeWith().Match(text) {
-		v = v.tainted(value{taint: decoded, origin: r.quote(s)})
-	}
-	if wholeEnvironment().Match(code) || secretFile().Match(text) && readsFile().Match(code) {
-		v.taint |= environment
-	}
-	exposed := slices.Clone(text)
-	for _, header := range headers().FindAllIndex(text, -1) {
-		clue.Blank(exposed[header[0]:header[1]])
-	}
-	for _, read := range variableRead().FindAllSubmatch(exposed, -1) {
-		if isSecretName(string(read[1])) {
-			v.taint |= credential
-		}
-	}
-	for _, name := range identifier().FindAllIndex(code, -1) {
-		if variable, ok := r.variables[string(code[name[0]:name[1]])]; ok && !isKeyword(code[name[1]:]) {
-			if exposed[name[0]] == ' ' {
-				variable.taint &^= credential
-			}
-			v = v.plus(variable)
-		}
-	}
-	return v
-}
-
-var readsFile = clue.Pattern(`(?i)read|open|Get-Content|\.text\b`)
-
-// isKeyword reports whether the name before rest labels an argument.
-func isKeyword(rest []byte) bool {
-	return len(rest) > 1 && (rest[0] == '=' && rest[1] != '=' || rest[0] == ':' && rest[1] == ' ')
 }
 
 func (r *reader) assigns(match []int) {
@@ -185,14 +172,26 @@ func (r *reader) assigns(match []int) {
 	if v.taint&downloaded != 0 {
 		v.taint = downloaded
 	}
-	r.variables[name] = v.plus(value{text: strings.Join(r.strings(s), " ")})
+	r.set(name, v.plus(value{text: strings.Join(r.strings(s), " ")}))
+}
+
+// set keeps no variable of which nothing is known.
+func (r *reader) set(name string, v value) {
+	if v.text == "" && v.taint == 0 {
+		delete(r.variables, name)
+	} else {
+		r.variables[name] = v
+	}
 }
 
 func (r *reader) binds(match []int) {
-	r.variables[r.program.code[match[2]:match[3]]] = value{}.tainted(r.valueOf(span{r.startOfStatement(match[0]), match[0] + 1}))
+	r.set(r.program.code[match[2]:match[3]], value{}.tainted(r.valueOf(span{r.startOfStatement(match[0]), match[0] + 1})))
 }
 
 func (r *reader) connects(match []int) {
+	if r.isLookUp(span{match[0], match[1]}) {
+		return
+	}
 	s := r.arguments(match)
 	// The callbacks of a request are not sent with it.
 	sent := s
@@ -202,7 +201,7 @@ func (r *reader) connects(match []int) {
 	if r.valueOf(sent).taint&(credential|environment) != 0 && !slices.ContainsFunc(r.strings(sent), loopback().MatchString) {
 		r.report(Leaks, r.quote(s))
 	}
-	if fetchCall().MatchString(r.program.code[match[0]:match[1]]) {
+	if fetchName().MatchString(r.program.code[match[0]:match[1]]) {
 		r.fetching = s
 	}
 	if paths := outputPath().FindStringSubmatch(r.quote(s)); paths != nil {
@@ -210,13 +209,10 @@ func (r *reader) connects(match []int) {
 	}
 }
 
-// maxSaved bounds the files that each later call is compared with.
-const maxSaved = 64
-
 func (r *reader) save(file string, content value) {
-	if file = strings.Trim(file, `"' `); file != "" && content.taint&(downloaded|decoded) != 0 {
-		content.text = file
-		r.saved = append(r.saved[max(0, len(r.saved)-maxSaved):], content)
+	if file = strings.Trim(file, `"' `); file != "" && content.taint&(downloaded|decoded) != 0 && !r.isSaved[file] {
+		content.text, r.isSaved[file] = file, true
+		r.saved = append(r.saved, content)
 	}
 }
 
@@ -224,7 +220,7 @@ func (r *reader) save(file string, content value) {
 func (r *reader) withSaved(v value, s span) value {
 	for _, file := range r.saved {
 		text := r.text[s.start:s.end]
-		for {
+		for r.meter.Skim(64 + len(text)) {
 			before, after, ok := strings.Cut(text, file.text)
 			if !ok {
 				break
@@ -261,7 +257,7 @@ func (r *reader) starts(match []int) {
 	if len(words) == 0 && v.text == "" || slices.ContainsFunc(words, func(word string) bool { return word == "-c" || word == "-e" }) {
 		run = v
 	}
-	if run = r.withSaved(run, s); !evaluateCall().MatchString(r.program.code[max(0, match[0]-1):match[1]]) && !unpacks().MatchString(r.quote(s)) {
+	if run = r.withSaved(run, s); !evaluateName().MatchString(r.program.code[max(0, match[0]-1):match[1]]) && !unpacks().MatchString(r.quote(s)) {
 		r.run(run, r.quote(s))
 	}
 	if command := cmakeCommand().FindStringSubmatch(r.quote(s)); command != nil {

@@ -54,6 +54,7 @@ type finder struct {
 	// values is by variable or function, and files by base name.
 	values, files map[string]value
 	found         []clue.Clue
+	meter         clue.Meter
 	line          int
 	nesting       int
 	budget        int

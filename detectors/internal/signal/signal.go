@@ -80,7 +80,7 @@ func (lang *language) find(text string) []clue.Clue {
 	if mayHaveSignal(text) {
 		f := &finder{values: map[string]value{}, files: map[string]value{}, found: found, budget: workPerByte*len(text) + baseWork}
 		lang.read(f, text)
-		found = f.found
+		found = f.meter.Result(f.found, text)
 	}
 	slices.SortStableFunc(found, func(a, b clue.Clue) int { return a.Line - b.Line })
 	return slices.CompactFunc(found, func(a, b clue.Clue) bool { return a.Line == b.Line && a.Tag == b.Tag && a.Identity == b.Identity })

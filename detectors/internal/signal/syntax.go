@@ -73,15 +73,13 @@ func interpolationSize(rest string) int {
 	return size
 }
 
-// maxExpression bounds how far an expression is followed.
-const maxExpression = 2000
-
 // endOfExpression returns the end of the line at an offset, or of a later one if brackets are open
 // or the next goes on with a method or a pipe. With call set, it ends with its first brackets.
-func (p program) endOfExpression(at int, call bool) int {
-	limit, depth := min(len(p.code), at+maxExpression), 0
-	for i := at; i < limit; i++ {
-		switch p.code[i] {
+func (r *reader) endOfExpression(at int, call bool) (end int) {
+	defer func() { r.meter.Skim(end - at) }()
+	code, depth := r.program.code, 0
+	for i := at; i < len(code); i++ {
+		switch code[i] {
 		case '(', '[', '{':
 			depth++
 		case ')', ']', '}':
@@ -91,27 +89,28 @@ func (p program) endOfExpression(at int, call bool) int {
 				return i + 1
 			}
 		case ';', '\n':
-			if depth == 0 && (p.code[i] == ';' || !p.continues(i)) {
+			if depth == 0 && (code[i] == ';' || !r.continues(i)) {
 				return i
 			}
 		}
 	}
-	return limit
+	return len(code)
 }
 
 // continues reports whether a statement goes on past a line feed.
-func (p program) continues(feed int) bool {
-	before := strings.TrimRight(p.code[max(0, feed-offScreen):feed], " \t")
-	after := strings.TrimLeft(p.code[feed+1:min(len(p.code), feed+offScreen)], " \t")
+func (r *reader) continues(feed int) bool {
+	code := r.program.code
+	before, after := strings.TrimRight(code[:feed], " \t"), strings.TrimLeft(code[feed+1:], " \t")
+	r.meter.Skim(len(code) - len(before) - len(after))
 	return before != "" && strings.IndexByte(`|\=+`, before[len(before)-1]) >= 0 || strings.HasSuffix(before, " `") ||
 		len(after) > 1 && (after[0] == '|' || after[0] == '.' && clue.IsWordByte(after[1]))
 }
 
-func (p program) startOfStatement(at int) int {
-	for i := at - 1; i >= 0; i-- {
-		if at-i > maxExpression || p.code[i] == ';' || p.code[i] == '\n' && !p.continues(i) {
-			return i + 1
-		}
+func (r *reader) startOfStatement(at int) int {
+	code, start := r.program.code, at
+	for start > 0 && code[start-1] != ';' && (code[start-1] != '\n' || r.continues(start-1)) {
+		start--
 	}
-	return 0
+	r.meter.Skim(at - start)
+	return start
 }

@@ -113,7 +113,7 @@ func (l *lexer) afterBlank() bool {
 }
 
 func (l *lexer) mayComment() bool {
-	return !l.commands || l.afterBlank() || l.loose && strings.IndexByte(`()[]{},;|"'`, l.text[l.at-1]) >= 0
+	return !l.commands || l.afterBlank() || l.loose && strings.IndexByte("()[]{},;|\"'`", l.text[l.at-1]) >= 0
 }
 
 func lineSize(rest string) int {
