@@ -113,8 +113,8 @@ func takesArguments(field *tree.Node, at place, areSure bool) bool {
 	switch {
 	case at.hint >= entry, at.hint == deed && (areSure || isRunnerWord(lastOf(Words(field.Key)))):
 		at.hint = max(at.hint, event) // the arguments tell as much as a key would
-	case at.hint == bland && areSure:
-		at.hint = deed
+	case at.hint == bland && areSure && len(trimVariants(Words(field.Key))) < 2:
+		at.hint = deed // "zorpPath" may be where zorp is, but "customRulesPath" is not a program's
 	}
 	return field.Kind == tree.String && isCommandText(field.Text, at)
 }

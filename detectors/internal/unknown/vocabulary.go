@@ -53,7 +53,7 @@ var (
 	// isModuleWord ends a key whose values, or whose entries' values, are the project's own source.
 	isModuleWord = oneOf(`alias aliases imports exports paths mapper entry entries entrypoints points background content user`)
 	isLoadedWord = oneOf(`plugin plugins extension extensions middleware loader loaders preload server servers agent agents tools`)
-	isSourceWord = oneOf(`main module modules source input index js types context watch`)
+	isSourceWord = oneOf(`main module modules source input out index js types context watch`)
 	isLookWord   = oneOf(`theme themes color colors colour colours colorscheme palette icon icons symbols highlight highlights appearance`)
 	// isShownWord makes a format after it a way to show something, and not a formatter.
 	isShownWord = oneOf(`date time datetime timestamp log display output number status title prompt message line name`)
