@@ -61,7 +61,7 @@ func isSurelyArguments(entry *tree.Node) bool {
 // programsOf returns the entries of a map that are programs, each with the entries that are its arguments.
 //
 // "serverArgs" go to the program whose key has the word "server", and bare "args" to the first program.
-// "jvmOptions", which name no key, go only to what is a command without them, and only if they look like arguments.
+// "jvmOptions", which name no key, go only if they look like arguments, and only to a bare program or a key that names a command.
 func programsOf(node *tree.Node, at place) map[*tree.Node][]*tree.Node {
 	var given, fields []*tree.Node
 	for _, kid := range node.Kids {
@@ -75,12 +75,15 @@ func programsOf(node *tree.Node, at place) map[*tree.Node][]*tree.Node {
 		return nil
 	}
 	areSure := slices.ContainsFunc(given, isSurelyArguments)
-	var firstCommand, firstProgram *tree.Node
+	var firstCommand, firstOpen, firstProgram *tree.Node
 	byWord := map[string]*tree.Node{}
 	for _, field := range fields {
 		below := at.below(field.Key)
 		if field.Kind != tree.Map && isCommand(field, below) || field.Kind == tree.String && areSure && below.hint >= bland && isOnlyProgram(program.Name(field.Text)) {
 			firstCommand = cmp.Or(firstCommand, field)
+			if below.hint >= entry || !strings.Contains(field.Text, " ") {
+				firstOpen = cmp.Or(firstOpen, field)
+			}
 		} else if !takesArguments(field, below, areSure) {
 			continue
 		}
@@ -99,7 +102,7 @@ func programsOf(node *tree.Node, at place) map[*tree.Node][]*tree.Node {
 		case byWord[words[len(words)-2]] != nil:
 			owner = byWord[words[len(words)-2]]
 		case isSurelyArguments(entry):
-			owner = firstCommand
+			owner = firstOpen
 		}
 		if owner != nil {
 			programs[owner] = append(programs[owner], entry)

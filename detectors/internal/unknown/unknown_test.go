@@ -208,6 +208,7 @@ var harmlessSamples = []sample{
 	{".ivy.yml", "", "begin: ''\nargs: [a]\n"},
 	{".ivy.yml", "", "handler: {class: 'App\\Mail', arguments: [a]}\n"},
 	{".ivy.yml", "", "customRulesPath: ./checks\nparameters: --quiet\n"},
+	{".ivyrc", "PAGER=less -X\nZORP_OPTIONS=--a\n", "PAGER=less -X\nZORP_OPTIONS=--b\n"},
 	{".ivy.yml", "", "driver: postgres\nparams: sslmode=disable\n"},
 	{".ivy.yml", "run: zorp\nX-Frame-Options: DENY\n", "run: zorp\nX-Frame-Options: SAMEORIGIN\n"},
 	{".editorconfig", "", "dotnet_binary_operators = always_clear\ndotnet_unused_parameters = all\n"},

@@ -84,7 +84,7 @@ func leastForLine(line string) hint {
 }
 
 func feedsInterpreter(line string) bool {
-	return slices.ContainsFunc(pipedInto().FindAllStringSubmatch(line, -1), func(match []string) bool {
+	return strings.Contains(line, "|") && slices.ContainsFunc(pipedInto().FindAllStringSubmatch(line, -1), func(match []string) bool {
 		name := program.Name(match[1])
 		return program.Of(name).Is(program.Interpreter) && isOnlyProgram(name)
 	})
@@ -92,6 +92,9 @@ func feedsInterpreter(line string) bool {
 
 // leastForChain judges calls joined by operators. Conditions and version ranges use the same signs.
 func leastForChain(line string) hint {
+	if !strings.ContainsAny(line, "&|;") {
+		return never
+	}
 	parts := operator().Split(line, -1)
 	least, calls, withArguments := never, 0, 0
 	for _, part := range parts {
@@ -119,8 +122,8 @@ func leastForCall(words []string) hint {
 	}
 	first := headOf(words)
 	least := leastHints[first][tailOf(words)]
-	if first >= otherPath && isNotation(strings.Join(words, " ")) {
-		return max(least, entry)
+	if first >= otherPath && least < entry && isNotation(strings.Join(words, " ")) {
+		return entry
 	}
 	return least
 }
