@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 	"time"
-)
 
-// maxLookups bounds the distinct bumps that one scan asks about. Any further one is unknown.
-const maxLookups = 25
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+)
 
 // describeBumps describes each bump, and makes notices of the routine ones.
 func (s *scan) describeBumps(ctx context.Context, releases Releases) {
@@ -25,7 +24,7 @@ func (s *scan) describeBumps(ctx context.Context, releases Releases) {
 		if !asked {
 			version.Standing = StandingUnknown
 		}
-		if !asked && len(versions) < maxLookups {
+		if !asked && len(versions) < limit.BumpLookups.Max {
 			found, err := releases.Lookup(ctx, bump.Action, bump.From, bump.To)
 			if err == nil {
 				version = found

@@ -8,22 +8,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-const (
-	maxContent = 64 << 20
-
-	mediaExtensions = ".png .jpg .jpeg .gif .webp .avif .heic .bmp .ico .icns .tif .tiff .psd .mp3 .mp4 .m4a .mov .avi .mkv .webm .ogg .wav .flac " +
-		".ttf .otf .woff .woff2 .eot .pdf .zip .gz .tgz .bz2 .xz .zst .7z .rar .tar .jar .whl .nupkg .docx .xlsx .pptx .exe .dll .so .dylib .a .o " +
-		".class .pyc .wasm .bin .iso .dmg .glb .mo .parquet .npy .npz .onnx .pt .safetensors .gguf .sqlite .db"
-)
-
-var errContentTooLarge = errors.New("is past the limit of 64 MiB")
+// mediaExtensions name the files that a diff leaves out. A name proves nothing, so they are searched wherever the source has them.
+const mediaExtensions = ".png .jpg .jpeg .gif .webp .avif .heic .bmp .ico .icns .tif .tiff .psd .mp3 .mp4 .m4a .mov .avi .mkv .webm .ogg .wav .flac " +
+	".ttf .otf .woff .woff2 .eot .pdf .zip .gz .tgz .bz2 .xz .zst .7z .rar .tar .jar .whl .nupkg .docx .xlsx .pptx .exe .dll .so .dylib .a .o " +
+	".class .pyc .wasm .bin .iso .dmg .glb .mo .parquet .npy .npz .onnx .pt .safetensors .gguf .sqlite .db"
 
 func isMedia(name string) bool { return clue.Among(path.Ext(name), mediaExtensions) }
 
@@ -42,27 +36,42 @@ func readVersion(from *files.Tree, filePath string, entry files.Entry) (version,
 	if !entry.IsFile() {
 		return version{}, nil
 	}
-	data, err := from.Read(filePath, entry, maxContent)
+	data, err := from.Read(filePath, entry, int64(limit.TextSize.Max))
 	if errors.Is(err, ErrTooLarge) {
-		err = errContentTooLarge
+		err = tree.Past(limit.TextSize)
 	}
 	return newVersion(data), err
 }
 
 func newVersion(data []byte) version {
-	// The decoder replaces what it cannot read, so it has no error to return.
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	v := version{text: plainText(decoded), binary: bytes.IndexByte(data, 0) >= 0 && !utf8.Valid(decoded)}
-	if !bytes.HasSuffix(data, decoded) {
-		v.undecoded = plainText(data[len("\xff\xfe"):])
+	decoded := tree.Unicode(data)
+	v := version{text: plainText(decoded), binary: bytes.IndexByte(data, 0) >= 0 && !utf8.ValidString(decoded)}
+	if len(decoded) > len(data) || string(data[len(data)-len(decoded):]) != decoded {
+		v.undecoded = plainText(string(data[len("\xff\xfe"):]))
 	}
 	return v
 }
 
-// plainText ends every line with a line feed, and drops NUL bytes as a shell does.
-func plainText(data []byte) string {
-	text := strings.ReplaceAll(string(data), "\x00", "")
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+// plainText ends every line with a line feed, and drops NUL bytes as a shell does. It copies the text once at most.
+func plainText(text string) string {
+	if strings.IndexByte(text, 0) < 0 && strings.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	var plain strings.Builder
+	plain.Grow(len(text) - strings.Count(text, "\x00"))
+	var last byte
+	for _, c := range []byte(text) {
+		switch {
+		case c == 0:
+			continue
+		case c == '\r':
+			plain.WriteByte('\n')
+		case c != '\n' || last != '\r':
+			plain.WriteByte(c)
+		}
+		last = c
+	}
+	return plain.String()
 }
 
 // A search finds one kind of clue in a text.

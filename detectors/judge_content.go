@@ -31,6 +31,9 @@ type contentSearch struct {
 func (c *comparison) judgeContent() {
 	content := newContentSearch(c)
 	for _, delta := range c.deltas {
+		if c.session.Err() != nil {
+			return
+		}
 		content.judgeFile(delta)
 	}
 	content.holdLostProtections()

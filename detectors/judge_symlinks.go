@@ -20,6 +20,9 @@ var symlinkRule = surface.Rule{
 func (c *comparison) judgeSymlinks() {
 	var diverted map[string]string
 	for _, delta := range c.deltas {
+		if c.session.Err() != nil {
+			return
+		}
 		if delta.New.Mode != files.Symlink {
 			if delta.Old.Mode == files.Symlink && c.standsInForSurface(c.base, delta.Path) {
 				c.add(fileFinding(symlinkRule, delta, "a link that stood where a tool looks is removed, and with it whatever it made that tool do"))

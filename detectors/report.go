@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
@@ -40,15 +41,11 @@ func (r *Report) Held() []Finding {
 	return held
 }
 
-const (
-	reportSchema   = 1
-	summaryLength  = 600
-	evidenceLength = 400
-)
+const reportSchema = 1
 
 // newReport drops repeated findings, makes the others safe to show and sorts them.
 func newReport(findings []Finding) *Report {
-	report := &Report{Schema: reportSchema, Verdict: Pass, Findings: []Finding{}}
+	report := &Report{Schema: reportSchema, Verdict: Pass, Findings: make([]Finding, 0, len(findings))}
 	seen := map[findingKey]bool{}
 	var held []string
 	for _, f := range findings {
@@ -57,8 +54,8 @@ func newReport(findings []Finding) *Report {
 			continue
 		}
 		seen[key] = true
-		f.Summary = Printable(surface.Shorten(f.Summary, summaryLength))
-		f.Evidence = Printable(surface.Shorten(f.Evidence, evidenceLength))
+		f.Summary = Printable(surface.Shorten(f.Summary, limit.Summary.Max))
+		f.Evidence = Printable(surface.Shorten(f.Evidence, limit.Evidence.Max))
 		report.Findings = append(report.Findings, f)
 		if f.Hold {
 			report.Verdict, held = Hold, append(held, f.ID)

@@ -91,13 +91,12 @@ func find(ctx context.Context, change Change) ([]Finding, error) {
 // judge puts every changed file before each judge. Those that need no blob come first, and
 // surfaces next, so that a scan which meets a limit has shown the most it could.
 func (c *comparison) judge() {
-	c.judgeNames()
-	c.judgeSubmodules()
-	c.judgeByPolicy()
-	c.judgeSurfaces()
-	c.judgeEmbeddedRepositories()
-	c.judgeSymlinks()
-	c.judgeReached()
-	c.judgeUnknownTools()
-	c.judgeContent()
+	for _, judge := range []func(){
+		c.judgeNames, c.judgeSubmodules, c.judgeByPolicy, c.judgeSurfaces, c.judgeEmbeddedRepositories,
+		c.judgeSymlinks, c.judgeReached, c.judgeUnknownTools, c.judgeContent,
+	} {
+		if c.session.Err() == nil {
+			judge()
+		}
+	}
 }

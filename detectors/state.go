@@ -3,8 +3,10 @@ package detectors
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/policy"
@@ -37,11 +39,13 @@ func newScan(ctx context.Context, change Change) *scan {
 	}
 }
 
-// add records a finding as the policy has it. After a failed read nothing is known, so nothing is added.
+// add records a finding as the policy has it. After a failed read or at a limit nothing is known, so nothing is added.
 func (s *scan) add(f Finding) {
-	if s.session.Err() != nil {
+	if !s.session.Allows(limit.Findings, len(s.findings)+1) || !s.session.Spend(limit.FindingText, len(f.Summary)+len(f.Evidence)) {
 		return
 	}
+	// As a part of its file, it would keep the whole file in memory.
+	f.Evidence = strings.Clone(f.Evidence)
 	if line, allowed := s.policy.Allows(f.Path, f.Rule); allowed && f.Hold {
 		f.Hold, f.AllowedBy = false, line
 	}

@@ -37,8 +37,10 @@ Examples:
 }
 
 func (c *scanCommand) Run(ctx context.Context) error {
-	// A scan is over before its garbage would matter.
-	debug.SetGCPercent(400)
+	// Most scans are over before their garbage would matter. The limit has the others collect
+	// theirs in time to stay under 256 MiB.
+	debug.SetGCPercent(800)
+	debug.SetMemoryLimit(176 << 20)
 	setPolicy, err := source.ChoosePolicy(string(c.Policy))
 	if err != nil {
 		return err

@@ -42,7 +42,7 @@ func (known fields) parse(data []byte, name string) error {
 	if err != nil || root == nil {
 		return err
 	}
-	return mapping(known)(value{Node: root, key: name, budget: new(maxExpanded)})
+	return mapping(known)(value{Node: root, key: name})
 }
 
 // schema declares every key of the file, and where its value goes.

@@ -170,11 +170,11 @@ func TestParseErrors(t *testing.T) {
 		{"ci:\n\tcancel: true", 2, "indent with spaces"},
 		{"hold: [a,\nmode: enforce\n", 3, "from line 1"},
 		{"# caf\xe9\nmode: enforce", 0, "save the file as UTF-8"},
-		{"ci: &a {<<: *a}", 1, "merges itself"},
-		{"hold: &a [*a]", 1, "a single value"},
-		{"hold: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), 1, "a single value"},
+		{"ci: &a {<<: *a}", 0, "stand for itself"},
+		{"hold: &a [*a]", 0, "levels of nesting"},
+		{"hold: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), 0, "levels of nesting"},
 		{"hold: " + strings.Repeat("[", 20000), 1, "depth"},
-		{"hold: [&a " + strings.Repeat("x", 1<<16) + strings.Repeat(", *a", 100) + "]", 1, "aliases expand"},
+		{"hold: [&a " + strings.Repeat("x", 1<<16) + strings.Repeat(", *a", 1000) + "]", 0, "aliases, entities and key paths written out"},
 		{strings.Repeat("#", 2<<20+1), 0, "larger than 2 MiB"},
 	}
 	for _, test := range tests {

@@ -10,21 +10,29 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-const (
-	maxSize = 2 << 20
-	// maxExpanded caps the bytes read with aliases followed, each node counting for one at least.
-	maxExpanded = 2 * maxSize
-	// maxMerges caps how deep "<<" keys nest, which also ends one that merges itself.
-	maxMerges = 200
-)
-
-// document returns the top node of the one document in data, or nil if there is none.
+// document returns the top node of the one document in data, or nil if there is none. It is within
+// the limits on any YAML file, so that its aliases and merges can be followed without counting.
 func document(data []byte) (*yaml.Node, error) {
-	if len(data) > maxSize {
-		return nil, &Error{Message: fmt.Sprintf("the policy is larger than %d MiB", maxSize>>20)}
+	if len(data) > limit.SurfaceSize.Max {
+		return nil, &Error{Message: fmt.Sprintf("the policy is larger than %d MiB", limit.SurfaceSize.Max>>20)}
 	}
+	_, unreadable := tree.YAML.Parse("", data)
+	if tree.IsLimit(unreadable) {
+		return nil, &Error{Message: "the policy " + unreadable.Error() + "; make it shorter, and let no alias stand for itself"}
+	}
+	root, err := decode(data)
+	if err == nil && unreadable != nil {
+		return nil, &Error{Message: "the policy " + unreadable.Error()}
+	}
+	return root, err
+}
+
+func decode(data []byte) (*yaml.Node, error) {
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc yaml.Node
@@ -69,9 +77,8 @@ func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 // A value is a node with its alias followed, and what an error should say of it.
 type value struct {
 	*yaml.Node
-	key    string
-	line   int  // of the alias, if there was one
-	budget *int // what is left of maxExpanded
+	key  string
+	line int // of the alias, if there was one
 }
 
 func (v value) errorf(format string, args ...any) error {
@@ -80,12 +87,9 @@ func (v value) errorf(format string, args ...any) error {
 
 // child returns a node that lies within v.
 func (v value) child(node *yaml.Node, key string) (value, error) {
-	child := value{Node: node, key: key, line: node.Line, budget: v.budget}
+	child := value{Node: node, key: key, line: node.Line}
 	if node.Kind == yaml.AliasNode {
 		child.Node = node.Alias
-	}
-	if *v.budget -= 1 + len(child.Value); *v.budget < 0 {
-		return child, child.errorf("aliases expand the policy past %d MiB; use fewer", maxExpanded>>20)
 	}
 	// An unquoted "!docs/**" is a tag on an empty value, which must not pass for no value.
 	if tag := child.ShortTag(); !strings.HasPrefix(tag, "!!") {
@@ -100,11 +104,11 @@ type reader func(value) error
 type fields map[string]reader
 
 func mapping(known fields) reader {
-	return func(v value) error { return known.read(v, map[string]bool{}, 0) }
+	return func(v value) error { return known.read(v, map[string]bool{}) }
 }
 
 // read skips the keys that are done, so a mapping's own keys win over those that it merges.
-func (known fields) read(v value, done map[string]bool, merges int) error {
+func (known fields) read(v value, done map[string]bool) error {
 	if v.Kind != yaml.MappingNode {
 		return v.errorf("%s must be a mapping, with a space after each colon; %s", v.key, suggest("", known.names()))
 	}
@@ -138,10 +142,7 @@ func (known fields) read(v value, done map[string]bool, merges int) error {
 		done[name] = true
 	}
 	for _, source := range merged {
-		if merges == maxMerges {
-			return source.errorf(`"<<" merges itself, or nests more than %d deep`, maxMerges)
-		}
-		if err := known.read(source, done, merges+1); err != nil {
+		if err := known.read(source, done); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -31,43 +30,63 @@ func Diff(before, after *Tree) []Delta {
 type differ struct {
 	before, after *Tree
 	deltas        []Delta
-	opened        int
+	// What has been met so far: folders, their entries, and the bytes of paths.
+	opened, listed, spelled int
 }
-
-type versions struct{ before, after []Entry }
 
 func (d *differ) folders(folder, beforeID, afterID string, depth int, malformed bool) {
 	if beforeID == afterID {
 		return
 	}
 	d.after.Descend(depth, &d.opened)
-	before, after := d.before.List(beforeID), d.after.List(afterID)
-	byName := make(map[string]versions, len(after))
-	for _, entry := range before {
-		v := byName[entry.Name]
-		v.before = append(v.before, entry)
-		byName[entry.Name] = v
-	}
-	for _, entry := range after {
-		v := byName[entry.Name]
-		v.after = append(v.after, entry)
-		byName[entry.Name] = v
-	}
-	maps.DeleteFunc(byName, func(_ string, v versions) bool { return slices.Equal(v.before, v.after) })
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		v := byName[name]
-		bad := malformed || len(v.after) > 1 || name == "" || strings.Contains(name, "/")
-		if len(v.before) == 1 && len(v.after) == 1 {
-			d.entries(Join(folder, name), v.before[0], v.after[0], depth, bad)
+	before, after := byName(d.before.List(beforeID)), byName(d.after.List(afterID))
+	d.listed += len(before) + len(after)
+	for len(before)+len(after) > 0 && d.after.Allows(limit.Entries, d.listed) {
+		var name string
+		if len(after) == 0 || len(before) > 0 && before[0].Name < after[0].Name {
+			name = before[0].Name
+		} else {
+			name = after[0].Name
+		}
+		old, current := cutNamed(&before, name), cutNamed(&after, name)
+		if slices.Equal(old, current) {
 			continue
 		}
-		for _, entry := range v.before {
-			d.entries(Join(folder, name), entry, Entry{}, depth, bad)
+		path := Join(folder, name)
+		d.spelled += len(path)
+		d.after.Allows(limit.PathBytes, d.spelled)
+		bad := malformed || len(current) > 1 || name == "" || strings.Contains(name, "/")
+		if len(old) == 1 && len(current) == 1 {
+			d.entries(path, old[0], current[0], depth, bad)
+			continue
 		}
-		for _, entry := range v.after {
-			d.entries(Join(folder, name), Entry{}, entry, depth, bad)
+		for _, entry := range old {
+			d.entries(path, entry, Entry{}, depth, bad)
+		}
+		for _, entry := range current {
+			d.entries(path, Entry{}, entry, depth, bad)
 		}
 	}
+}
+
+// byName returns entries in the order of their names, which is nearly git's order.
+func byName(entries []Entry) []Entry {
+	compare := func(a, b Entry) int { return strings.Compare(a.Name, b.Name) }
+	if !slices.IsSortedFunc(entries, compare) {
+		entries = slices.Clone(entries)
+		slices.SortStableFunc(entries, compare)
+	}
+	return entries
+}
+
+// cutNamed takes the entries of one name off the front.
+func cutNamed(entries *[]Entry, name string) (named []Entry) {
+	count := 0
+	for count < len(*entries) && (*entries)[count].Name == name {
+		count++
+	}
+	named, *entries = (*entries)[:count], (*entries)[count:]
+	return named
 }
 
 func (d *differ) entries(path string, before, after Entry, depth int, malformed bool) {

@@ -39,7 +39,7 @@ func FuzzResolve(f *testing.F) {
 		if place.Outside {
 			return
 		}
-		if place.Entry.Mode == Symlink || len(place.Links) > maxLinkHops {
+		if place.Entry.Mode == Symlink || len(place.Links) > limit.LinkHops.Max {
 			t.Errorf("%q is not followed to its end: %+v", path, place)
 		}
 		if len(place.Links) == 0 && !strings.Contains(path, "..") && len(splitPath(place.Path)) > len(splitPath(path)) {

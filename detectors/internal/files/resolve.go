@@ -3,6 +3,8 @@ package files
 import (
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // A Place is where a path leads.
@@ -16,14 +18,9 @@ type Place struct {
 	Links []string
 }
 
-const (
-	maxLinkHops   = 40
-	maxLinkLength = 4096
-)
-
 // Target returns the text of a symlink.
 func (t *Tree) Target(path string, link Entry) (string, error) {
-	data, err := t.Read(path, link, maxLinkLength)
+	data, err := t.Read(path, link, int64(limit.LinkLength.Max))
 	return string(data), err
 }
 
@@ -54,11 +51,14 @@ func (t *Tree) Resolve(path string) Place {
 		link := Join(strings.Join(names, "/"), name)
 		place.Links = append(place.Links, link)
 		target, err := t.Target(link, entry)
-		if err != nil || isAbsolute(target) || len(place.Links) > maxLinkHops {
+		steps := splitPath(target)
+		// Each hop copies the way so far and the way ahead.
+		t.Spend(limit.LinkSteps, len(names)+len(steps)+len(rest))
+		if err != nil || isAbsolute(target) || len(place.Links) > limit.LinkHops.Max {
 			place.Outside = true
 			return place
 		}
-		rest = append(splitPath(target), rest...)
+		rest = append(steps, rest...)
 	}
 	place.Path, place.Entry = strings.Join(names, "/"), trail[len(trail)-1]
 	return place

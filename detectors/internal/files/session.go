@@ -23,14 +23,19 @@ type Source interface {
 // empty: callers go on without checking, and their result is void unless Err is nil.
 type Session struct {
 	*limit.Budget
+	// listings is a cache, with listed entries in all.
 	listings map[string]*listing
+	listed   int
 	// blobs has the first ones read, which are the surfaces that several rules ask for.
 	blobs map[string][]byte
 	kept  int
 }
 
-// keptBytes is the size of the cache in Session.blobs.
-const keptBytes = 2 << 20
+// The sizes of a session's caches.
+const (
+	keptBytes   = 2 << 20
+	keptEntries = 600_000
+)
 
 // NewSession returns a session that ends with ctx.
 func NewSession(ctx context.Context) *Session {

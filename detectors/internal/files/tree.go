@@ -54,6 +54,11 @@ func (t *Tree) listing(id string) *listing {
 	if l == nil {
 		entries, err := t.source.Tree(id)
 		t.Fail(err)
+		t.Spend(limit.Entries, len(entries))
+		if t.listed += len(entries) + 1; t.listed > keptEntries {
+			clear(t.listings)
+			t.listed = len(entries)
+		}
 		l = &listing{entries: entries}
 		t.listings[id] = l
 	}
@@ -69,7 +74,9 @@ func (t *Tree) child(folder Entry, name string) Entry {
 	if l.byName == nil {
 		l.byName = make(map[string]int, len(l.entries))
 		for i, entry := range l.entries {
-			l.byName[Fold(entry.Name)] = i
+			if folded := Fold(entry.Name); folded != entry.Name {
+				l.byName[folded] = i
+			}
 		}
 		for i, entry := range l.entries {
 			l.byName[entry.Name] = i
@@ -90,29 +97,43 @@ func (t *Tree) Read(filePath string, entry Entry, most int64) ([]byte, error) {
 	if err := t.Err(); err != nil {
 		return nil, err
 	}
-	if data, ok := t.blobs[entry.ID]; ok && int64(len(data)) <= most {
-		return data, nil
-	}
-	data, err := t.source.Blob(entry.ID, most)
-	if err == nil && t.kept+len(data) <= keptBytes {
-		t.blobs[entry.ID], t.kept = data, t.kept+len(data)
-	}
-	if err != nil && !errors.Is(err, ErrTooLarge) && !errors.Is(err, ErrNotVisible) {
-		if !errors.Is(err, limit.ErrExceeded) {
-			err = fmt.Errorf("read %s: %w", filePath, err)
+	data, ok := t.blobs[entry.ID]
+	if !ok || int64(len(data)) > most {
+		var err error
+		if data, err = t.source.Blob(entry.ID, most); err != nil {
+			return nil, t.failRead(filePath, err)
 		}
-		t.Fail(err)
+		if t.kept+len(data) <= keptBytes {
+			t.blobs[entry.ID], t.kept = data, t.kept+len(data)
+		}
 	}
-	return data, err
+	if !t.Spend(limit.BytesRead, len(data)) {
+		return nil, t.Err()
+	}
+	return data, nil
+}
+
+func (t *Tree) failRead(filePath string, err error) error {
+	if errors.Is(err, ErrTooLarge) || errors.Is(err, ErrNotVisible) {
+		return err
+	}
+	if !errors.Is(err, limit.ErrExceeded) {
+		err = fmt.Errorf("read %s: %w", filePath, err)
+	}
+	t.Fail(err)
+	return err
 }
 
 // Walk visits every entry under a folder but the folders themselves.
 func (t *Tree) Walk(folder, id string, visit func(path string, entry Entry)) {
-	folders := 0
+	folders, entries := 0, 0
 	var walk func(folder, id string, depth int)
 	walk = func(folder, id string, depth int) {
 		t.Descend(depth, &folders)
 		for _, entry := range t.List(id) {
+			if entries++; !t.Allows(limit.Entries, entries) {
+				return
+			}
 			if entry.Mode == Folder {
 				walk(Join(folder, entry.Name), entry.ID, depth+1)
 			} else {

@@ -72,7 +72,7 @@ func (s *sources) requested(parent, spec *tree.Node) {
 }
 
 func readNPM(s *sources, root *tree.Node) {
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		switch {
 		case text.Key == "resolved" && parent.Value("link") == "true" && !strings.Contains(text.Text, ":"):
 			// A workspace's folder, which would pass for the shorthand of a repository.
@@ -85,7 +85,7 @@ func readNPM(s *sources, root *tree.Node) {
 }
 
 func readPNPM(s *sources, root *tree.Node) {
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		switch {
 		case text.Key == "version" && strings.Contains(text.Text, "://") && !strings.HasPrefix(text.Text, "git"):
 			address, _, _ := strings.Cut(text.Text, "(") // peers follow
@@ -124,7 +124,7 @@ func cutYarnKey(line string) (key, value string, ok bool) {
 }
 
 func readYarn(s *sources, root *tree.Node) {
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		switch {
 		case parent == root:
 			// An entry in one syntax, in a file of the other.
@@ -164,7 +164,7 @@ func (s *sources) yarnReference(line int, reference string) {
 
 // readBun reads entries that are lists: "name@specifier", then the archive's address if it has one.
 func readBun(s *sources, root *tree.Node) {
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		switch {
 		case parent.Kind != tree.List:
 			s.requested(parent, text)
@@ -179,7 +179,7 @@ func readBun(s *sources, root *tree.Node) {
 }
 
 func readDeno(s *sources, root *tree.Node) {
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		switch {
 		case parent.Key == "remote":
 			s.served(CodeHosts, text.Line, text.Key)

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -58,6 +59,8 @@ type sources struct {
 	root    *tree.Node
 	entries map[[2]string]*tree.Node
 	digests map[*tree.Node]hash.Hash
+	// size has the entries, and the text of every look-up. Reading stops once it is past a cap.
+	size tree.Size
 }
 
 // reduce returns the format in which read finds the sources of what parse returns.
@@ -70,27 +73,24 @@ func reduce(name string, parse func(string, tree.Keep) (*tree.Node, error), keep
 		if err != nil {
 			return nil, err
 		}
-		s := &sources{&tree.Node{Kind: tree.Map, Line: 1}, map[[2]string]*tree.Node{}, map[*tree.Node]hash.Hash{}}
+		s := &sources{root: &tree.Node{Kind: tree.Map, Line: 1}, entries: map[[2]string]*tree.Node{}, digests: map[*tree.Node]hash.Hash{}}
 		read(s, root)
 		for entry, digest := range s.digests {
 			entry.Text += fmt.Sprintf(" %x", digest.Sum(nil))
 		}
-		return s.root, nil
+		return s.root, s.size.Err()
 	})
 }
 
-// maxRepeats bounds how often a map has one key, since each time may cost a search of the map.
-const maxRepeats = 16
-
 func checkRepeats(root *tree.Node) (err error) {
 	root.Walk(func(n *tree.Node) {
-		if len(n.Fields()) <= maxRepeats {
+		if len(n.Fields()) <= limit.KeyRepeats.Max {
 			return
 		}
 		count := make(map[string]int, len(n.Kids))
 		for _, kid := range n.Kids {
-			if count[kid.Key]++; count[kid.Key] > maxRepeats && err == nil {
-				err = fmt.Errorf("line %d repeats a key more than %d times", kid.Line, maxRepeats)
+			if count[kid.Key]++; count[kid.Key] > limit.KeyRepeats.Max && err == nil {
+				err = tree.Past(limit.KeyRepeats)
 			}
 		}
 	})
@@ -99,6 +99,7 @@ func checkRepeats(root *tree.Node) (err error) {
 
 // entry returns an entry of a section, adding it if it is new. It shares no memory with the file.
 func (s *sources) entry(section, key, text string, line int) *tree.Node {
+	s.size.Bytes += len(key)
 	if known := s.entries[[2]string{section, key}]; known != nil {
 		return known
 	}
@@ -108,7 +109,11 @@ func (s *sources) entry(section, key, text string, line int) *tree.Node {
 		s.root.Kids = append(s.root.Kids, parent)
 	}
 	entry := &tree.Node{Kind: tree.String, Line: line, Key: strings.Clone(key), Text: strings.Clone(text)}
-	parent.Kids, s.entries[[2]string{section, key}] = append(parent.Kids, entry), entry
+	// An entry and its digest take the room of several values.
+	s.size.Values, s.size.Bytes = s.size.Values+4, s.size.Bytes+len(text)
+	if s.size.Err() == nil {
+		parent.Kids, s.entries[[2]string{section, key}] = append(parent.Kids, entry), entry
+	}
 	return entry
 }
 
@@ -130,6 +135,9 @@ func (s *sources) served(section string, line int, address string) {
 		return
 	}
 	entry := s.entry(section, origin, address, line)
+	if s.size.Err() != nil {
+		return
+	}
 	if s.digests[entry] == nil {
 		s.digests[entry] = sha256.New()
 	}
@@ -144,9 +152,6 @@ func (s *sources) hosted(name string, address *tree.Node, home string) {
 	}
 }
 
-// maxOwners bounds the search of a vendor's accounts. Past it, a package counts by its own address.
-const maxOwners = 64
-
 // owned records the account that has a vendor's repository or archive.
 func (s *sources) owned(vendor string, address *tree.Node) {
 	parsed, err := url.Parse(strings.ToLower(address.Text))
@@ -158,9 +163,10 @@ func (s *sources) owned(vendor string, address *tree.Node) {
 	owner, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(folder, "repos/"), "api/v4/projects/"), "/")
 	account := parsed.Host + "/" + url.PathEscape(owner)
 	entry := s.entry(Owners, vendor, account, address.Line)
+	s.size.Bytes += len(entry.Text)
 	switch accounts := strings.Fields(entry.Text); {
 	case slices.Contains(accounts, account):
-	case len(accounts) < maxOwners:
+	case len(accounts) < limit.VendorAccounts.Max:
 		entry.Text += " " + account
 	default:
 		s.address(address.Line, address.Text)
@@ -183,12 +189,15 @@ func archiveHome(address string) string {
 }
 
 // eachText visits every string with the map or list that has it.
-func eachText(parent *tree.Node, visit func(parent, text *tree.Node)) {
+func (s *sources) eachText(parent *tree.Node, visit func(parent, text *tree.Node)) {
 	for _, kid := range parent.Kids {
+		if s.size.Err() != nil {
+			return
+		}
 		if kid.Kind == tree.String {
 			visit(parent, kid)
 		}
-		eachText(kid, visit)
+		s.eachText(kid, visit)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -18,10 +19,13 @@ var mixLiteral = clue.Pattern(`^(?:\s+|#.*|%\{|=>|[\[\]{},]|:?"([^"\\#\n]*)":?|:
 // literals is an error.
 func parseMix(text string, _ tree.Keep) (*tree.Node, error) {
 	root := &tree.Node{Kind: tree.List}
-	number := 0
+	number, pieces := 0, 0
 	for line := range strings.Lines(text) {
 		number++
 		for line != "" {
+			if pieces++; pieces > limit.LockValues.Max {
+				return nil, tree.Past(limit.LockValues)
+			}
 			match := mixLiteral().FindStringSubmatch(line)
 			if match == nil {
 				return nil, fmt.Errorf("line %d is more than literal data", number)

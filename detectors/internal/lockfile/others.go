@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -43,7 +44,7 @@ func readPythonPackage(s *sources, pkg *tree.Node) {
 	source := pkg.Get("source")
 	indexed := source.Value("type") == "legacy" || source.Get("url") == nil && pkg.Get("url") == nil
 	pins := []string{source.Value("resolved_reference"), pkg.Value("revision"), pkg.Value("vcs", "commit-id")}
-	eachText(pkg, func(parent, text *tree.Node) {
+	s.eachText(pkg, func(parent, text *tree.Node) {
 		switch {
 		case parent.Key == "dependencies" || parent.Key == "extras" || !strings.Contains(text.Text, ":"):
 		case text.Key == "registry" || text.Key == "index":
@@ -57,7 +58,7 @@ func readPythonPackage(s *sources, pkg *tree.Node) {
 }
 
 func readPipenv(s *sources, root *tree.Node) {
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		switch {
 		case text.Key == "url":
 			s.served(Registries, text.Line, text.Text)
@@ -68,7 +69,7 @@ func readPipenv(s *sources, root *tree.Node) {
 }
 
 func readConda(s *sources, root *tree.Node) {
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		if (text.Key == "url" || text.Key == "conda" || text.Key == "pypi" || parent.Key == "indexes") && strings.Contains(text.Text, ":") {
 			s.served(Registries, text.Line, text.Text)
 		}
@@ -77,7 +78,7 @@ func readConda(s *sources, root *tree.Node) {
 
 // readCargo takes an index that is a git repository by its whole address, since it shares its host.
 func readCargo(s *sources, root *tree.Node) {
-	eachText(root, func(_, text *tree.Node) {
+	s.eachText(root, func(_, text *tree.Node) {
 		if address, ok := strings.CutPrefix(text.Text, "sparse+"); ok {
 			s.served(Registries, text.Line, address)
 		} else if strings.HasPrefix(text.Text, "registry+") {
@@ -95,7 +96,7 @@ func readComposer(s *sources, root *tree.Node) {
 			if way.Key != "source" && way.Key != "dist" || way.Value("type") == "path" {
 				continue
 			}
-			eachText(way, func(_, text *tree.Node) {
+			s.eachText(way, func(_, text *tree.Node) {
 				switch {
 				case text.Key != "url":
 					return
@@ -117,7 +118,7 @@ func repositoryHome(address string) string {
 }
 
 func readSwift(s *sources, root *tree.Node) {
-	eachText(root, func(pin, text *tree.Node) {
+	s.eachText(root, func(pin, text *tree.Node) {
 		if (text.Key == "location" || text.Key == "repositoryURL") && text.Text != "" {
 			s.hosted(pin.Value("identity")+pin.Value("package"), text, repositoryHome(text.Text))
 		}
@@ -142,7 +143,7 @@ func readCocoaPods(s *sources, root *tree.Node) {
 			s.address(repository.Line, repository.Key)
 		}
 	}
-	eachText(root, func(parent, text *tree.Node) {
+	s.eachText(root, func(parent, text *tree.Node) {
 		if slices.Contains([]string{":git", ":hg", ":svn", ":http", ":podspec"}, text.Key) && strings.Contains(text.Text, ":") {
 			s.address(text.Line, text.Text, parent.Value(":commit"), parent.Value(":tag"))
 		}
@@ -169,7 +170,9 @@ func parseBundler(text string, _ tree.Keep) (*tree.Node, error) {
 	root := &tree.Node{Kind: tree.Map}
 	number := 0
 	for line := range strings.Lines(text) {
-		number++
+		if number++; number > limit.LockValues.Max {
+			return nil, tree.Past(limit.LockValues)
+		}
 		switch entry := strings.TrimSpace(line); {
 		case entry == "":
 		case strings.Trim(strings.TrimRight(line, " \n"), "ABCDEFGHIJKLMNOPQRSTUVWXYZ ") == "" && line[0] != ' ':
@@ -187,7 +190,7 @@ func parseBundler(text string, _ tree.Keep) (*tree.Node, error) {
 }
 
 func readBundler(s *sources, root *tree.Node) {
-	eachText(root, func(section, text *tree.Node) {
+	s.eachText(root, func(section, text *tree.Node) {
 		switch {
 		case text.Key != "remote" || section.Key == "PATH":
 		case section.Key == "GEM":

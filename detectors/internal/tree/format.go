@@ -4,33 +4,18 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"sort"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Limits on one file. Some parsers overflow the stack on deep input, which no recover catches.
-const (
-	MaxDepth      = 200
-	maxNodes      = 1_000_000
-	maxWrittenOut = 32 << 20
-)
-
 // Why a file cannot be read. Each completes the sentence "the file ...".
 var (
 	errBinary   = errors.New("is binary")
-	ErrTooDeep  = fmt.Errorf("is past the limit of %d levels of nesting", MaxDepth)
-	errTooMany  = errors.New("is past the limit of a million YAML nodes after aliases")
-	errTooWide  = errors.New("is past the limit of 32 MiB once its aliases and key paths are written out")
 	errLineEnds = errors.New("mixes bare carriage returns with line feeds, so tools disagree on where its lines end")
 )
-
-// IsLimit reports whether a file was refused for its size or depth, and not for its syntax.
-func IsLimit(err error) bool {
-	return errors.Is(err, ErrTooDeep) || errors.Is(err, errTooMany) || errors.Is(err, errTooWide)
-}
 
 // A Format is a file syntax.
 type Format struct {
@@ -57,14 +42,14 @@ func (f *Format) Parse(name string, data []byte) (*Node, error) {
 		return nil, errLineEnds
 	}
 	node, err := f.parse(name, strings.ReplaceAll(text, "\r", "\n"))
-	if err != nil && !errors.Is(err, ErrTooDeep) && !errors.Is(err, errTooMany) {
+	if err != nil && !IsLimit(err) {
 		return nil, fmt.Errorf("does not parse as %s: %w", f.name, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if writtenOut(node, 0) > maxWrittenOut {
-		return nil, errTooWide
+	if err := new(Size).Add(node); err != nil {
+		return nil, err
 	}
 	if f == Shell || f == Script && IsShell(name, text) {
 		keepFalseComments(node, data, text)
@@ -72,22 +57,22 @@ func (f *Format) Parse(name string, data []byte) (*Node, error) {
 	return node, nil
 }
 
-// writtenOut is the size of a tree with each value under its full key path, as a finding has it.
-// One long key or alias, met many times, makes that far more than the size of the file.
-func writtenOut(n *Node, path int) int {
-	path += len(n.Key)
-	size := path + len(n.Text)
-	for _, kid := range n.Kids {
-		size += writtenOut(kid, path)
+// Text turns a file's bytes into text with CRLF as LF. The text may share memory with data.
+func Text(data []byte) string { return strings.ReplaceAll(Unicode(data), "\r\n", "\n") }
+
+// Unicode reads data as its byte order mark says. With none, the text shares memory with data,
+// which must not be modified afterwards: a blob is too large to copy.
+func Unicode(data []byte) string {
+	if len(data) > 0 && data[0] >= 0xEF { // as the first byte of every mark is
+		// The decoder replaces what it cannot read, so it never fails.
+		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	return size
+	return unsafe.String(unsafe.SliceData(data), len(data)) //nolint:gosec // See above.
 }
 
-// Text turns a file's bytes into text with CRLF as LF.
-func Text(data []byte) string {
-	// The decoder replaces what it cannot read, so it never fails.
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	return strings.ReplaceAll(text, "\r\n", "\n")
+// readOnly returns the bytes of a text for a parser that does not write to them.
+func readOnly(text string) []byte {
+	return unsafe.Slice(unsafe.StringData(text), len(text)) //nolint:gosec // See above.
 }
 
 // Decode is Text for a file that must not be binary.
@@ -98,21 +83,6 @@ func Decode(data []byte) (string, error) {
 	}
 	return text, nil
 }
-
-// lineIndex holds the offset of each line feed.
-type lineIndex []int
-
-func indexLines(text string) lineIndex {
-	var index lineIndex
-	for i := range len(text) {
-		if text[i] == '\n' {
-			index = append(index, i)
-		}
-	}
-	return index
-}
-
-func (index lineIndex) at(offset int) int { return sort.SearchInts(index, offset) + 1 }
 
 // NewFormat returns a format that parse reads, given text whose lines end in line feeds.
 func NewFormat(name string, parse func(text string) (*Node, error)) *Format {

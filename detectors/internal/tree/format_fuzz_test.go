@@ -61,7 +61,8 @@ func FuzzJSON(f *testing.F) {
 }
 
 func FuzzYAML(f *testing.F) {
-	fuzzReading(f, YAML, "%YAML 1.2\n---\na: &x {b: [1, 'c']}\nd:\n  <<: *x\n  e: |\n    f\n---\n- !tag [g]\n", "? [a]\n: &x [*x]\n")
+	fuzzReading(f, YAML, "%YAML 1.2\n---\na: &x {b: [1, 'c']}\nd:\n  <<: *x\n  e: |\n    f\n---\n- !tag [g]\n", "? [a]\n: &x [*x]\n",
+		"%YAML 1.3\n---\n? [a, b]\n: &é [\"\\uD83D\\uDEA7\", \\uD83D, -]\n")
 }
 
 func FuzzTOML(f *testing.F) {

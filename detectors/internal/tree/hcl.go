@@ -8,6 +8,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // HCL has the shape of its JSON spelling: a block is a map under its type and labels, and an
@@ -15,6 +18,9 @@ import (
 var HCL = &Format{name: "HCL", parse: parseHCL}
 
 func parseHCL(_, text string) (*Node, error) {
+	if countHCLTokens(text) > limit.HCLTokens.Max {
+		return nil, Past(limit.HCLTokens)
+	}
 	source := []byte(text + "\n")
 	tokens, faults := hclsyntax.LexConfig(source, "", hcl.InitialPos)
 	if faults.HasErrors() {
@@ -29,6 +35,16 @@ func parseHCL(_, text string) (*Node, error) {
 		return nil, hclError(faults[0])
 	}
 	return hclReader{tokens, sections{}}.body(body, 0)
+}
+
+// countHCLTokens counts words and marks, even in strings and comments, before the lexer builds them all.
+func countHCLTokens(text string) (count int) {
+	for i := range len(text) {
+		if c := text[i]; c != ' ' && (i == 0 || !clue.IsWordByte(c) || !clue.IsWordByte(text[i-1])) {
+			count++
+		}
+	}
+	return count
 }
 
 func hclError(fault *hcl.Diagnostic) error {

@@ -1,25 +1,31 @@
 package tree
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+)
 
 // The INI formats are a Map of the entries before any section, and of a Map for each section.
 // Keys keep their case and may repeat. A key ends at the first "=" or ":", except that in INI a ":"
 // counts only on a line with no "=". A line with neither is a key whose value is empty. Quotes
 // around a whole key or value are dropped, and so is "export " before a key. Only whole lines are
-// comments, as readers disagree on the rest. Any text parses.
+// comments, as readers disagree on the rest. Any text within the limits parses.
 var (
 	// INI reads each line as an entry however it is indented, as npm, systemd and .env readers do.
 	// A value goes on after a line that ends in a backslash.
-	INI = &Format{name: "INI", parse: func(_, text string) (*Node, error) { return parseINI(text, false), nil }}
+	INI = &Format{name: "INI", parse: func(_, text string) (*Node, error) { return parseINI(text, false) }}
 	// IndentedINI is Python's dialect, for setup.cfg, tox.ini and pip.conf: a line that is indented
 	// more than its key is another line of the value.
-	IndentedINI = &Format{name: "INI", parse: func(_, text string) (*Node, error) { return parseINI(text, true), nil }}
+	IndentedINI = &Format{name: "INI", parse: func(_, text string) (*Node, error) { return parseINI(text, true) }}
 )
 
-func parseINI(text string, indented bool) *Node {
+func parseINI(text string, indented bool) (*Node, error) {
 	root := &Node{Kind: Map, Line: 1}
 	section, opened := root, sections{}
 	lines := strings.Split(text, "\n")
+	joined := 0
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if isINIFiller(line) {
@@ -38,15 +44,21 @@ func parseINI(text string, indented bool) *Node {
 		}
 		var rest []string
 		entry.Text, rest = continuedValue(value, lines[i+1:])
+		for _, next := range rest {
+			if joined += len(next) + 1; joined > limit.WrittenOut.Max {
+				return nil, Past(limit.WrittenOut)
+			}
+		}
 		// Not every reader continues a line, so one that could stand alone is also read alone.
 		for _, next := range rest {
+			next = strings.TrimSpace(next)
 			if key, _, ok := strings.Cut(next, "="); ok && key != "" && key[0] != '-' || strings.HasPrefix(next, "[") {
 				break
 			}
 			i++
 		}
 	}
-	return root
+	return root, nil
 }
 
 func isINIFiller(line string) bool { return line == "" || line[0] == '#' || line[0] == ';' }
@@ -85,22 +97,16 @@ func indentedValue(value string, lines []string, first int) (text string, last i
 	return unquote(strings.TrimSpace(strings.Join(parts, "\n"))), last
 }
 
-// maxContinued bounds the work on lines that are read both alone and as part of a value.
-const maxContinued = 64
-
 // continuedValue joins the lines that backslashes tie to a value, and returns them too.
 func continuedValue(value string, lines []string) (text string, used []string) {
-	for _, line := range lines[:min(len(lines), maxContinued)] {
-		start, continued := strings.CutSuffix(value, `\`)
-		if !continued {
-			break
-		}
-		line = strings.TrimSpace(line)
-		if used = append(used, line); line == "" || !isINIFiller(line) {
-			value = strings.TrimSpace(strings.TrimSpace(start) + " " + line)
+	joined, count := []byte(value), 0
+	for ; count < len(lines) && bytes.HasSuffix(joined, []byte(`\`)); count++ {
+		if line := strings.TrimSpace(lines[count]); line == "" || !isINIFiller(line) {
+			start := bytes.TrimSpace(joined[:len(joined)-1])
+			joined = bytes.TrimSpace(append(append(start, ' '), line...))
 		}
 	}
-	return unquote(value), used
+	return unquote(string(joined)), lines[:count]
 }
 
 func unquote(text string) string {

@@ -2,8 +2,12 @@ package tree
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // JSON is JSON with comments and trailing commas, as editors read it.
@@ -21,30 +25,39 @@ func parseJSON(_, text string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromJSON(&value, indexLines(text)), nil
+	return fromJSON(&value, &clue.Lines{Text: text}), nil
 }
 
-// prescanJSON bounds the nesting, notes a file with no value, and makes every line break that
-// ends a comment a line feed.
+// prescanJSON bounds the nesting and the values, notes a file with no value, and respells the
+// comments that hujson would read otherwise than editors do.
 func prescanJSON(text string) (normal string, empty bool, err error) {
-	depth, empty := 0, true
+	depth, values, empty := 0, 0, true
 	var out strings.Builder
 	copied := 0
+	respell := func(at int, comment, as string) {
+		out.WriteString(text[copied:at] + strings.ToValidUTF8(as, "?"))
+		copied = at + len(comment)
+	}
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == ' ' || c == '\t' || c == '\n':
 			continue
 		case strings.HasPrefix(text[i:], "//"):
-			comment, _, _ := strings.Cut(text[i:], "\n")
-			if at := strings.IndexAny(comment, "\u2028\u2029"); at >= 0 {
-				comment = comment[:at+len("\u2028")]
-				out.WriteString(text[copied:i] + jsonLineBreaks.Replace(comment))
-				copied = i + len(comment)
+			comment := text[i:]
+			if end := strings.IndexAny(comment, "\n\u2028\u2029"); end >= 0 {
+				_, size := utf8.DecodeRuneInString(comment[end:])
+				comment = comment[:end+size]
+			}
+			if !strings.HasSuffix(comment, "\n") || !utf8.ValidString(comment) {
+				respell(i, comment, jsonLineBreaks.Replace(comment))
 			}
 			i += len(comment) - 1
 			continue
 		case strings.HasPrefix(text[i:], "/*"):
 			body, _, closed := strings.Cut(text[i+2:], "*/")
+			if !utf8.ValidString(body) {
+				respell(i+2, body, body)
+			}
 			empty = empty && closed
 			i += len(body) + 3
 			continue
@@ -54,27 +67,32 @@ func prescanJSON(text string) (normal string, empty bool, err error) {
 					i++
 				}
 			}
+		case c == ',':
+			values++
 		case c == '[' || c == '{':
+			values++
 			if depth++; depth > MaxDepth {
 				return "", false, ErrTooDeep
 			}
 		case c == ']' || c == '}':
 			depth--
 		}
-		empty = false
+		if empty = false; values > limit.Values.Max {
+			return "", false, Past(limit.Values)
+		}
 	}
 	return out.String() + text[copied:], empty, nil
 }
 
-func fromJSON(value *hujson.Value, lines lineIndex) *Node {
-	node := &Node{Line: lines.at(value.StartOffset)}
+func fromJSON(value *hujson.Value, lines *clue.Lines) *Node {
+	node := &Node{Line: lines.At(value.StartOffset)}
 	switch v := value.Value.(type) {
 	case *hujson.Object:
 		node.Kind = Map
 		for i := range v.Members {
 			member := &v.Members[i]
-			kid := fromJSON(&member.Value, lines)
-			kid.Key, kid.Line = fromJSON(&member.Name, lines).Text, lines.at(member.Name.StartOffset)
+			name, kid := fromJSON(&member.Name, lines), fromJSON(&member.Value, lines)
+			kid.Key, kid.Line = name.Text, name.Line
 			node.Kids = append(node.Kids, kid)
 		}
 	case *hujson.Array:

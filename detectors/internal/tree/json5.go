@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // JSON5 adds bare keys, single quotes and JavaScript's escapes and numbers to JSON.
@@ -22,12 +23,18 @@ var (
 
 // parseJSON5 respells the text as JSON, line for line.
 func parseJSON5(name, text string) (*Node, error) {
-	var tokens []string
+	// A value has a key, a colon and a comma.
+	most := 4 * limit.Values.Max
+	found := json5Token().FindAllString(text, most)
+	if len(found) == most {
+		return nil, Past(limit.Values)
+	}
+	tokens := found[:0]
 	bare := -1 // the last token that is not blank, if it is a bare word
-	for _, token := range json5Token().FindAllString(text, -1) {
-		lineFeeds := strings.Repeat("\n", strings.Count(token, "\n"))
+	for _, token := range found {
+		feeds := lineFeeds(token)
 		if len(token) > 1 && token[0] == '/' || strings.TrimSpace(strings.ReplaceAll(token, "\uFEFF", "")) == "" {
-			tokens = append(tokens, " "+lineFeeds)
+			tokens = append(tokens, " "+feeds)
 			continue
 		}
 		if bare >= 0 && (token == ":" || json5Number().MatchString(tokens[bare]) && !json.Valid([]byte(tokens[bare]))) {
@@ -35,7 +42,7 @@ func parseJSON5(name, text string) (*Node, error) {
 		}
 		bare = -1
 		if len(token) > 1 && (token[0] == '"' || token[0] == '\'') {
-			token = `"` + json5Escape().ReplaceAllStringFunc(token[1:len(token)-1], escapeAsJSON) + `"` + lineFeeds
+			token = `"` + json5Escape().ReplaceAllStringFunc(token[1:len(token)-1], escapeAsJSON) + `"` + feeds
 		} else if !strings.ContainsAny(token, `[]{}:,"'/`) {
 			bare = len(tokens)
 		}

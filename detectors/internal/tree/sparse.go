@@ -3,6 +3,8 @@ package tree
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // Keep chooses the scalars of a sparse tree. The key of a list's element is "".
@@ -18,12 +20,16 @@ func SparseJSON(text string, keep Keep) (*Node, error) {
 	if root, ok := r.value("", 0); ok && r.peek() == 0 && root != nil {
 		return root, nil
 	}
+	if r.kept > limit.LockValues.Max {
+		return nil, Past(limit.LockValues)
+	}
 	return parseJSON("", text)
 }
 
 type quickJSON struct {
 	text     string
 	at, line int
+	kept     int
 	keep     Keep
 }
 
@@ -90,6 +96,9 @@ func (r *quickJSON) container(kind Kind, end byte, key string, depth int) (node 
 			return nil, false
 		}
 		if kid != nil {
+			if r.kept++; r.kept > limit.LockValues.Max {
+				return nil, false
+			}
 			kids = append(kids, kid)
 		}
 	}

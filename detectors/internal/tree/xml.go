@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 // XMLText is the key of the text of an element that also has attributes or children.
@@ -22,15 +25,28 @@ var XML = &Format{name: "XML", parse: parseXML, returnEndsLine: true}
 // Plist is a property list in XML, with each dict as a Map and each array as a List.
 var Plist = &Format{name: "a property list", parse: parsePlist, returnEndsLine: true}
 
+var (
+	xmlDeclaration  = clue.Pattern(`^\s*<\?xml\s[^>]*\?>`)
+	foreignEncoding = clue.Pattern(`(?i)utf-7|ibm`)
+	dosEncoding     = clue.Pattern(`(?i)^[^"']*(["'][\d.]+["'])?\s*encoding\s*=\s*["']ibm-?(437|85[0278]|86[0-6])["']`)
+)
+
+func lineFeeds(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) }
+
 func parseXML(_, text string) (*Node, error) {
 	// The decoder refuses other versions and encodings, yet needs nothing from the declaration.
-	if declaration, rest, ok := strings.Cut(text, "?>"); ok && strings.HasPrefix(declaration, "<?xml") {
-		if strings.Contains(strings.ToLower(declaration), "utf-7") || strings.Contains(strings.ToLower(declaration), "ibm") {
+	if declaration := xmlDeclaration().FindString(text); declaration != "" {
+		if foreignEncoding().MatchString(declaration) && !dosEncoding().MatchString(declaration) {
 			return nil, errors.New("its declared encoding gives ASCII another meaning")
 		}
-		text = strings.Repeat("\n", strings.Count(declaration, "\n")) + rest
+		text = lineFeeds(declaration) + text[len(declaration):]
 	}
-	decoder := xml.NewDecoder(strings.NewReader(strayBytesAsLatin1(text)))
+	text, err := expandEntities(strayBytesAsLatin1(text))
+	if err != nil {
+		return nil, err
+	}
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	decoder.Entity = xml.HTMLEntity // Maven knows these without a declaration.
 	root := &Node{Line: 1}
 	if err := readElement(decoder, root, 0); !errors.Is(err, io.EOF) {
 		return nil, err
@@ -70,7 +86,7 @@ func readElement(decoder *xml.Decoder, element *Node, depth int) error {
 			text = append(text, token...)
 		case xml.Directive:
 			if strings.Contains(string(token), "<!ENTITY") || strings.Contains(string(token), "<!ATTLIST") {
-				return fmt.Errorf("line %d: the document type adds content of its own", line)
+				return fmt.Errorf("line %d: %w", line, errAddsContent)
 			}
 		case xml.EndElement:
 			if trimmed := strings.TrimSpace(string(text)); len(element.Kids) == 0 {
@@ -85,6 +101,9 @@ func readElement(decoder *xml.Decoder, element *Node, depth int) error {
 
 // strayBytesAsLatin1 makes text valid UTF-8 and keeps bytes that differ apart.
 func strayBytesAsLatin1(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
 	var valid strings.Builder
 	for i, r := range text {
 		if r == '\ufffd' && !strings.HasPrefix(text[i:], "\ufffd") {

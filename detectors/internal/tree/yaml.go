@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // YAML has aliases and merge keys resolved. Keys are always strings, so `on` stays `on`. A value
@@ -15,9 +19,8 @@ import (
 var YAML = &Format{name: "YAML", parse: parseYAML, returnEndsLine: true}
 
 func parseYAML(_, text string) (*Node, error) {
-	// The parser refuses this directive, and reads such files correctly without it.
-	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
-		text = "#" + rest
+	if countYAMLMarks(text) > limit.Values.Max {
+		return nil, Past(limit.Values)
 	}
 	// YAML 1.1 readers, ours among them, end a comment at these. YAML 1.2 readers do not.
 	for line := range strings.Lines(text) {
@@ -25,12 +28,38 @@ func parseYAML(_, text string) (*Node, error) {
 			return nil, errors.New("readers disagree on the Unicode line break in a comment")
 		}
 	}
+	root, err := loadYAML(text, "")
+	if err != nil && !IsLimit(err) {
+		if respelled, mark := respellYAML(text); respelled != text {
+			return loadYAML(respelled, mark)
+		}
+	}
+	return root, err
+}
+
+// countYAMLMarks counts what may start a value, wherever it stands, before the parser builds them all.
+func countYAMLMarks(text string) (count int) {
+	for i := range len(text) {
+		switch text[i] {
+		case ',', ':', '?', '[', '{':
+			count++
+		case '-', '.':
+			// An element of a list, or the edge of a document.
+			if next := text[min(i+1, len(text)-1)]; next <= ' ' || next >= utf8.RuneSelf {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func loadYAML(text string, mark standIn) (*Node, error) {
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
 	stream := &Node{Kind: Stream, Line: 1}
-	var resolver yamlResolver
+	resolver := yamlResolver{mark: mark}
 	for {
 		var document yaml.Node
 		if err := loader.Load(&document); errors.Is(err, io.EOF) {
@@ -56,11 +85,16 @@ func parseYAML(_, text string) (*Node, error) {
 }
 
 // yamlResolver expands aliases within the limits, which also end a cycle.
-type yamlResolver struct{ nodes int }
+type yamlResolver struct {
+	nodes int
+	mark  standIn
+	// keys is the size of those that are lists or maps.
+	keys Size
+}
 
 func (r *yamlResolver) resolve(source *yaml.Node, depth int) (*Node, error) {
-	if r.nodes++; r.nodes > maxNodes {
-		return nil, errTooMany
+	if r.nodes++; r.nodes > limit.Values.Max {
+		return nil, Past(limit.Values)
 	}
 	if depth > MaxDepth {
 		return nil, ErrTooDeep
@@ -79,8 +113,9 @@ func (r *yamlResolver) resolve(source *yaml.Node, depth int) (*Node, error) {
 		return node, err
 	case yaml.ScalarNode:
 		node.Kind, node.Text = yamlScalar(source)
+		node.Text = r.mark.restore(node.Text)
 	case yaml.SequenceNode:
-		node.Kind = List
+		node.Kind, node.Kids = List, slices.Grow(node.Kids, len(source.Content))
 		for _, element := range source.Content {
 			kid, err := r.resolve(element, depth+1)
 			if err != nil {
@@ -93,7 +128,7 @@ func (r *yamlResolver) resolve(source *yaml.Node, depth int) (*Node, error) {
 		node.Kids, err = r.entries(source, depth+1)
 	}
 	if source.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, source.ShortTag()) {
-		node = &Node{Kind: Map, Line: node.Line, Kids: []*Node{node.Named(source.Tag)}}
+		node = &Node{Kind: Map, Line: node.Line, Kids: []*Node{node.Named(r.mark.restore(source.Tag))}}
 	}
 	return node, err
 }
@@ -102,6 +137,7 @@ var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map
 
 func (r *yamlResolver) entries(source *yaml.Node, depth int) ([]*Node, error) {
 	var own, merged []*Node
+	own = slices.Grow(own, len(source.Content)/2)
 	taken := map[string]bool{}
 	merging := false
 	for pair := range slices.Chunk(source.Content, 2) {
@@ -109,8 +145,9 @@ func (r *yamlResolver) entries(source *yaml.Node, depth int) ([]*Node, error) {
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
 		}
-		if key.Kind != yaml.ScalarNode || key.ShortTag() == "!!binary" {
-			return nil, fmt.Errorf("line %d: a key is not plain text", key.Line)
+		name, err := r.keyName(key, depth)
+		if err != nil {
+			return nil, err
 		}
 		value, err := r.resolve(pair[1], depth)
 		if err != nil {
@@ -125,10 +162,13 @@ func (r *yamlResolver) entries(source *yaml.Node, depth int) ([]*Node, error) {
 		}
 		// Some readers let a merge override the keys above it, so those keep both values.
 		if merging {
-			taken[key.Value] = true
+			taken[name] = true
 		}
-		value.Key, value.Line = key.Value, pair[0].Line
+		value.Key, value.Line = name, pair[0].Line
 		own = append(own, value)
+	}
+	if !merging {
+		return own, nil
 	}
 	var inherited []*Node
 	for _, field := range merged {
@@ -138,6 +178,43 @@ func (r *yamlResolver) entries(source *yaml.Node, depth int) ([]*Node, error) {
 		}
 	}
 	return append(inherited, own...), nil
+}
+
+// keyName spells a key that is a list or a map in brackets. It refuses the keys that some readers
+// take for a plain word and others do not: a binary one, and a list of one.
+func (r *yamlResolver) keyName(key *yaml.Node, depth int) (string, error) {
+	if key.ShortTag() == "!!binary" || key.Kind == yaml.SequenceNode && len(key.Content) == 1 {
+		return "", fmt.Errorf("line %d: a key is not plain text", key.Line)
+	}
+	if key.Kind == yaml.ScalarNode {
+		return r.mark.restore(key.Value), nil
+	}
+	node, err := r.resolve(key, depth)
+	if err == nil {
+		err = r.keys.Add(node)
+	}
+	if err != nil {
+		return "", err
+	}
+	return string(appendFlow(nil, node)), nil
+}
+
+// appendFlow writes a node on one line. Lengths stand in for quotes, which would double at each level.
+func appendFlow(out []byte, n *Node) []byte {
+	word := func(text string) { out = append(append(strconv.AppendInt(out, int64(len(text)), 10), ':'), text...) }
+	if n.Kind != Map && n.Kind != List {
+		word(n.Text)
+		return out
+	}
+	out = append(out, '[')
+	for _, kid := range n.Kids {
+		if n.Kind == Map {
+			word(kid.Key)
+			out = append(out, '=')
+		}
+		out = appendFlow(out, kid)
+	}
+	return append(out, ']')
 }
 
 // yamlScalar tells values apart only where quoting them changes what a tool sees: 20 and "20" are
