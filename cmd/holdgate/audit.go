@@ -25,6 +25,7 @@ Examples:
 }
 
 func (c *auditCommand) Run(ctx context.Context) error {
+	collectLate()
 	repo, err := gitrepo.Open(c.Repo.or("."))
 	if err != nil {
 		return err

@@ -100,6 +100,13 @@ func exitStatus(command func() error) (status int) {
 	return exitError
 }
 
+// collectLate sets the collector for one scan. Most are over before their garbage would matter,
+// and the limit has the others collect theirs in time to stay under 256 MiB.
+func collectLate() {
+	debug.SetGCPercent(1600)
+	debug.SetMemoryLimit(160 << 20)
+}
+
 // complain writes to standard error. The message may quote the change under judgement.
 func complain(message string) {
 	fmt.Fprintln(output.Stderr, "holdgate:", detectors.Printable(strings.TrimSpace(message)))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"runtime/debug"
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
@@ -37,10 +36,7 @@ Examples:
 }
 
 func (c *scanCommand) Run(ctx context.Context) error {
-	// Most scans are over before their garbage would matter. The limit has the others collect
-	// theirs in time to stay under 256 MiB.
-	debug.SetGCPercent(800)
-	debug.SetMemoryLimit(176 << 20)
+	collectLate()
 	setPolicy, err := source.ChoosePolicy(string(c.Policy))
 	if err != nil {
 		return err

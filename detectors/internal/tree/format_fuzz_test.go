@@ -85,3 +85,22 @@ func FuzzScriptLexer(f *testing.F) {
 		_ = checkReading(t, Script, "file."+languages[language%uint(len(languages))].tags[0], text)
 	})
 }
+
+func FuzzXMLEntities(f *testing.F) {
+	fuzzReading(f, XML, "<?xml version='1.0'?><!DOCTYPE a [<!ENTITY % p \"<!ENTITY b '&#60;c>&d;</c>'>\">%p;\n<!ENTITY d 'e\n&oslash;'>]>\n<a f='&d;'>&b;<!-- &b; --></a>")
+}
+
+// FuzzYAMLRespelling checks that respelling changes nothing in a file that needs none.
+func FuzzYAMLRespelling(f *testing.F) {
+	f.Add("a: ['\\uD83D', \"\\\\uD83D \\x5C\", '*é [-]']\nb: |\n  %c &é\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		want, err := loadYAML(text, "")
+		// A key may grow past the length that YAML allows, and the parser would read UTF-16 by itself.
+		if err != nil || len(text) > 100 || !utf8.ValidString(text) || strings.ContainsAny(text, "\r\u0085\u2028\u2029") {
+			t.Skip()
+		}
+		if got, err := loadYAML(respellYAML(text)); err == nil && !cmp.Equal(want, got) {
+			t.Error(cmp.Diff(want, got))
+		}
+	})
+}

@@ -26,6 +26,7 @@ func FuzzSparse(f *testing.F) {
 	f.Add("a:\n  '@b/c': {d: e/f, g: 1}\n  h:\n    - i/j\n  k: [l/m]\nn: \"o/p\"\n")
 	f.Add("a: b/c\n  d/e\n")
 	f.Add("---\na:\n- b: c/d\n  e:\n  - f/g\n  h: |\n    i/j\n\n    # k\n- [l/m,n]\n? o\n: p: q/r\n---\ns: &t u/v # w\n")
+	f.Add("? a\n:\n b/c")
 	f.Add(`{"a": [{"b\u0063": "d\/e"}, 1.5, null], "f": "g/h",}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.ContainsAny(text, "\x00\r") || !isPlainText(text) {

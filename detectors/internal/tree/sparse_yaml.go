@@ -126,11 +126,20 @@ func (o *outline) entry(text, line string, indent int) (rest string, ok bool) {
 	}
 	o.blocks = o.blocks[:depth]
 	size := len(text) - len(rest) + continuation(rest, indent)
-	if after := text[size:]; strings.HasPrefix(line[indent:], "? ") && strings.HasPrefix(after, line[:indent]+": ") {
+	// A line that is only a tag, or the value of an explicit key, is no entry by itself.
+	if line[indent] == '!' || startsWithMark(line[indent:], ":") {
+		return "", false
+	}
+	if after := text[size:]; startsWithMark(line[indent:], "?") && startsWithMark(after, line[:indent]+":") {
 		_, after, _ = strings.Cut(after, "\n")
 		size = len(text) - len(after) + continuation(after, indent)
 	}
 	return text[size:], o.isYAML && o.graft(text[:size], kind)
+}
+
+func startsWithMark(text, mark string) bool {
+	rest, ok := strings.CutPrefix(text, mark)
+	return ok && (rest == "" || rest[0] == ' ' || rest[0] == '\n')
 }
 
 // enter opens and closes blocks for an entry, and reports whether it fits where it stands.

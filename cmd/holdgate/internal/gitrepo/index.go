@@ -23,14 +23,16 @@ const (
 	wideOffset = 1 << 31
 )
 
-// An index finds objects in a pack. It reads only the ids that share a first byte with one asked
-// for, so that opening a repository costs the same whatever its size.
+// An index finds objects in a pack. It reads only the ids around one asked for, so that opening a
+// repository costs the same whatever its size.
 type index struct {
 	file *os.File
 	// starts[b] counts the ids whose first byte is less than b.
-	starts  [257]int64
-	buckets [256][]byte
+	starts [257]int64
+	window [windowRows * idSize]byte
 }
+
+const windowRows = 64
 
 func readIndex(file *os.File) (*index, error) {
 	x := &index{file: file}
@@ -66,28 +68,40 @@ func (x *index) readAt(offset, size int64) ([]byte, error) {
 	return data, nil
 }
 
-// bucket returns the sorted ids that start with a byte, end to end.
-func (x *index) bucket(first byte) (ids []byte, err error) {
-	if x.buckets[first] == nil {
-		start, end := x.starts[first], x.starts[int(first)+1]
-		x.buckets[first], err = x.readAt(idsStart+start*idSize, (end-start)*idSize)
+// row returns an id's place among the sorted ids, or errMissing.
+func (x *index) row(id plumbing.Hash) (int64, error) {
+	low, high := x.starts[id[0]], x.starts[int(id[0])+1]
+	// Ids are spread evenly, so the first guess is nearly always close enough.
+	guess := low + (high-low)*int64(binary.BigEndian.Uint16(id[1:]))>>16
+	for ; low < high; guess = (low + high) / 2 {
+		first := max(low, guess-windowRows/2)
+		count := min(high-first, windowRows)
+		ids := x.window[:count*idSize]
+		if _, err := x.file.ReadAt(ids, idsStart+first*idSize); err != nil {
+			return 0, err
+		}
+		at, found := sort.Find(int(count), func(i int) int { return bytes.Compare(id[:], ids[i*len(id):][:len(id)]) })
+		switch {
+		case found:
+			return first + int64(at), nil
+		case at == 0:
+			high = first
+		case at == int(count):
+			low = first + count
+		default:
+			return 0, errMissing
+		}
 	}
-	return x.buckets[first], err
+	return 0, errMissing
 }
 
 // offset returns where an object starts in the pack, or errMissing.
 func (x *index) offset(id plumbing.Hash) (int64, error) {
-	ids, err := x.bucket(id[0])
+	row, err := x.row(id)
 	if err != nil {
 		return 0, err
 	}
-	row, found := sort.Find(len(ids)/len(id), func(i int) int {
-		return bytes.Compare(id[:], ids[i*len(id):][:len(id)])
-	})
-	if !found {
-		return 0, errMissing
-	}
-	field, err := x.readAt(x.offsetsStart()+(x.starts[id[0]]+int64(row))*offsetSize, offsetSize)
+	field, err := x.readAt(x.offsetsStart()+row*offsetSize, offsetSize)
 	if err != nil {
 		return 0, err
 	}
@@ -102,7 +116,8 @@ func (x *index) offset(id plumbing.Hash) (int64, error) {
 }
 
 func (x *index) withPrefix(prefix string) ([]plumbing.Hash, error) {
-	ids, err := x.bucket(plumbing.NewHash(prefix[:2])[0])
+	first := int(plumbing.NewHash(prefix[:2])[0])
+	ids, err := x.readAt(idsStart+x.starts[first]*idSize, (x.starts[first+1]-x.starts[first])*idSize)
 	var matches []plumbing.Hash
 	for raw := range slices.Chunk(ids, int(idSize)) {
 		if id := plumbing.Hash(raw); strings.HasPrefix(id.String(), prefix) {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -16,6 +18,9 @@ import (
 func (r *Repo) Snapshot(commit *Commit) detectors.Snapshot {
 	return snapshot{objects: r.objects, root: commit.tree}
 }
+
+// folderSize has room for some 200,000 entries.
+const folderSize = 12 << 20
 
 type snapshot struct {
 	objects *objectStore
@@ -37,8 +42,10 @@ func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error
 	if err := ctx.Err(); err != nil || id == emptyTree {
 		return nil, err
 	}
-	data, err := s.objects.readKind(plumbing.TreeObject, plumbing.NewHash(id), maxObjectSize)
-	if err != nil {
+	data, err := s.objects.readKind(plumbing.TreeObject, plumbing.NewHash(id), folderSize)
+	if errors.Is(err, detectors.ErrTooLarge) {
+		return nil, fmt.Errorf("%w: %d MiB for the entries of one folder", detectors.ErrLimit, folderSize>>20)
+	} else if err != nil {
 		return nil, err
 	}
 	entries, ok := parseTree(data)
@@ -50,6 +57,7 @@ func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error
 
 // parseTree decodes rows of "MODE NAME\x00ID", whatever the names are.
 func parseTree(data []byte) (entries []detectors.Entry, ok bool) {
+	entries = slices.Grow(entries, len(data)/40)
 	for len(data) > 0 {
 		label, rest, _ := bytes.Cut(data, []byte{0})
 		octal, name, _ := bytes.Cut(label, []byte{' '})
