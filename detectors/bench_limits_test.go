@@ -90,7 +90,7 @@ func heavyChanges() []heavyChange {
 	padding := strings.Repeat("x", 200)
 	json := heavyFile("json", tasks, `{"tasks": [{"command": "§", "args": [`, "1,", values, "]}]}")
 	yaml := heavyFile("yaml", hooks, "[{repos: §, a: [", `"":1,`, values/2-10, "]}]")
-	aliases := heavyFile("yaml-aliases", hooks, "a: &a ["+strings.Repeat("x,", 440)+"]\nrepos: [{repo: §, hooks: [{args: [", "*a,", 440, "]}]}]")
+	aliases := heavyFile("yaml-aliases", hooks, "a: &a ["+strings.Repeat("x,", 440)+"]\nrepos: [{repo: §, hooks: [{args: [", "*a,", 330, "]}]}]")
 	npm := heavyFile("npm-lock", "package-lock.json", `{"packages": {`,
 		`"node_modules/p%[1]d": {"resolved": "https://example.invalid/p%[1]d/-/p-§.tgz", "integrity": "`+padding+`"},`+"\n", 210_000, "}}")
 	text := heavyFile("text", "a.txt", "§", padding+"\n", 63*mib/201, "")
@@ -125,7 +125,7 @@ func heavyChanges() []heavyChange {
 		heavyFile("uv-lock-list", "uv.lock", "§ = [", "1,", 31*mib, "]"),
 		heavyFile("mix-lock", "mix.lock", ":§", ":a", 31*mib, ""),
 		heavyFile("text-crlf", "a.txt", "§ "+madeUpToken, " "+padding+"\r\n", 63*mib/203, ""),
-		heavyFile("text-utf16", "a.txt", "\xff\xfe§\x00", "\x41\x4e", 31*mib, ""),
+		heavyFile("text-utf16", "a.txt", "\xff\xfe§\x00", "\x41\x4e", 12*mib, ""),
 		heavyFile("text-hidden", "a.txt", "§", "\u202ea\n", 12*mib, ""),
 		heavyFile("text-credentials", "a.txt", "§ ", madeUpToken+"\n", mib, ""),
 		{"most-files", func(version string) fixtures.Files {

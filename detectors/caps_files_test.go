@@ -91,6 +91,7 @@ func init() {
 		pastCap{limit.TextSize, func() detectors.Change {
 			return fannedTree{blob: make([]byte, limit.TextSize.Max+1)}.with("a.db").added()
 		}, "a.db"},
+		repeatPast(limit.TextSize, "a.txt", "\xff\xfe", "\x41\x4e", limit.TextSize.Max/5+1, ""),
 		repeatPast(limit.SurfaceSize, ".envrc", "", "#\n", limit.SurfaceSize.Max/2, "true"),
 
 		repeatPast(limit.Nesting, settings, "", "[", 1<<20, ""),

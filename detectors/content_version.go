@@ -37,10 +37,18 @@ func readVersion(from *files.Tree, filePath string, entry files.Entry) (version,
 		return version{}, nil
 	}
 	data, err := from.Read(filePath, entry, int64(limit.TextSize.Max))
-	if errors.Is(err, ErrTooLarge) {
-		err = tree.Past(limit.TextSize)
+	if errors.Is(err, ErrTooLarge) || textSize(data) > limit.TextSize.Max {
+		return version{}, tree.Past(limit.TextSize)
 	}
 	return newVersion(data), err
+}
+
+// textSize is about the most that newVersion keeps. UTF-16 is kept twice, and grows by half when decoded.
+func textSize(data []byte) int {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return (len(data) - bytes.Count(data, []byte{0})) * 5 / 2
+	}
+	return len(data)
 }
 
 func newVersion(data []byte) version {

@@ -11,7 +11,7 @@ var (
 	SurfaceSize = declare(Cap{Max: 2 << 20, Bytes: true, Of: "for its kind", Outcome: HoldsFile})
 	Nesting     = declare(Cap{Max: Levels, Of: "levels of nesting", Outcome: HoldsFile})
 	// Values counts an alias as all that it stands for.
-	Values     = declare(Cap{Max: 200_000, Of: "values or lines", Outcome: HoldsFile})
+	Values     = declare(Cap{Max: 150_000, Of: "values or lines", Outcome: HoldsFile})
 	HCLTokens  = declare(Cap{Max: 400_000, Of: "words and marks of HCL", Outcome: HoldsFile})
 	WrittenOut = declare(Cap{Max: 32 << 20, Bytes: true, Of: "with its aliases, entities and key paths written out", Outcome: HoldsFile})
 )

@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -36,8 +37,9 @@ func checkReading(t *testing.T, format *Format, name, text string) error {
 		return nil
 	}
 	saved, err := format.Parse(name, []byte(strings.ReplaceAll(text, "\n", "\r\n")))
-	if diff := cmp.Diff(root, saved); diff != "" {
-		t.Errorf("with CRLF: error %v, tree (-LF +CRLF):\n%s", err, diff)
+	// The time of a diff doubles with each level of a tree.
+	if !reflect.DeepEqual(root, saved) {
+		t.Errorf("with CRLF: error %v, tree (-LF +CRLF):\n%s", err, cmp.Diff(root, saved))
 	}
 	return nil
 }
@@ -99,7 +101,7 @@ func FuzzYAMLRespelling(f *testing.F) {
 		if err != nil || len(text) > 100 || !utf8.ValidString(text) || strings.ContainsAny(text, "\r\u0085\u2028\u2029") {
 			t.Skip()
 		}
-		if got, err := loadYAML(respellYAML(text)); err == nil && !cmp.Equal(want, got) {
+		if got, err := loadYAML(respellYAML(text)); err == nil && !reflect.DeepEqual(want, got) {
 			t.Error(cmp.Diff(want, got))
 		}
 	})
