@@ -3,6 +3,7 @@ package detectors_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -152,7 +153,7 @@ func init() {
 			c.Bases[0], c.Head = base, topFile{base}
 			return c
 		}},
-		treePast(limit.LinkedPaths, func() fixtures.Files { return countedFiles("d%d/.vscode", 60, link("..")) }),
+		treePast(limit.LinkedPaths, func() fixtures.Files { return linksToEachOther() }),
 		treePast(limit.LinkSteps, func() fixtures.Files {
 			files := countedFiles("l%d", 10, link("loop"))
 			files["loop"] = link("loop" + strings.Repeat("/a", 2000))
@@ -211,4 +212,11 @@ func TestSourceAtItsOwnLimitHolds(t *testing.T) {
 	if held := scan(t, c).Held(); len(held) != 1 || !strings.Contains(held[0].Summary, "1,000 API calls") {
 		t.Errorf("held %+v, want the source's limit", held)
 	}
+}
+
+// linksToEachOther has files enough that the paths through its links outnumber the links followed.
+func linksToEachOther() fixtures.Files {
+	files := countedFiles("d%d/.vscode", 6, fixtures.File{Mode: detectors.ModeSymlink, Text: ".."})
+	maps.Copy(files, countedFiles("f%d", 1000, fixtures.File{}))
+	return files
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/effect"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/hidden"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/secret"
 	"github.com/holdgate/holdgate/detectors/internal/signal"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -16,7 +17,8 @@ import (
 // An edit is a changed file with what it was before, under this path or another.
 type edit struct {
 	files.Delta
-	from files.Delta
+	from   files.Delta
+	budget *limit.Budget
 	// name is the folded path.
 	name   string
 	after  version
@@ -43,7 +45,7 @@ func (e *edit) mayMatter(added, removed version) bool {
 // mayBringSignal is a quick look at the lines that differ. Whole files and their hunks give the same answer.
 func (e *edit) mayBringSignal(after, before version) bool {
 	return after.undecoded != "" || before.undecoded != "" ||
-		signal.MayMatter(e.script(), linesBeyond(after.text, before.text), linesBeyond(before.text, after.text))
+		signal.MayMatter(e.budget, e.script(), linesBeyond(after.text, before.text), linesBeyond(before.text, after.text))
 }
 
 // fresh returns the clues of the new version that the old one lacks, which is read only if there are any.
@@ -70,8 +72,8 @@ func (e *edit) complete(found []clue.Clue) []clue.Clue {
 
 func isPastCap(c clue.Clue) bool { return c.Tag == clue.PastCap }
 
-func signalsOf(file signal.File) search {
-	return func(text string) []clue.Clue { return signal.Find(file, text) }
+func signalsOf(budget *limit.Budget, file signal.File) search {
+	return func(text string) []clue.Clue { return signal.Find(budget, file, text) }
 }
 
 func destructionsOf(path string) search {

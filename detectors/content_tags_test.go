@@ -7,13 +7,14 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/effect"
 	"github.com/holdgate/holdgate/detectors/internal/hidden"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/signal"
 )
 
 // Package secret pins the tags of credentials.
 func TestReleasedTagsStand(t *testing.T) {
 	t.Parallel()
-	script, migration := signalsOf(signal.File{Path: "a.sh"}), destructionsOf("migrations/1.sql")
+	script, migration := signalsOf(limit.NewBudget(t.Context()), signal.File{Path: "a.sh"}), destructionsOf("migrations/1.sql")
 	protection := func(text string) []clue.Clue {
 		_, gone, _ := effect.Lifted("a.tf", text, "")
 		return gone

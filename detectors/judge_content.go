@@ -66,7 +66,7 @@ func (c *contentSearch) movedFrom(delta files.Delta) files.Delta {
 }
 
 func (c *contentSearch) judgeFile(delta files.Delta) {
-	e := &edit{Delta: delta, from: c.movedFrom(delta), name: strings.ToLower(delta.Path)}
+	e := &edit{Delta: delta, budget: c.session.Budget, from: c.movedFrom(delta), name: strings.ToLower(delta.Path)}
 	if !delta.New.IsFile() && !effect.IsTerraform(e.name) {
 		return
 	}
@@ -147,7 +147,7 @@ func (c *contentSearch) judgeSignals(e *edit) {
 	if e.after.binary && !e.script().IsNamedAsScript() && !strings.HasPrefix(e.after.text, "#!") {
 		return
 	}
-	signals := e.fresh(signalsOf(e.script()), signalsOf(e.oldScript()))
+	signals := e.fresh(signalsOf(e.budget, e.script()), signalsOf(e.budget, e.oldScript()))
 	if len(signals) == 0 {
 		return
 	}

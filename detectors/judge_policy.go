@@ -2,7 +2,7 @@ package detectors
 
 import (
 	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/reach"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -39,7 +39,7 @@ func (c *comparison) policyFaults(delta files.Delta) []string {
 	if !delta.New.IsFile() {
 		return nil
 	}
-	data, err := c.head.Read(delta.Path, delta.New, reach.MaxSurface)
+	data, err := c.head.Read(delta.Path, delta.New, int64(limit.SurfaceSize.Max))
 	if err == nil {
 		_, err = policy.Parse(data)
 	}

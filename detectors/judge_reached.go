@@ -23,6 +23,26 @@ func (c *comparison) judgeReached() {
 			}
 		}
 	}
+	c.holdUnfollowed()
+}
+
+// holdUnfollowed holds the change for each file that is past a limit, since it may run any other.
+// One that the change itself touches is held where it is judged.
+func (c *comparison) holdUnfollowed() {
+	isChanged := map[string]bool{}
+	for _, graph := range c.graphs {
+		for _, file := range graph.Unfollowed {
+			if len(isChanged) == 0 {
+				for _, delta := range c.deltas {
+					isChanged[delta.Path] = true
+				}
+			}
+			if !isChanged[file.Path] {
+				isChanged[file.Path] = true
+				c.add(newFinding(unreadableRule, file.Path, "the file "+file.Err.Error()+", so it may run any file that is changed", c.head.Root))
+			}
+		}
+	}
 }
 
 // bySurface groups the uses that read a file as the same surface, and keeps their order.
@@ -48,7 +68,7 @@ func (c *comparison) uses(path string) []reach.Use {
 	}
 	var uses []reach.Use
 	for _, graph := range c.graphs {
-		uses = append(uses, graph.Uses(path)...)
+		uses = append(uses, graph.Uses(c.session.Budget, path)...)
 	}
 	return uses
 }
@@ -57,7 +77,7 @@ func (c *comparison) uses(path string) []reach.Use {
 // only by new or edited files that no walk opens, both lead to the same.
 func (c *comparison) targetReachesNoMore() bool {
 	return c.target.Root == c.base.Root && !slices.ContainsFunc(c.deltas, func(delta files.Delta) bool {
-		return !delta.New.IsFile() || delta.Old.Exists() && !delta.Old.IsFile() || len(c.graphs[0].Uses(delta.Path)) > 0 ||
+		return !delta.New.IsFile() || delta.Old.Exists() && !delta.Old.IsFile() || len(c.graphs[0].Uses(c.session.Budget, delta.Path)) > 0 ||
 			slices.ContainsFunc(catalog.Match(delta.Path), func(sf *surface.Surface) bool { return reach.LeadsFurther(sf, delta.Path) })
 	})
 }

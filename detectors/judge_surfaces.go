@@ -7,6 +7,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -21,25 +22,9 @@ func (c *comparison) judgeSurfaces() {
 	c.cache.Prepare(c.head, changed)
 	for i, delta := range c.deltas {
 		for _, own := range changed[i].Surfaces {
-			c.judgeUses(delta, []reach.Use{{Surface: own, SeenAs: delta.Path, Origin: c.ownRule(delta.Path, own)}})
+			c.judgeUses(delta, []reach.Use{{Surface: own, SeenAs: delta.Path}})
 		}
 	}
-}
-
-// ownRule returns the rule of a file that is a surface by its path. Of a script in an agent's folder,
-// only the setting that names it knows the event.
-func (c *comparison) ownRule(path string, own *surface.Surface) surface.Rule {
-	rule := own.Rule
-	if rule.When != surface.AgentWork {
-		return rule
-	}
-	for _, use := range c.uses(path) {
-		if when := use.Origin.When; when == surface.AgentStart || when == surface.AgentTool {
-			rule.When = when
-			break
-		}
-	}
-	return rule
 }
 
 // ownSurfaces returns the surfaces that a file is by its path.
@@ -66,43 +51,73 @@ func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 		err = oldErr
 	}
 	if err != nil {
-		rule := ruleOf(uses[0])
-		if uses[0].Via == nil {
-			rule = catalog.OwnerOf(delta.Path, rule)
+		all, _ := c.firstRoute(delta.Path, uses, func(use reach.Use) (reach.Routes, bool) { return use.Covering(nil) })
+		if all.via == nil {
+			all.Rule = catalog.OwnerOf(delta.Path, all.Rule)
 		}
-		f := fileFinding(unreadableRule, delta, "the file "+err.Error()+", so what it makes "+rule.Tool+" do is unknown")
-		f.Tool, f.When, f.Via = rule.Tool, string(rule.When), uses[0].Via
+		f := fileFinding(unreadableRule, delta, "the file "+err.Error()+", so what it makes "+all.Tool+" do is unknown")
+		f.Tool, f.When, f.Via = all.Tool, string(all.When), all.via
 		c.addOnce(f)
 		return
 	}
 	for _, change := range sf.Compare(before, after, repository{c}) {
 		keys := change.Item().Keys()
-		if at := slices.IndexFunc(uses, func(use reach.Use) bool { return use.Covers(keys) }); at >= 0 {
-			c.addChange(delta, uses[at], change)
+		if by, ok := c.firstRoute(delta.Path, uses, func(use reach.Use) (reach.Routes, bool) { return use.Covering(keys) }); ok {
+			c.addChange(delta, sf, by, change)
 		}
 	}
-	started := slices.IndexFunc(uses, func(use reach.Use) bool { return !use.Interpreted })
-	if sf.Hook && started >= 0 && before != nil && after != nil && delta.Old.Mode != delta.New.Mode {
-		c.addModeChange(delta, uses[started])
+	if sf.Hook && before != nil && after != nil && delta.Old.Mode != delta.New.Mode {
+		if by, ok := c.firstRoute(delta.Path, uses, reach.Use.Starting); ok {
+			c.addModeChange(delta, by)
+		}
 	}
 }
 
-// ruleOf gives a reached file the tool and the occasion of the surface that leads to it.
-func ruleOf(use reach.Use) surface.Rule {
-	rule := use.Surface.Rule
-	if use.Origin.ID != "" {
-		rule.Tool, rule.When = use.Origin.Tool, use.Origin.When
+// A route is how a tool comes to act on a file: the file's rule, with the tool and the occasion
+// of the surface that leads to it. via is nil for a file that is a surface by its path.
+type route struct {
+	surface.Rule
+	via []string
+}
+
+// firstRoute returns the shortest route of the first use that has any.
+func (c *comparison) firstRoute(path string, uses []reach.Use, routesOf func(reach.Use) (reach.Routes, bool)) (route, bool) {
+	by := route{Rule: uses[0].Surface.Rule}
+	for _, use := range uses {
+		routes, ok := routesOf(use)
+		if !ok && c.session.Spend(limit.Steps, 1) {
+			continue
+		}
+		if origin, via := routes.Shortest(); origin != nil {
+			by.Tool, by.When, by.via = origin.Tool, origin.When, via
+		} else if by.When == surface.AgentWork {
+			by.When = c.agentEvent(path)
+		}
+		return by, ok
 	}
-	return rule
+	return by, false
+}
+
+// agentEvent returns when a script in an agent's folder runs, which only the setting that names it knows.
+func (c *comparison) agentEvent(path string) surface.When {
+	for _, use := range c.uses(path) {
+		routes, _ := use.Covering(nil)
+		for origin := range routes.Origins() {
+			if origin.When == surface.AgentStart || origin.When == surface.AgentTool {
+				return origin.When
+			}
+		}
+	}
+	return surface.AgentWork
 }
 
 // addChange records one difference in what a surface runs, loads or allows.
-func (c *comparison) addChange(delta files.Delta, use reach.Use, change *surface.Change) {
-	rule := ruleOf(use)
-	if change.When == use.Surface.When {
+func (c *comparison) addChange(delta files.Delta, sf *surface.Surface, by route, change *surface.Change) {
+	rule := by.Rule
+	if change.When == sf.When {
 		change.When = rule.When
 	}
-	if use.Surface == catalog.Policy {
+	if sf == catalog.Policy {
 		change.Notes = append(change.Notes, c.policyFaults(delta)...)
 	}
 	old, current := change.Values()
@@ -111,8 +126,8 @@ func (c *comparison) addChange(delta files.Delta, use reach.Use, change *surface
 		f = fileFinding(rule, delta, change.Summary())
 	}
 	f.Hold, f.Severity, f.When = change.Hold, severities[change.Severity], string(change.When)
-	f.Line, f.Evidence, f.Via = change.Line, change.Evidence, use.Via
-	if action, from, to, ok := catalog.ActionBump(delta.Path, use.Surface, change); ok {
+	f.Line, f.Evidence, f.Via = change.Line, change.Evidence, by.via
+	if action, from, to, ok := catalog.ActionBump(delta.Path, sf, change); ok {
 		f.Bump = &Bump{Action: action, From: from, To: to}
 	}
 	added := len(c.findings)
@@ -122,13 +137,13 @@ func (c *comparison) addChange(delta files.Delta, use reach.Use, change *surface
 }
 
 // addModeChange records that a hook gains or loses its executable bit.
-func (c *comparison) addModeChange(delta files.Delta, use reach.Use) {
-	rule := ruleOf(use)
+func (c *comparison) addModeChange(delta files.Delta, by route) {
+	rule := by.Rule
 	summary := "the file is no longer executable, so it may be skipped " + rule.When.Words()
 	if delta.New.Mode == files.Executable {
 		summary = "the file is made executable, so it runs " + rule.When.Words()
 	}
 	f := fileFinding(rule, delta, summary, "mode")
-	f.Line, f.Evidence, f.Via = 1, fmt.Sprintf("mode %o → %o", delta.Old.Mode, delta.New.Mode), use.Via
+	f.Line, f.Evidence, f.Via = 1, fmt.Sprintf("mode %o → %o", delta.Old.Mode, delta.New.Mode), by.via
 	c.add(f)
 }

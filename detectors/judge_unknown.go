@@ -8,6 +8,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -100,9 +101,9 @@ func (c *comparison) addedCommands(delta files.Delta) ([]unknown.Command, error)
 	}
 	var before []byte
 	var oldErr error
-	after, err := c.head.Read(delta.Path, delta.New, reach.MaxSurface)
+	after, err := c.head.Read(delta.Path, delta.New, int64(limit.SurfaceSize.Max))
 	if err == nil && delta.Old.IsFile() {
-		before, oldErr = c.base.Read(delta.Path, delta.Old, reach.MaxSurface)
+		before, oldErr = c.base.Read(delta.Path, delta.Old, int64(limit.SurfaceSize.Max))
 	}
 	if errors.Is(err, ErrNotVisible) || errors.Is(oldErr, ErrNotVisible) {
 		if hunk, ok := c.hunk(delta); ok {
@@ -110,7 +111,7 @@ func (c *comparison) addedCommands(delta files.Delta) ([]unknown.Command, error)
 		}
 	}
 	if err != nil {
-		return nil, files.Unreadable(err, reach.MaxSurface)
+		return nil, files.Unreadable(err, int64(limit.SurfaceSize.Max))
 	}
 	return unknown.Added(files.Fold(delta.Path), before, after)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/reach"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
@@ -37,7 +37,7 @@ func ReadPolicy(ctx context.Context, snapshot Snapshot) ([]byte, error) {
 		}
 		return nil, &policy.Error{Message: "the policy must be a regular file, not a link or a folder"}
 	}
-	data, err := t.Read(policy.Path, entry, reach.MaxSurface)
+	data, err := t.Read(policy.Path, entry, int64(limit.SurfaceSize.Max))
 	if errors.Is(err, ErrTooLarge) {
 		return nil, &policy.Error{Message: "the policy is larger than 2 MiB"}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
@@ -64,6 +65,8 @@ func (r repository) BaseUses(origin string) bool {
 
 // originFiles lists the base's files that name registries. Those near the top are likeliest to
 // answer, and of two in one folder a setting is smaller than a lockfile.
+func (r repository) Budget() *limit.Budget { return r.session.Budget }
+
 func (r repository) originFiles() []originFile {
 	var all []originFile
 	for _, found := range r.cache.Inventory(r.base) {

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/signal"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -27,7 +28,7 @@ func (s *scan) raiseSeverities(judge func()) {
 	search.Go(func() error {
 		var failed error
 		for change := range held {
-			description, err := worstSignal(change.Change)
+			description, err := worstSignal(s.session.Budget, change.Change)
 			if failed = cmp.Or(failed, err); description != "" {
 				found[change.finding] = description
 			}
@@ -49,7 +50,7 @@ func (s *scan) raiseSeverities(judge func()) {
 
 // worstSignal describes the gravest signal that a change brings, or returns "". It turns a panic
 // into an error, since the caller of Scan cannot recover from one on another goroutine.
-func worstSignal(change *surface.Change) (description string, err error) {
+func worstSignal(budget *limit.Budget, change *surface.Change) (description string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("search for signals: %v", cause)
@@ -59,6 +60,7 @@ func worstSignal(change *surface.Change) (description string, err error) {
 	if change.New.Node.Kind == tree.Code {
 		worst = signal.Worst
 	}
-	description, _ = worst(change.Texts())
+	before, after := change.Texts()
+	description, _ = worst(budget, before, after)
 	return description, nil
 }

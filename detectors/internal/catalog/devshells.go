@@ -62,7 +62,7 @@ func refineNamedTask(c *surface.Change) {
 	}
 	c.When = surface.OnDemand
 	lines := func(it *surface.Item) string { return strings.Join(it.Value().Strings(), "\n") }
-	_, c.Hold = signal.Worst(lines(c.Old), lines(c.New))
+	_, c.Hold = signal.Worst(c.Others.Budget(), lines(c.Old), lines(c.New))
 }
 
 func isDevboxFlake(it *surface.Item) bool {

@@ -1,7 +1,8 @@
-// Package command works out which programs a shell script may start, without running it.
+// Package command is the shell front end: it works out which programs a script may start, without
+// running it. Reach and signals both read its calls.
 //
 // It follows variables, functions and changes of folder as far as the text tells. Where a branch
-// leaves several possibilities it keeps them all.
+// leaves several possibilities it keeps them all, and where they multiply, a wildcard that covers them.
 package command
 
 import (
@@ -9,9 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/holdgate/holdgate/detectors/internal/tree"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // Marks within a word. No script that parses as text has them.
@@ -22,96 +21,97 @@ const (
 	Unknown = "\x02"
 	// contentMark encloses the path of a file whose content stands there, as after $(cat FILE).
 	contentMark = "\x03"
+	// wordBreak parts words even within quotes, as the elements of an array are parted.
+	wordBreak = "\x04"
+	// Several stands for any of too many known texts. Twice in a name, it may span folders.
+	Several = "\x05"
+	// Stream starts the name of a process substitution. What the process prints follows it.
+	Stream = "\x06"
 )
 
-// A Call is a program that a script may start.
-type Call struct {
-	Words []string
-	// Dir is the working folder: under Top, or starting with Unknown.
-	Dir string
-	// Input is the text on standard input, if the script tells.
-	Input string
-	// Env has the variables that matter to the program.
-	Env map[string][]string
-}
+// A Dialect is the syntax of a script.
+type Dialect uint8
 
-// loaderVariables decide where a program, or code for it, is found.
-var loaderVariables = []string{"PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV"}
+// The dialects.
+const (
+	POSIX Dialect = iota
+	PowerShell
+	Batch
+)
 
-// Folders returns the known folders in a variable such as PATH.
-func (c Call) Folders(variable string) []string {
-	var folders []string
-	for _, value := range c.Env[variable] {
-		folders = append(folders, strings.Split(value, ":")...)
-	}
-	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" || folder == Unknown })
-}
-
-// A Start is what a script starts with.
+// A Start is what a script starts with, and who reads its calls.
 type Start struct {
+	// Dir is the working folder. Without one, nothing is known of the machine: not even $HOME.
 	Dir string
 	// Self is the path of the script, if it is a file.
 	Self string
 	Args []string
 	// Vars gives the values that variables, and template expressions such as "matrix.os", may have.
 	Vars map[string][]string
-	// Source, if set, returns a file that the script sources, or nil.
-	Source func(dir, name string) *Library
+
+	// Read is told of each call, and returns what it prints. A redirection is a call of cat or tee.
+	Read func(*Call) Value
+	// Variable, if set, has the last word on what a variable expands to.
+	Variable func(name string, value Value) Value
+	// Source, if set, returns the files that a script may mean when it sources a name.
+	Source func(dir, name string) []*Library
 }
 
-// Calls returns what a script may start. A script that does not parse, such as one for
-// PowerShell or cmd, is taken line by line.
-func Calls(script string, start Start) []Call {
-	s := newShell(start)
-	if file, err := tree.ParseShell(withoutTemplates(script)); err == nil {
-		s.statements(file.Stmts)
-		return *s.calls
-	}
-	return LineCalls(script, start)
+// A Shell is what is known at one point of a script.
+type Shell struct {
+	start  Start
+	budget *limit.Budget
+	variables
+	functions
+	context
+	// nested has the texts that are being run, so that one which runs itself ends.
+	nested []string
 }
 
-// LineCalls is Calls for a script in another shell's syntax.
-func LineCalls(script string, start Start) []Call {
-	s := newShell(start)
-	for line := range strings.Lines(withoutTemplates(script)) {
-		line = strings.TrimLeft(windowsSpellings.Replace(line), " \t@&")
-		if file, err := tree.ParseShell(line); err == nil {
-			s.statements(file.Stmts)
-			continue
-		}
-		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|(){}", r) }) {
-			if words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(part)); len(words) > 0 && words[0] != "$" {
-				s.call(words)
-			}
-		}
-	}
-	return *s.calls
+// A context is what a subshell inherits and does not pass back, apart from variables.
+type context struct {
+	dirs, previous []string
+	pushed         [][]string
+	args           []Word
+	self           string
+	input          Value
+	// captured is set while something reads what is printed.
+	captured bool
+
+	source *source
+	// pipeline is the text of the outermost pipeline or simple command, and line is where it starts.
+	pipeline string
+	line     int
 }
 
-var windowsSpellings = strings.NewReplacer(`\`, "/", "%~dp0", "$PSScriptRoot/", "$env:", "$", "`\n", "\n")
+// New returns a shell that has run nothing. Once the budget has an error, it does no more.
+func New(budget *limit.Budget, start Start) *Shell {
+	if start.Read == nil {
+		start.Read = (*Call).Printed
+	}
+	return &Shell{start: start, budget: budget, context: context{dirs: []string{start.Dir}, self: start.Self, args: plainWords(start.Args)}}
+}
 
-// Expand returns what a value, such as a path in a config, may be once its variables are filled in.
-func Expand(value string, start Start) []string { return newShell(start).expand(value) }
+// spend counts work, and reports whether the shell may go on.
+func (s *Shell) spend(steps int) bool {
+	if s.current != nil && !s.current.isTrial {
+		s.cost += steps
+	}
+	return s.budget.Spend(limit.Steps, steps)
+}
 
-func (s *shell) expand(value string) []string {
-	value = withoutTemplates(value)
-	if !strings.Contains(value, "$") {
-		return []string{value}
-	}
-	file, err := tree.ParseShell(`: "` + strings.NewReplacer(`"`, `\"`, `\`, "/").Replace(value) + `"`)
-	if err != nil || len(file.Stmts) != 1 {
-		return nil
-	}
-	call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) != 2 {
-		return nil
-	}
-	return s.word(call.Args[1])
+// spendBytes is spend for text that is made.
+func (s *Shell) spendBytes(size int) bool {
+	const bytesPerStep = 256
+	return (size < bytesPerStep || s.spend(size/bytesPerStep)) && s.budget.Spend(limit.ExpandedText, size)
 }
 
 // Absolute returns a path as seen from a folder.
 func Absolute(dir, name string) string {
-	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, Unknown+"/") || name == Unknown {
+	if strings.HasPrefix(name, "/") {
+		return path.Clean(name)
+	}
+	if strings.HasPrefix(name, Unknown+"/") || name == Unknown {
 		return name
 	}
 	if rest, ok := strings.CutPrefix(dir, Unknown); ok {
@@ -122,6 +122,9 @@ func Absolute(dir, name string) string {
 
 // ContentOf returns the files whose content stands in a word.
 func ContentOf(word string) []string {
+	if !strings.Contains(word, contentMark) {
+		return nil
+	}
 	var names []string
 	for i, part := range strings.Split(word, contentMark) {
 		if i%2 == 1 {
@@ -131,11 +134,18 @@ func ContentOf(word string) []string {
 	return slices.Compact(names)
 }
 
-// Quote joins words into a script that starts them as one command.
+// Pattern makes a wildcard of each part of a name that is not known.
+func Pattern(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, Unknown, "*"), Several, "*")
+}
+
+var inDoubleQuotes = strings.NewReplacer(`"`, `\"`, `\`, "/", "`", "\\`")
+
+// Quote joins words into a script that starts them as one command. Their variables still expand.
 func Quote(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = `"` + strings.NewReplacer(`"`, `\"`, `\`, "/", "`", "\\`").Replace(word) + `"`
+		quoted[i] = `"` + inDoubleQuotes.Replace(word) + `"`
 	}
 	return strings.Join(quoted, " ")
 }

@@ -1,348 +1,220 @@
 package command
 
 import (
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// Bounds on the possibilities kept, and on the work that functions and loops can multiply.
-const (
-	maxChoices   = 16
-	maxCallDepth = 4
-	maxRevisits  = 20_000
-)
-
-// A shell is what is known at one point of a script.
-type shell struct {
-	dirs, previous []string
-	pushed         [][]string
-	vars           map[string][]string
-	args           []string
-	self           string
-	input          string
-	depth          int
-
-	functions map[string]*syntax.Stmt
-	given     map[string][]string
-	source    func(dir, name string) *Library
-	calls     *[]Call
-	revisits  *int
-}
-
-func newShell(start Start) *shell {
-	s := &shell{
-		dirs: []string{start.Dir}, self: start.Self, source: start.Source, args: start.Args, vars: map[string][]string{},
-		functions: map[string]*syntax.Stmt{}, given: map[string][]string{}, calls: new([]Call), revisits: new(int),
+// statements runs them in turn, and returns what they print.
+func (s *Shell) statements(statements []*syntax.Stmt) Value {
+	if len(statements) == 1 {
+		return s.statement(statements[0])
 	}
-	for name, values := range start.Vars {
-		s.given[variableName(name)] = values
-	}
-	if path := s.inherited("PATH"); path != nil {
-		s.vars["PATH"] = path
-	}
-	return s
-}
-
-// inherited returns a variable that the script started with. Its value may itself be written with variables.
-func (s *shell) inherited(name string) []string {
-	given := s.given[name]
-	if !slices.ContainsFunc(given, func(value string) bool { return strings.ContainsAny(value, "${") }) {
-		return given[:min(len(given), maxChoices)]
-	}
-	// Hidden meanwhile, so that it cannot refer to itself.
-	delete(s.given, name)
-	outer := *s
-	outer.vars = map[string][]string{}
-	var values []string
-	for _, value := range given {
-		values = union(values, outer.expand(value))
-	}
-	s.given[name] = each(values, strings.NewReplacer("$", "", "{", "").Replace)
-	return s.given[name]
-}
-
-// subshell returns a copy whose changes do not last.
-func (s *shell) subshell() *shell {
-	sub := *s
-	sub.vars = maps.Clone(s.vars)
-	return &sub
-}
-
-func (s *shell) statements(statements []*syntax.Stmt) {
+	var outputs []Value
 	for _, statement := range statements {
-		s.statement(statement)
-	}
-}
-
-// branch runs what may not run. Within it changes are certain; after it both outcomes remain.
-func (s *shell) branch(statements ...*syntax.Stmt) {
-	sub := s.subshell()
-	sub.statements(statements)
-	s.dirs = union(sub.dirs, s.dirs)
-	for name, values := range sub.vars {
-		if known, ok := s.vars[name]; ok {
-			s.vars[name] = union(values, known)
-		} else {
-			s.vars[name] = union(values, s.inherited(name))
+		if output := s.statement(statement); s.captured {
+			outputs = append(outputs, output)
 		}
 	}
+	return s.inTurn(outputs...)
 }
 
-func union(a, b []string) []string {
-	if slices.Equal(a, b) {
-		return a
+// inTurn joins what commands print, so that it still reads as separate words or commands.
+func (s *Shell) inTurn(outputs ...Value) Value {
+	if !s.captured {
+		return Value{}
 	}
-	all := slices.Clone(a)
-	for _, value := range b {
-		if len(all) < maxChoices && !slices.Contains(all, value) {
-			all = append(all, value)
-		}
-	}
-	return all
+	return s.separated(" ; ", outputs)
 }
 
-func (s *shell) statement(statement *syntax.Stmt) {
-	if statement == nil {
-		return
+// optional runs statements that may not run.
+func (s *Shell) optional(statements ...*syntax.Stmt) (output Value) {
+	s.branch(func() { output = s.statements(statements) })
+	return output
+}
+
+// output runs statements in a subshell, and returns what they print.
+func (s *Shell) output(statements ...*syntax.Stmt) (output Value) {
+	s.apart(func() {
+		s.captured = true
+		output = s.statements(statements)
+	})
+	return output
+}
+
+// quoting makes a statement the one that calls quote, unless it stands within such a one. It returns how to end that.
+func (s *Shell) quoting(statement *syntax.Stmt, at syntax.Pos) (end func()) {
+	if s.pipeline != "" {
+		return func() {}
 	}
-	if s.depth > 0 {
-		if *s.revisits++; *s.revisits > maxRevisits {
-			return
-		}
+	s.pipeline = strings.TrimRight(s.source.textOf(statement), ";&")
+	if s.source.firstLine > 0 {
+		s.line = s.source.firstLine + int(at.Line()) - 1
 	}
-	outer := s.input
-	defer func() { s.input = outer }()
-	if slices.ContainsFunc(statement.Redirs, extendsJobPath) {
-		s.addToJobPath(statement)
-		return
+	return func() { s.pipeline = "" }
+}
+
+func isPipe(command syntax.Command) bool {
+	binary, ok := command.(*syntax.BinaryCmd)
+	return ok && (binary.Op == syntax.Pipe || binary.Op == syntax.PipeAll)
+}
+
+func (s *Shell) statement(statement *syntax.Stmt) Value {
+	if statement == nil || !s.spend(1) {
+		return Value{}
 	}
+	if _, isSimple := statement.Cmd.(*syntax.CallExpr); isSimple || isPipe(statement.Cmd) {
+		defer s.quoting(statement, statement.Pos())()
+	}
+	input, captured := s.input, s.captured
 	for _, redirect := range statement.Redirs {
-		s.redirect(redirect)
+		s.redirectInput(redirect)
+		s.captured = s.captured || takesOutput(redirect)
 	}
-	switch c := statement.Cmd.(type) {
+	output := s.command(statement.Cmd)
+	for _, redirect := range statement.Redirs {
+		if takesOutput(redirect) {
+			end := s.quoting(statement, redirect.Pos())
+			output = s.redirectOutput(redirect.Word, output)
+			end()
+		}
+	}
+	s.input, s.captured = input, captured
+	return output
+}
+
+func (s *Shell) command(command syntax.Command) (output Value) {
+	switch c := command.(type) {
+	case nil:
+		return s.input
 	case *syntax.CallExpr:
-		s.simple(c)
+		return s.simple(c)
 	case *syntax.DeclClause:
-		s.assign(c.Args)
+		return s.declare(c)
 	case *syntax.BinaryCmd:
-		s.binary(c)
+		return s.binary(c)
 	case *syntax.Block:
-		s.statements(c.Stmts)
+		return s.statements(c.Stmts)
 	case *syntax.Subshell:
-		s.subshell().statements(c.Stmts)
+		s.apart(func() { output = s.statements(c.Stmts) })
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {
-			s.statements(c.Cond)
-			s.branch(c.Then...)
+			output.Flow = output.With(s.statements(c.Cond).Flow)
+			output = s.join(output, s.optional(c.Then...))
 		}
 	case *syntax.WhileClause:
-		s.branch(slices.Concat(c.Cond, c.Do)...)
+		s.branch(func() { output = s.inTurn(s.statements(c.Cond), s.statements(c.Do)) })
 	case *syntax.ForClause:
 		if loop, ok := c.Loop.(*syntax.WordIter); ok {
-			s.vars[loop.Name.Value] = union(nil, slices.Concat(s.commands(loop.Items)...))
+			s.set(s.key(loop.Name.Value), s.items(loop))
 		}
-		s.branch(c.Do...)
+		return s.optional(c.Do...)
 	case *syntax.CaseClause:
 		s.word(c.Word)
 		for _, item := range c.Items {
-			s.branch(item.Stmts...)
+			output = s.join(output, s.optional(item.Stmts...))
 		}
 	case *syntax.FuncDecl:
-		if c.Name != nil {
-			s.functions[c.Name.Value] = c.Body
-		}
-		// Another file may call it.
-		body := s.subshell()
-		body.args = nil
-		body.statement(c.Body)
+		s.defineAndTry(c)
 	case *syntax.TimeClause:
-		s.statement(c.Stmt)
+		return s.statement(c.Stmt)
 	case *syntax.CoprocClause:
-		s.statement(c.Stmt)
-	case nil:
+		return s.statement(c.Stmt)
 	default:
 		s.substitutions(c)
 	}
+	return output
 }
 
-func (s *shell) redirect(redirect *syntax.Redirect) {
-	target := s.word(redirect.Word)[0]
+// items returns each value of a loop's variable.
+func (s *Shell) items(loop *syntax.WordIter) Value {
+	values := []Value{{}}
+	if !loop.InPos.IsValid() {
+		values = append(values, s.variable("@"))
+	}
+	for _, item := range loop.Items {
+		values = append(values, s.splitWord(item))
+	}
+	return s.elements(s.either(values...)).orUnknown()
+}
+
+// elements returns the value that may be any one word of a list.
+func (s *Shell) elements(list Value) Value {
+	var words []string
+	for _, text := range list.Texts {
+		words = append(words, strings.FieldsFunc(text, isWordBreak)...)
+	}
+	return Value{s.distinct(words), list.Flow}
+}
+
+func (s *Shell) binary(c *syntax.BinaryCmd) (output Value) {
+	switch {
+	case isPipe(c):
+		input := s.output(c.X)
+		// Some shells run the last command of a pipeline themselves, so what it reads may last.
+		changes, _ := s.apart(func() {
+			s.input = input
+			output = s.statement(c.Y)
+		})
+		s.allow(changes)
+		return output
+	case c.Op == syntax.OrStmt:
+		return s.join(s.statement(c.X), s.optional(c.Y))
+	case isTest(c.X):
+		return s.inTurn(s.statement(c.X), s.optional(c.Y))
+	}
+	// Scripts stop when the left side fails, unless it is a test.
+	return s.inTurn(s.statement(c.X), s.statement(c.Y))
+}
+
+func isTest(statement *syntax.Stmt) bool {
+	if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		return call.Args[0].Lit() == "[" || call.Args[0].Lit() == "test"
+	}
+	_, ok := statement.Cmd.(*syntax.TestClause)
+	return ok
+}
+
+func (s *Shell) redirectInput(redirect *syntax.Redirect) {
 	switch redirect.Op {
 	case syntax.RdrIn:
-		s.input = s.contentOf(target)
+		s.input = s.onEachFile("cat", s.word(redirect.Word), Value{})
 	case syntax.WordHdoc:
-		s.input = target
+		s.input = s.word(redirect.Word)
 	case syntax.Hdoc, syntax.DashHdoc:
-		s.input = s.word(redirect.Hdoc)[0]
-	default:
-	}
-}
-
-func extendsJobPath(redirect *syntax.Redirect) (found bool) {
-	syntax.Walk(redirect.Word, func(node syntax.Node) bool {
-		if variable, ok := node.(*syntax.ParamExp); ok && variable.Param != nil && variable.Param.Value == "GITHUB_PATH" {
-			found = true
-		}
-		return !found
-	})
-	return found
-}
-
-// addToJobPath follows a write to $GITHUB_PATH. Every later step and action looks for its programs
-// in that folder first, so any file there may start.
-func (s *shell) addToJobPath(statement *syntax.Stmt) {
-	printer := *statement
-	printer.Redirs = slices.DeleteFunc(slices.Clone(statement.Redirs), extendsJobPath)
-	for _, output := range s.output([]*syntax.Stmt{&printer}) {
-		for folder := range strings.FieldsSeq(output) {
-			if !strings.Contains(folder, Unknown) {
-				s.call([]string{folder + "/*"})
-			}
-		}
-	}
-}
-
-func (s *shell) binary(c *syntax.BinaryCmd) {
-	switch c.Op {
-	case syntax.Pipe, syntax.PipeAll:
-		output := s.output([]*syntax.Stmt{c.X})
-		consumer := s.subshell()
-		consumer.input = output[0]
-		consumer.statement(c.Y)
-	case syntax.AndStmt:
-		// Scripts stop when the left side fails, unless it is a test.
-		s.statement(c.X)
-		if _, isTest := c.X.Cmd.(*syntax.TestClause); isTest || programOf(c.X) == "[" || programOf(c.X) == "test" {
-			s.branch(c.Y)
-		} else {
-			s.statement(c.Y)
+		if s.input = Known(""); redirect.Hdoc != nil {
+			s.input = s.parts(redirect.Hdoc.Parts, inQuotes)
 		}
 	default:
-		s.statement(c.X)
-		s.branch(c.Y)
-	}
-}
-
-func programOf(statement *syntax.Stmt) string {
-	if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return call.Args[0].Lit()
-	}
-	return ""
-}
-
-func (s *shell) assign(assignments []*syntax.Assign) {
-	for _, a := range assignments {
-		switch {
-		case a.Name == nil || a.Naked:
-		case a.Array != nil:
-			var elements []*syntax.Word
-			for _, element := range a.Array.Elems {
-				elements = append(elements, element.Value)
-			}
-			s.vars[a.Name.Value] = []string{strings.Join(s.commands(elements)[0], arraySeparator)}
-		case a.Append:
-			s.vars[a.Name.Value] = product(s.variable(a.Name.Value), s.word(a.Value))
-		default:
-			s.vars[a.Name.Value] = s.word(a.Value)
+		if !takesOutput(redirect) {
+			s.word(redirect.Word)
 		}
 	}
 }
 
-func (s *shell) simple(c *syntax.CallExpr) {
-	commands := s.commands(c.Args)
-	if len(c.Args) == 0 {
-		s.assign(c.Assigns)
-		return
-	}
-	if len(c.Assigns) > 0 {
-		outer := s.vars
-		s.vars = maps.Clone(outer)
-		s.assign(c.Assigns)
-		defer s.restore(outer, c.Assigns)
-	}
-	if len(commands) == 1 {
-		s.call(commands[0])
-		return
-	}
-	var dirs []string
-	pushed := s.pushed
-	for _, words := range commands {
-		sub := s.subshell()
-		sub.call(words)
-		dirs, pushed = union(dirs, sub.dirs), sub.pushed
-	}
-	s.previous, s.dirs, s.pushed = s.dirs, dirs, pushed
+func takesOutput(redirect *syntax.Redirect) bool {
+	return strings.Contains(redirect.Op.String(), ">") && redirect.Op != syntax.DplOut && (redirect.N == nil || redirect.N.Value == "1")
 }
 
-// restore undoes the assignments that stand before one command.
-func (s *shell) restore(outer map[string][]string, assignments []*syntax.Assign) {
-	for _, a := range assignments {
-		if a.Name != nil {
-			s.vars[a.Name.Value] = outer[a.Name.Value]
-		}
+// redirectOutput returns what is still printed.
+func (s *Shell) redirectOutput(target *syntax.Word, output Value) Value {
+	if consumer, ok := target.Parts[0].(*syntax.ProcSubst); ok {
+		s.input = output
+		return s.output(consumer.Stmts...)
 	}
+	if target.Lit() != "/dev/null" {
+		s.onEachFile("tee", s.word(target), output)
+	}
+	return Value{}
 }
 
-func (s *shell) call(words []string) {
-	if len(words) == 0 {
-		return
+// onEachFile tells the reader of a redirection, as the call of a program that does the same.
+func (s *Shell) onEachFile(program string, files, input Value) Value {
+	s.input = input
+	outputs := make([]Value, len(files.Texts))
+	for i, file := range files.Texts {
+		outputs[i] = s.launch([]Word{{Text: program}, {Text: file, Flow: files.Flow}})
 	}
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return len(word) > 1 && word[0] == '-' })
-	switch name := strings.ToLower(words[0]); {
-	case (name == "popd" || name == "pop-location") && len(s.pushed) > 0:
-		last := len(s.pushed) - 1
-		s.dirs, s.pushed = s.pushed[last], s.pushed[:last]
-	case name == "popd" || name == "pop-location" || name == "cd" && slices.Contains(operands, "-"):
-		if s.previous != nil {
-			s.dirs, s.previous = s.previous, union(s.dirs, s.previous)
-		}
-	case slices.Contains([]string{"cd", "pushd", "set-location", "push-location"}, name) && len(operands) > 0:
-		if strings.HasPrefix(name, "push") {
-			s.pushed = append(slices.Clip(s.pushed), s.dirs)
-		}
-		s.previous, s.dirs = s.dirs, s.inEachDir(operands[0])
-	case name == "read" && len(operands) > 0 && isListing(s.input):
-		s.vars[operands[len(operands)-1]] = union(nil, strings.Fields(s.input))
-	case name == "shift" && len(s.args) > 0:
-		count, err := strconv.Atoi(strings.Join(operands, ""))
-		if err != nil {
-			count = 1
-		}
-		s.args = s.args[min(max(count, 0), len(s.args)):]
-	case name == "path_add":
-		s.vars["PATH"] = []string{strings.Join(append(operands, s.variable("PATH")[0]), ":")}
-	case s.depth < maxCallDepth && s.functions[words[0]] != nil:
-		body := s.subshell()
-		body.args, body.depth = words[1:], s.depth+1
-		body.statement(s.functions[words[0]])
-		s.vars, s.dirs = body.vars, union(body.dirs, s.dirs)
-	case s.depth < maxCallDepth && (name == "eval" || name == "trap") && len(operands) > 0 && ContentOf(operands[0]) == nil:
-		if file, err := tree.ParseShell(strings.Join(words[1:], " ")); err == nil {
-			s.depth++
-			s.statements(file.Stmts)
-			s.depth--
-		}
-	default:
-		env := s.environment(words)
-		for _, dir := range s.dirs {
-			*s.calls = append(*s.calls, Call{Words: words, Dir: dir, Input: s.input, Env: env})
-		}
-		if (name == "." || name == "source") && len(operands) > 0 {
-			s.learnFrom(operands[0])
-		}
-	}
-}
-
-func (s *shell) inEachDir(name string) []string {
-	var paths []string
-	for _, dir := range s.dirs {
-		paths = union(paths, []string{Absolute(dir, name)})
-	}
-	return paths
+	return s.either(outputs...)
 }

@@ -1,259 +1,276 @@
 package command
 
 import (
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
-// arraySeparator parts words even within quotes, as the elements of "$@" are.
-const arraySeparator = "\x04"
-
-// maxWordLength stops a value that doubles with each assignment.
-const maxWordLength = 1 << 14
-
-// topVariables name the checkout in CI systems and hooks, in lower case.
-var topVariables = strings.Fields(`github_workspace ci_project_dir circle_working_directory buildkite_build_checkout_path workspace
-	build_sourcesdirectory build_repository_localpath system_defaultworkingdirectory travis_build_dir bitbucket_clone_dir
-	drone_workspace ci_workspace codebuild_src_dir cirrus_working_dir appveyor_build_folder`)
-
-// commands returns the word lists that words may expand to.
-func (s *shell) commands(words []*syntax.Word) [][]string {
-	lists := [][]string{nil}
-	for _, word := range words {
-		values := s.word(word)
-		split := word != nil && slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
-			switch part.(type) {
-			case *syntax.ParamExp, *syntax.CmdSubst:
-				return true
-			}
-			return false
-		})
-		var longer [][]string
-		for _, list := range lists {
-			for _, value := range values[:max(1, min(len(values), maxChoices/len(lists)))] {
-				if len(values) > 1 {
-					list = slices.Clip(list)
-				}
-				if split {
-					longer = append(longer, append(list, strings.Fields(strings.ReplaceAll(value, arraySeparator, " "))...))
-				} else {
-					longer = append(longer, append(list, strings.Split(value, arraySeparator)...))
-				}
-			}
-		}
-		lists = longer
-	}
-	return lists
+// A Word is one argument of a call.
+type Word struct {
+	Text string
+	Flow
+	// Whole is the value that the word was split from, if any. All its words share its flow.
+	Whole string
 }
 
-// word returns the values that a word may have. There is at least one.
-func (s *shell) word(word *syntax.Word) []string {
-	if word == nil {
-		return []string{""}
+func plainWords(texts []string) []Word {
+	words := make([]Word, len(texts))
+	for i, text := range texts {
+		words[i].Text = text
 	}
-	values := s.parts(word.Parts, false)
-	if rest, ok := strings.CutPrefix(values[0], "~/"); ok {
-		return product(s.variable("HOME"), []string{"/" + rest})
-	}
-	return values
+	return words
 }
 
-func (s *shell) parts(parts []syntax.WordPart, quoted bool) []string {
-	values := []string{""}
-	for len(parts) > 0 {
-		part := parts[0]
-		// The parser splits a literal at each [.
-		for parts = parts[1:]; len(parts) > 0; parts = parts[1:] {
-			head, isLiteral := part.(*syntax.Lit)
-			tail, continues := parts[0].(*syntax.Lit)
-			if !isLiteral || !continues || len(head.Value) > maxWordLength {
-				break
-			}
-			part = &syntax.Lit{Value: head.Value + tail.Value}
-		}
-		values = product(values, s.part(part, quoted))
-	}
-	return values
-}
-
-func product(heads, tails []string) []string {
-	if len(tails) == 0 {
-		tails = []string{Unknown}
-	}
-	var all []string
-	for _, head := range heads {
-		for _, tail := range tails {
-			if len(head) > 0 && len(head)+len(tail) > maxWordLength {
-				tail = ""
-			}
-			if len(all) < maxChoices {
-				all = append(all, head+tail)
-			}
-		}
+// Texts returns the text of each word.
+func Texts(words []Word) []string {
+	all := make([]string, len(words))
+	for i, word := range words {
+		all[i] = word.Text
 	}
 	return all
 }
 
-var (
-	// Outside quotes a backslash before a letter is far more often Windows's separator than an escape.
-	bareEscapes   = strings.NewReplacer(`\ `, " ", `\"`, `"`, `\'`, "'", `\$`, "$", `\;`, ";", `\(`, "(", `\)`, ")", `\\`, `\`)
-	quotedEscapes = strings.NewReplacer(`\"`, `"`, `\$`, "$", "\\`", "`", `\\`, `\`)
-)
-
-func (s *shell) part(part syntax.WordPart, quoted bool) []string {
-	switch p := part.(type) {
-	case *syntax.Lit:
-		if quoted {
-			return []string{quotedEscapes.Replace(p.Value)}
-		}
-		return alternatives(bareEscapes.Replace(p.Value))
-	case *syntax.SglQuoted:
-		return []string{p.Value}
-	case *syntax.DblQuoted:
-		return s.parts(p.Parts, true)
-	case *syntax.ParamExp:
-		return s.parameter(p)
-	case *syntax.CmdSubst:
-		return s.output(p.Stmts)
-	case *syntax.ProcSubst:
-		return s.output(p.Stmts)
+func (s *Shell) spendText(texts []string) bool {
+	size := 0
+	for _, text := range texts {
+		size += len(text)
 	}
-	s.substitutions(part)
-	return []string{Unknown}
+	return s.spendBytes(size)
 }
 
-// substitutions runs the commands within a construct whose own value is of no interest.
-func (s *shell) substitutions(node syntax.Node) {
-	syntax.Walk(node, func(node syntax.Node) bool {
-		substitution, ok := node.(*syntax.CmdSubst)
-		if ok {
-			s.output(substitution.Stmts)
+// A quoting says what happens to the parts of a word.
+type quoting uint8
+
+const (
+	unquoted quoting = iota
+	// splitting is unquoted where white space in a variable parts words.
+	splitting
+	inQuotes
+)
+
+// wordsPerStep prices a word against following a command.
+const wordsPerStep = 8
+
+// commands returns the word lists that words may expand to.
+func (s *Shell) commands(words []*syntax.Word) [][]Word {
+	lists := [][]Word{make([]Word, 0, len(words))}
+	for _, word := range words {
+		choices := s.choices(word, len(lists))
+		var longer [][]Word
+		if len(choices) == 1 {
+			longer = lists[:0]
 		}
-		return !ok
+		size := 0
+		for _, list := range lists {
+			for _, choice := range choices {
+				if size += len(choice); len(choices) > 1 {
+					list, size = slices.Clip(list), size+len(list)
+				}
+				if !s.budget.Allows(limit.CommandWords, size+len(list)*len(lists)) {
+					return nil
+				}
+				longer = append(longer, append(list, choice...))
+			}
+		}
+		if lists = longer; size >= wordsPerStep && !s.spend(size/wordsPerStep) {
+			return nil
+		}
+	}
+	return lists
+}
+
+// choices returns the words that one may expand to, few enough to combine with so many others.
+func (s *Shell) choices(word *syntax.Word, others int) [][]Word {
+	// Each argument keeps its own flow.
+	if isAllArguments(word) && len(s.args) > 0 {
+		return [][]Word{s.args}
+	}
+	value := s.splitWord(word)
+	if !timesFits(others, len(value.Texts)) {
+		value.Texts = each(s.merge(value.Texts), breaks.Replace)
+	}
+	choices := make([][]Word, len(value.Texts))
+	for i, text := range value.Texts {
+		if !strings.Contains(text, wordBreak) && (text != "" || isQuoted(word)) {
+			choices[i] = []Word{{Text: text, Flow: value.Flow}}
+			continue
+		}
+		whole := strings.ReplaceAll(text, wordBreak, " ")
+		if !s.spendText([]string{whole}) || !s.budget.Allows(limit.CommandWords, strings.Count(text, wordBreak)) {
+			return nil
+		}
+		for field := range strings.FieldsFuncSeq(text, isWordBreak) {
+			choices[i] = append(choices[i], Word{field, value.Flow, whole})
+		}
+	}
+	return choices
+}
+
+// isQuoted reports whether a word that expands to nothing is an argument all the same.
+func isQuoted(word *syntax.Word) bool {
+	switch word.Parts[0].(type) {
+	case *syntax.DblQuoted, *syntax.SglQuoted:
+		return true
+	}
+	return false
+}
+
+func isWordBreak(r rune) bool { return r == rune(wordBreak[0]) }
+
+func isAllArguments(word *syntax.Word) bool {
+	parts := word.Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	if len(parts) != 1 {
+		return false
+	}
+	p, ok := parts[0].(*syntax.ParamExp)
+	return ok && p.Param != nil && p.Param.Value == "@" && p.Slice == nil && p.Exp == nil && p.Repl == nil && !p.Length
+}
+
+// word returns the value of a word. It has at least one text.
+func (s *Shell) word(word *syntax.Word) Value { return s.wordAs(word, unquoted) }
+
+// splitWord is word for an argument: its texts have a wordBreak wherever the shell parts them.
+func (s *Shell) splitWord(word *syntax.Word) Value { return s.wordAs(word, splitting) }
+
+func (s *Shell) wordAs(word *syntax.Word, how quoting) Value {
+	if word == nil {
+		return Known("")
+	}
+	value := s.parts(word.Parts, how)
+	if strings.HasPrefix(value.Texts[0], "~/") {
+		if home := s.variable("HOME"); len(home.Texts) > 0 {
+			return s.concat(home, value.each(func(text string) string { return strings.TrimPrefix(text, "~") }))
+		}
+	}
+	return value
+}
+
+func (s *Shell) parts(parts []syntax.WordPart, how quoting) Value {
+	if len(parts) == 1 {
+		return s.part(parts[0], how)
+	}
+	var values []Value
+	var literal strings.Builder // The parser splits one at each [.
+	for i, part := range parts {
+		text, isLiteral := part.(*syntax.Lit)
+		if !isLiteral {
+			values = append(values, s.part(part, how))
+			continue
+		}
+		literal.WriteString(text.Value)
+		if _, continues := parts[min(i+1, len(parts)-1)].(*syntax.Lit); !continues || i+1 == len(parts) {
+			values = append(values, s.literal(literal.String(), how))
+			literal.Reset()
+		}
+	}
+	return s.concat(values...)
+}
+
+func (s *Shell) part(part syntax.WordPart, how quoting) (value Value) {
+	switch p := part.(type) {
+	case *syntax.Lit:
+		return s.literal(p.Value, how)
+	case *syntax.SglQuoted:
+		if p.Dollar && strings.Contains(p.Value, `\`) {
+			// printf reads the same escapes.
+			value.Flow = s.printedBy([]Word{{Text: "printf"}, {Text: p.Value}}).Flow
+		}
+		return Value{[]string{p.Value}, value.Flow}
+	case *syntax.DblQuoted:
+		return s.parts(p.Parts, inQuotes)
+	case *syntax.ProcSubst:
+		return s.concat(Known(Stream), s.substitution(p.Stmts))
+	case *syntax.ParamExp:
+		value = s.parameter(p)
+	case *syntax.CmdSubst:
+		value = s.substitution(p.Stmts)
+	default:
+		s.substitutions(part)
+	}
+	if value = value.orUnknown(); how == splitting && slices.ContainsFunc(value.Texts, hasBlank) && s.spendText(value.Texts) {
+		return value.each(breaks.Replace)
+	}
+	return value
+}
+
+var breaks = strings.NewReplacer(" ", wordBreak, "\t", wordBreak, "\n", wordBreak)
+
+func hasBlank(text string) bool { return strings.ContainsAny(text, " \t\n") }
+
+// substitution leaves out the flow of the input, which every program would pass on, though few read it here.
+func (s *Shell) substitution(statements []*syntax.Stmt) Value {
+	flow := s.input.Flow
+	s.input.Flow = Flow{}
+	output := s.output(statements...)
+	s.input.Flow = flow
+	return output
+}
+
+func (s *Shell) printedBy(words []Word) Value {
+	captured := s.captured
+	s.captured = true
+	output := s.launch(words)
+	s.captured = captured
+	return output
+}
+
+var (
+	// Outside quotes a backslash before a letter is far more often Windows's separator than an escape.
+	bareEscapes    = strings.NewReplacer(`\ `, " ", `\"`, `"`, `\'`, "'", `\$`, "$", `\;`, ";", `\(`, "(", `\)`, ")", `\\`, `\`)
+	quotedEscapes  = strings.NewReplacer(`\"`, `"`, `\$`, "$", "\\`", "`", `\\`, `\`)
+	braces         = clue.Pattern(`\{([^{}]*,[^{}]*)\}|\{\w+\.\.\w+\}`)
+	characterClass = clue.Pattern(`(?:\*?\[[\w!^-]+\])+\*?`)
+)
+
+// literal expands the {a,b} of an unquoted word, and widens its {1..9} and a path's [ab] to wildcards.
+func (s *Shell) literal(text string, how quoting) Value {
+	switch {
+	case s.source.dialect == Batch:
+		return s.batchLiteral(text)
+	case !strings.ContainsAny(text, `\{[`):
+		return Known(text)
+	case how == inQuotes:
+		return Known(quotedEscapes.Replace(text))
+	}
+	if text = bareEscapes.Replace(text); strings.Contains(text, "/") && strings.Contains(text, "[") {
+		text = characterClass().ReplaceAllString(text, "*")
+	}
+	if !strings.Contains(text, "{") {
+		return Known(text)
+	}
+	return s.fillIn(text, braces().FindAllStringIndex(text, -1), func(list string) Value {
+		if !strings.Contains(list, ",") {
+			return Known(Unknown)
+		}
+		return Known(strings.Split(list[1:len(list)-1], ",")...)
 	})
 }
 
-func (s *shell) variable(name string) []string {
-	if values := s.vars[name]; len(values) > 0 {
-		return values
+// fillIn returns a text with values in place of some spans.
+func (s *Shell) fillIn(text string, spans [][]int, valueOf func(string) Value) Value {
+	var parts []Value
+	end := 0
+	for _, span := range spans {
+		parts, end = append(parts, Known(text[end:span[0]]), valueOf(text[span[0]:span[1]])), span[1]
 	}
-	if values := s.inherited(name); len(values) > 0 {
-		return values
-	}
-	position, err := strconv.Atoi(name)
-	switch {
-	case name == "PWD":
-		return s.dirs
-	case s.self != "" && (name == "0" || name == "BASH_SOURCE"):
-		return []string{s.self}
-	case s.self != "" && name == "PSScriptRoot":
-		return []string{path.Dir(s.self)}
-	case (name == "@" || name == "*") && len(s.args) > 0:
-		return []string{strings.Join(s.args, arraySeparator)}
-	case err == nil && position > 0 && position <= len(s.args):
-		return []string{s.args[position-1]}
-	case name == "HOME" || name == "RUNNER_TEMP" || name == "runner_temp" || name == "TMPDIR":
-		return []string{"/elsewhere"}
-	case slices.Contains(topVariables, strings.ToLower(name)):
-		return []string{Top}
-	}
-	return []string{Unknown}
+	return s.concat(append(parts, Known(text[end:]))...)
 }
 
-func (s *shell) parameter(p *syntax.ParamExp) []string {
-	if p.Param == nil || p.Length || p.Excl || p.Slice != nil || p.Repl != nil {
-		s.substitutions(p)
-		return []string{Unknown}
-	}
-	values := s.variable(p.Param.Value)
-	if p.Exp == nil {
-		return values
-	}
-	operand := s.word(p.Exp.Word)
-	switch p.Exp.Op {
-	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
-		values = union(slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == Unknown }), operand)
-		if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
-			s.vars[p.Param.Value] = values
+// substitutions runs the commands within a construct whose own value is of no interest.
+func (s *Shell) substitutions(node syntax.Node) {
+	syntax.Walk(node, func(node syntax.Node) bool {
+		statement, ok := node.(*syntax.Stmt)
+		if ok {
+			s.output(statement)
 		}
-		return values
-	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
-		return values
-	case syntax.RemSmallSuffix:
-		if operand[0] == "/*" {
-			return each(values, parent)
-		}
-		return each(values, func(value string) string { return strings.TrimSuffix(value, operand[0]) })
-	default:
-		return []string{Unknown}
-	}
-}
-
-func parent(name string) string {
-	if !strings.Contains(name, "/") && strings.Contains(name, Unknown) {
-		return Unknown
-	}
-	return path.Dir(name)
-}
-
-func each(values []string, change func(string) string) []string {
-	changed := make([]string, len(values))
-	for i, value := range values {
-		changed[i] = change(value)
-	}
-	return changed
-}
-
-// output runs statements in a subshell and returns what they may print, as far as the last call tells.
-func (s *shell) output(statements []*syntax.Stmt) []string {
-	sub, before := s.subshell(), len(*s.calls)
-	sub.statements(statements)
-	if len(statements) == 1 && statements[0].Cmd == nil && len(statements[0].Redirs) == 1 {
-		return []string{s.contentOf(s.subshell().word(statements[0].Redirs[0].Word)[0])}
-	}
-	if len(*s.calls) == before {
-		return []string{Unknown}
-	}
-	last := (*s.calls)[len(*s.calls)-1]
-	operands := slices.DeleteFunc(slices.Clone(last.Words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
-	switch name := path.Base(last.Words[0]); {
-	case name == "pwd":
-		return sub.dirs
-	case name == "git" && slices.Contains(last.Words, "--show-toplevel"):
-		return []string{Top}
-	case name == "mktemp":
-		return []string{"/elsewhere"}
-	case len(operands) == 0:
-		if name == "sort" && isListing(last.Input) {
-			return []string{last.Input}
-		}
-		// A filter passes on, more or less, what it is given.
-		return []string{Unknown + last.Input}
-	case name == "find":
-		return []string{strings.Join(Found(last.Words[1:]), "\n")}
-	case name == "ls" && strings.Contains(operands[0], "*"):
-		return []string{strings.Join(operands, "\n")}
-	case name == "dirname":
-		return []string{parent(operands[0])}
-	case name == "realpath" || name == "readlink" || name == "greadlink":
-		return []string{Absolute(last.Dir, operands[0])}
-	case name == "echo" || name == "printf":
-		return []string{strings.Join(operands, " ")}
-	case name == "cat" || name == "Get-Content":
-		return []string{strings.Join(each(operands, sub.contentOf), "\n")}
-	case name == "which" || name == "command":
-		return operands[:1]
-	}
-	return []string{Unknown}
-}
-
-func (s *shell) contentOf(file string) string {
-	if strings.Contains(file, contentMark) {
-		return file
-	}
-	return contentMark + Absolute(s.dirs[0], file) + contentMark
+		return !ok
+	})
 }

@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"iter"
 	"maps"
-	"path"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -51,13 +49,15 @@ const (
 	Sender
 	// Database runs the statements that it is given.
 	Database
+	// Subcommanded takes a subcommand, as git does.
+	Subcommanded
 )
 
 // A Program is a row of the table. Lists of flags are separated by spaces.
 type Program struct {
 	Traits Trait
-	// Valued flags take the next word. Dir flags also change the working folder.
-	Valued, Dir string
+	// Valued flags take the next word. DirFlags also change the working folder.
+	Valued, DirFlags string
 	// Operands counts a wrapper's own, before the command.
 	Operands int
 	// Inline flags make an operand the code, and Module flags the name of a module.
@@ -77,13 +77,13 @@ var (
 	unknown = &Program{}
 	byName  = sync.OnceValue(func() map[string]*Program {
 		merged := map[string]*Program{}
-		for _, row := range slices.Concat(table, tools) {
+		for _, row := range table {
 			for name := range strings.FieldsSeq(row.names) {
 				name = strings.ReplaceAll(name, "+", " ")
 				known, p := cmp.Or(merged[name], unknown), row.Program
 				merged[name] = &Program{
 					Traits: known.Traits | p.Traits, Operands: known.Operands + p.Operands,
-					Valued: join(known.Valued, p.Valued, p.Dir, p.Loads), Dir: join(known.Dir, p.Dir), Inline: join(known.Inline, p.Inline),
+					Valued: join(known.Valued, p.Valued, p.DirFlags, p.Loads), DirFlags: join(known.DirFlags, p.DirFlags), Inline: join(known.Inline, p.Inline),
 					Module: join(known.Module, p.Module), Loads: join(known.Loads, p.Loads), Obeys: join(known.Obeys, p.Obeys),
 					Inert: join(known.Inert, p.Inert), Extensions: join(known.Extensions, p.Extensions),
 				}
@@ -115,7 +115,8 @@ func Names(traits Trait) iter.Seq[string] {
 // Name drops what differs between systems: folder, letter case, version and extension.
 // A variable is taken for the program that it is named after, as ${CURL} is.
 func Name(word string) string {
-	name := strings.ToLower(path.Base(strings.ReplaceAll(strings.Trim(word, "${}"), `\`, "/")))
+	name := strings.Trim(word, "${}")
+	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
 	name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), "@")
 	if bare := strings.TrimRight(name, "0123456789."); bare != name && (bare == "pip" || Of(bare).Is(Interpreter) && !Of(bare).Is(Shell)) {
 		return bare

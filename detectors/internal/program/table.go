@@ -8,14 +8,14 @@ type row struct {
 
 var table = []row{
 	// Wrappers.
-	{`builtin nohup call start setsid busybox cross-env caffeinate arch valgrind dbus-run-session travis_retry travis_wait corepack chronic
+	{`builtin nohup call start setsid busybox cross-env cross-env-shell caffeinate arch valgrind dbus-run-session travis_retry travis_wait corepack chronic
 		unbuffer pnpx poetry+run pipenv+run hatch+run rye+run bundle+exec composer+exec devbox+run asdf+exec`, Program{Traits: Wrapper}},
 	{"gosu su-exec taskset chroot direnv+exec rustup+run", Program{Traits: Wrapper, Operands: 1}},
 	{"command", Program{Traits: Wrapper, Inert: "-v -V"}},
 	{"exec", Program{Traits: Wrapper, Valued: "-a"}},
 	{"time", Program{Traits: Wrapper, Valued: "-f -o"}},
-	{"sudo doas", Program{Traits: Wrapper, Valued: "-u -g -p --user --group", Dir: "-D --chdir"}},
-	{"env", Program{Traits: Wrapper, Valued: "-u --unset", Dir: "-C --chdir"}},
+	{"sudo doas", Program{Traits: Wrapper, Valued: "-u -g -p --user --group", DirFlags: "-D --chdir"}},
+	{"env", Program{Traits: Wrapper, Valued: "-u --unset", DirFlags: "-C --chdir"}},
 	{"dotenv env-cmd", Program{Traits: Wrapper, Valued: "-e -c -v -f"}},
 	{"timeout gtimeout", Program{Traits: Wrapper, Valued: "-k -s --kill-after --signal", Operands: 1}},
 	{"nice ionice", Program{Traits: Wrapper, Valued: "-c -n"}},
@@ -25,10 +25,12 @@ var table = []row{
 	{"xvfb-run", Program{Traits: Wrapper, Valued: "-s -n -e -f --server-args"}},
 	{"retry", Program{Traits: Wrapper, Valued: "-t -n -d"}},
 	{"nyc c8", Program{Traits: Wrapper, Valued: "--reporter -r -o"}},
-	{"npx bunx bun+x npm+exec npm+x pnpm+exec pnpm+dlx yarn+exec yarn+dlx", Program{Traits: Wrapper, Valued: "-p --package", Inline: "-c --call"}},
+	{"npx bunx bun+x npm+exec npm+x pnpm+exec pnpm+dlx yarn+exec yarn+dlx", Program{
+		Traits: Wrapper, Valued: "-p --package -w --workspace --filter", DirFlags: "--prefix -C --dir --cwd", Inline: "-c --call",
+	}},
 	{"uvx pipx+run", Program{Traits: Wrapper, Valued: "--from --with --spec --python -p"}},
 	{"uv+run", Program{
-		Traits: Wrapper, Dir: "--directory", Module: "-m --module", Extensions: "/__main__.py",
+		Traits: Wrapper, DirFlags: "--directory", Module: "-m --module", Extensions: "/__main__.py",
 		Valued: "--with --with-requirements --python -p --project --package --extra --group --only-group --no-group --env-file --index",
 	}},
 	{"pdm+run pixi+run conda+run micromamba+run", Program{Traits: Wrapper, Valued: "-e --environment -n -p --name"}},
@@ -36,9 +38,9 @@ var table = []row{
 	{"aws-vault+exec", Program{Traits: Wrapper, Valued: "-d --duration --region -t --mfa-token", Operands: 1}},
 
 	// Flags that may stand before a subcommand.
-	{"uv", Program{Valued: "--project --config-file --cache-dir --color", Dir: "--directory"}},
-	{"poetry", Program{Valued: "-P --project", Dir: "-C --directory"}},
-	{"go", Program{Dir: "-C"}},
+	{"uv", Program{Valued: "--project --config-file --cache-dir --color", DirFlags: "--directory"}},
+	{"poetry", Program{Valued: "-P --project", DirFlags: "-C --directory"}},
+	{"go", Program{DirFlags: "-C"}},
 	{"aws-vault", Program{Valued: "--backend --prompt"}},
 
 	// Interpreters.
@@ -46,15 +48,15 @@ var table = []row{
 	{"source . source_env_if_exists dotenv_if_exists", Program{Traits: Interpreter | Shell}},
 	{"source_env", Program{Traits: Interpreter | Shell, Extensions: "/.envrc"}},
 	{"pwsh powershell", Program{
-		Traits: Interpreter | PowerShell, Valued: "-executionpolicy -ep -windowstyle", Dir: "-workingdirectory -wd", Inline: "-c -command", Extensions: ".ps1",
+		Traits: Interpreter | PowerShell, Valued: "-executionpolicy -ep -windowstyle", DirFlags: "-workingdirectory -wd", Inline: "-c -command", Extensions: ".ps1",
 	}},
 	{"import-module", Program{Traits: Interpreter | PowerShell, Extensions: ".psm1"}},
-	{"cmd", Program{Traits: Interpreter | Batch, Inline: "/c /k"}},
+	{"cmd", Program{Traits: Interpreter | Batch, Inline: "-c -k"}},
 	{"node nodejs tsx tsx+watch ts-node ts-node-esm babel-node esno jiti vite-node zx nodemon bun bun+run", Program{
 		Traits: Interpreter, Valued: "--tsconfig -P --project -C --conditions --input-type", Inline: "-e --eval -p --print", Inert: "--test --check -c",
 		Loads: "-r --require --import --loader --experimental-loader --env-file", Extensions: ".js .mjs .cjs .ts /index.js /index.ts",
 	}},
-	{"deno deno+run", Program{Traits: Interpreter, Valued: "-c --config --import-map", Inline: "-e eval"}},
+	{"deno deno+run", Program{Traits: Interpreter, Valued: "-c --config --import-map", Inline: "-e"}},
 	{"python pypy py coverage+run", Program{Traits: Interpreter, Module: "-m"}},
 	{"python pypy py", Program{Valued: "-W -X", Inline: "-c", Extensions: "/__main__.py"}},
 	{"coverage+run", Program{Valued: "--source --rcfile --omit --include"}},
@@ -77,7 +79,7 @@ var table = []row{
 		Traits: Agent, Obeys: "--prompt-file --message-file --system-prompt-file --append-system-prompt-file --instructions --recipe --read --file -f -i",
 	}},
 	{"pip uv+pip", Program{Obeys: "-r --requirement -c --constraint"}},
-	{"go+run", Program{Valued: "-tags -ldflags -gcflags -mod -modfile -exec -p", Dir: "-C"}},
+	{"go+run", Program{Valued: "-tags -ldflags -gcflags -mod -modfile -exec -p", DirFlags: "-C"}},
 	{"awk gawk sed", Program{Obeys: "-f"}},
 	{"psql docker podman buildah docker-compose", Program{Obeys: "-f --file"}},
 	{"gradle gradlew", Program{Obeys: "-I --init-script -b --build-file"}},
@@ -101,4 +103,12 @@ var table = []row{
 	{"curl wget fetch aria2c http https iwr irm invoke-webrequest invoke-restmethod nc ncat netcat socat lwp-request", Program{Traits: Downloader}},
 	{"dig nslookup host drill ping getent traceroute whois telnet scp sftp rsync ftp sendmail mail", Program{Traits: Sender}},
 	{"psql mysql mariadb sqlite3 sqlcmd mongo mongosh cqlsh clickhouse-client cockroach", Program{Traits: Database}},
+
+	// Programs that are known mostly so that a config's value can be seen to be a command.
+	{`npm pnpm yarn bun deno pip uv poetry pdm hatch pipenv conda go cargo rustup git gh docker podman docker-compose kubectl helm terraform
+		tofu dotnet bundle gem composer mix swift flutter dart brew apt apt-get apk yum dnf choco scoop winget snap mamba nix mise aws gcloud
+		az op vault systemctl launchctl turbo lerna nx`, Program{Traits: Subcommanded}},
+	{`pythonw pipx ninja bazel mvn mvnw pytest tox tsc jest vitest ruff mypy black gofmt goimports golangci-lint rustfmt clang-format gcc clang task
+		printenv pkill kill xdg-open open notify-send say mshta rundll32 wscript cscript start-process crontab whoami find eval cd sleep watch date
+		code vim nvim emacs less`, Program{}},
 }

@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,171 +9,224 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
-// programName returns the name under which the tables know a program.
-func programName(word string) string {
-	name := strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/")))
-	name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), "@")
-	if bare := strings.TrimRight(name, "0123456789."); clue.Among(bare, "python pypy pip php ruby perl lua") {
-		return bare
-	}
-	return name
-}
-
-const (
-	shellScripts = ".sh .bash .zsh .ps1 .bat .cmd"
-	codeFiles    = ".js .mjs .cjs .ts .mts .cts .py .rb .php .lua .pl"
-)
+// configFlags name code that any program loads.
+const configFlags = "-c --config --config-file --configuration --require --import --plugin --preload --bootstrap"
 
 func isScriptName(word string) bool {
-	return clue.Among(strings.ToLower(path.Ext(word)), shellScripts+" "+codeFiles) && !strings.ContainsAny(word, " \n")
-}
-
-// with returns a call in the same circumstances with other words.
-func with(c command.Call, words []string) command.Call {
-	c.Words = words
-	return c
+	return clue.Among(strings.ToLower(path.Ext(word)), command.ScriptExtensions+" "+command.CodeExtensions) && !strings.ContainsAny(word, " \n")
 }
 
 // call follows one program that a script starts.
-func (w *walker) call(from trail, c command.Call) {
-	for len(c.Words) > 0 && isAssignment(c.Words[0]) {
-		name, value, _ := strings.Cut(c.Words[0], "=")
-		env := map[string][]string{}
-		maps.Copy(env, c.Env)
-		env[name] = []string{value}
-		c.Words, c.Env = c.Words[1:], env
-	}
-	if len(c.Words) == 0 || !w.step() {
+func (w *walker) call(from trail, c *command.Call) {
+	w.nesting++
+	defer func() { w.nesting-- }()
+	if !w.tree.Allows(limit.CommandNesting, w.nesting) {
 		return
 	}
-	w.nesting++
-	w.tree.Allows(limit.CommandNesting, w.nesting)
-	defer func() { w.nesting-- }()
-
-	first, args := c.Words[0], c.Words[1:]
-	w.runContent(from, c, first)
-	direct := from
-	direct.interpreted, from.interpreted = false, true
-	if strings.ContainsAny(first, `/\`) || clue.Among(path.Ext(first), ".bat .cmd .ps1") {
-		w.execute(direct, c, first, args, false)
-	} else {
-		for _, folder := range c.Folders("PATH") {
-			w.execute(direct, c, folder+"/"+first, args, false)
+	first := c.Words[0].Text
+	for _, wrapper := range c.Wrappers {
+		w.startProgram(from, c, wrapper.Words[0], wrapper.Words[1:])
+		for extension := range strings.FieldsSeq(wrapper.Extensions) {
+			w.execute(from, c, first+extension, nil, byInterpreter)
 		}
 	}
+	if len(c.Wrappers) > 0 && isScriptName(first) && !strings.Contains(first, "/") {
+		first = "./" + first
+	}
+	w.startProgram(from, c, first, command.Texts(c.Words[1:]))
 	w.preload(from, c)
-	name := programName(first)
-	if global, ok := globalFlags[name]; ok {
-		a := leadingFlags(args, global.valued)
-		c.Dir, args = a.dir(c.Dir, global.dirFlags), a.operands
-	}
-	if len(args) > 0 && w.dispatch(from, name+" "+args[0], with(c, args[1:])) || w.dispatch(from, name, with(c, args)) {
-		return
-	}
-	if !clue.Among(name, readers) && (len(args) == 0 || args[0] != "cp") {
-		w.unknownProgram(from, name, with(c, args), first == command.Unknown)
+
+	switch runner, isTaskRunner := taskRunners[c.Name]; {
+	case c.Is(program.PackageManager):
+		w.packageManager(from, c)
+	case c.Is(program.Interpreter):
+		w.interpret(from, c)
+	case isTaskRunner:
+		w.runTasks(from, runner, c)
+	case c.Is(program.ScriptRunner):
+		w.scriptRunner(from, c)
+	case c.Is(program.Make):
+		w.make(from, c)
+	case c.Is(program.Agent):
+		w.agent(from, c)
+	case c.Is(program.Copier):
+		w.install(from, c)
+	case c.Name == "find":
+		w.find(from, c)
+	case c.Name == "go run":
+		w.goRun(from, c)
+	case c.Name == "eval":
+		w.runContent(from, c, strings.Join(c.Args, " "))
+	case c.Name == "run-parts":
+		for _, folder := range command.AllFlags(c.Args, "-a --arg --regex -u --umask").Operands {
+			w.execute(from, c, folder+"/*", nil, byInterpreter)
+		}
+	case c.Name == "pip" || c.Name == "uv pip":
+		for _, name := range command.AllFlags(c.Args, c.Obeys).Values(c.Obeys) {
+			w.open(from, c.Dir, name, catalog.Requirements)
+		}
+	case slices.Contains(c.Args, command.JobPath):
+		w.extendJobPath(from, c)
+	case !c.Is(program.Passive|program.Wrapper) && (len(c.Args) == 0 || c.Args[0] != "cp"):
+		w.unknownProgram(from, c)
 	}
 }
 
-func isAssignment(word string) bool {
-	name, _, ok := strings.Cut(word, "=")
-	return ok && name != "" && !strings.ContainsAny(name, "/-. ")
+// start follows a command that a call starts.
+func (w *walker) start(from trail, c *command.Call, words ...string) {
+	c.StartTexts(words, func(inner *command.Call) { w.call(from, inner) })
 }
 
-// dispatch follows a known program, whose arguments are c.Words, and reports whether it is known.
-func (w *walker) dispatch(from trail, name string, c command.Call) bool {
-	if wrap, ok := wrappers[name]; ok {
-		w.unwrap(from, name, wrap, c)
-	} else if language, ok := interpreters[name]; ok {
-		w.interpret(from, name, language, c)
-	} else if runner, ok := taskRunners[name]; ok {
-		w.runTasks(from, name, runner, c)
-	} else if follow := w.special(name); follow != nil {
-		follow(from, name, c)
-	} else {
-		return false
+// shellBuiltIns are never looked for on PATH.
+const shellBuiltIns = ": . [ source echo printf test true false set unset exit return break continue pwd eval exec command builtin trap type wait"
+
+// startProgram reaches the program itself, if it may be a file of the repository.
+func (w *walker) startProgram(from trail, c *command.Call, name string, args []string) {
+	if c.Dialect != command.PowerShell {
+		w.runContent(from, c, name)
 	}
-	return true
+	extension, isPath := strings.ToLower(path.Ext(name)), strings.ContainsAny(name, `/\`)
+	if isPath || windowsScripts[extension] != command.POSIX {
+		w.execute(from, c, name, args, directly)
+	} else if !clue.Among(name, shellBuiltIns) {
+		for _, folder := range c.Folders("PATH") {
+			w.execute(from, c, folder+"/"+name, args, directly)
+		}
+	}
+	// Windows completes a name, and cmd also looks for it in the working folder.
+	completions := ""
+	switch {
+	case isScriptName(name) || extension == ".exe" || name == command.Unknown:
+	case c.Dialect == command.Batch && (isPath || !c.Is(program.Passive)):
+		completions = ".bat .cmd"
+	case c.Dialect == command.PowerShell && isPath, strings.Contains(name[min(1, len(name)):], `\`):
+		completions = ".ps1 .bat .cmd"
+	}
+	for completion := range strings.FieldsSeq(completions) {
+		w.execute(from, c, name+completion, args, byInterpreter)
+	}
 }
 
 // runContent reaches the files whose content stands in text that a shell is to run.
-func (w *walker) runContent(from trail, c command.Call, text string) {
+func (w *walker) runContent(from trail, c *command.Call, text string) {
 	for _, file := range command.ContentOf(text) {
-		w.execute(from, c, file, nil, true)
+		w.execute(from, c, file, nil, byShell)
 	}
 }
 
-// unwrap follows the command that a wrapper, such as sudo or npx, starts.
-func (w *walker) unwrap(from trail, name string, wrap wrapper, c command.Call) {
-	a := leadingFlags(c.Words, wrap.valued)
-	words := leadingFlags(a.operands[min(wrap.operands, len(a.operands)):], "").operands
-	if len(words) == 0 || name == "command" && a.has("-v -V") {
-		return
+// extendJobPath follows a write to $GITHUB_PATH: any file in the folder may start, in any later step or action.
+func (w *walker) extendJobPath(from trail, c *command.Call) {
+	for _, text := range slices.Concat(c.Input.Texts, c.Args) {
+		for folder := range strings.FieldsSeq(text) {
+			if !strings.Contains(folder, command.Unknown) && folder != command.JobPath && folder[0] != '-' {
+				w.execute(from, c, folder+"/*", nil, directly)
+			}
+		}
 	}
-	c.Dir = a.dir(c.Dir, wrap.dirFlags)
-	if name == "uv run" {
-		w.execute(from, c, words[0]+"/__main__.py", nil, false)
-	}
-	switch {
-	case name == "xargs":
-		words, c.Input = withFiles(words, append(a.values("-I"), "{}")[0], c.Listed()), ""
-	case a.has("-m --module") && name == "uv run":
-		words = slices.Concat([]string{"python", "-m"}, words)
-	case a.has("-c --call") && name == "npx":
-		words = []string{"sh", "-c", words[0]}
-	case isScriptName(words[0]) && !strings.Contains(words[0], "/"):
-		words = slices.Concat([]string{"./" + words[0]}, words[1:])
-	}
-	w.call(from, with(c, words))
-}
-
-// withFiles puts files in the place of a placeholder, or else at the end, as xargs and find do.
-func withFiles(words []string, placeholder string, files []string) []string {
-	if len(files) == 0 {
-		return words
-	}
-	if at := slices.Index(words, placeholder); at >= 0 {
-		return slices.Concat(words[:at], files, words[at+1:])
-	}
-	return slices.Concat(words, files)
 }
 
 // unknownProgram follows what plainly is code or a command among a program's arguments.
-func (w *walker) unknownProgram(from trail, name string, c command.Call, mayInterpret bool) {
-	a := allFlags(c.Words, configFlags+" "+fileFlags[name])
-	for _, f := range a.flags {
-		if clue.Among(f.name, fileFlags[name]) || clue.Among(f.name, configFlags) && isScriptName(f.value) {
-			w.open(from, c.Dir, f.value, catalog.Loaded(f.value))
+func (w *walker) unknownProgram(from trail, c *command.Call) {
+	for _, f := range command.AllFlags(c.Args, configFlags+" "+c.Obeys).Flags {
+		if clue.Among(f.Name, c.Obeys) || clue.Among(f.Name, configFlags) && isScriptName(f.Value) {
+			w.open(from, c.Dir, f.Value, catalog.Loaded(f.Value))
 		}
 	}
-	linting := clue.Among(name, linters)
-	for i, word := range c.Words {
+	linting, mayInterpret := c.Is(program.Linter), c.Words[0].Text == command.Unknown
+	for i, word := range c.Args {
 		before := ""
 		if i > 0 {
-			before = c.Words[i-1]
+			before = c.Args[i-1]
 		}
 		first, _, spaced := strings.Cut(word, " ")
 		startsCommand := clue.Among(before, "-- -c --command --run --entrypoint")
 		switch {
-		case clue.Among(programName(word), linters):
+		case program.Of(program.Name(word)).Is(program.Linter):
 			linting = true
 		case spaced && (isLauncher(first) || isScriptName(first) && strings.Contains(first, "/")):
-			w.run(from, word, command.Start{Dir: c.Dir})
-		case spaced || strings.HasPrefix(word, "-") || strings.Contains(word, "=") || strings.Contains(word, ":"):
+			w.run(from, word, command.POSIX, command.Start{Dir: c.Dir})
+		case spaced || strings.HasPrefix(word, "-") || strings.ContainsAny(word, "=:"):
 		case isLauncher(word) && (startsCommand || !strings.HasPrefix(before, "--") || before == "--rm"), startsCommand && strings.HasPrefix(word, "./") && !isPattern(word):
-			w.call(from, with(c, c.Words[i:]))
+			w.start(from, c, c.Args[i:]...)
 			return
 		case linting:
-		case clue.Among(path.Ext(word), shellScripts) && !isPattern(word), mayInterpret && i == 0 && isScriptName(word):
-			w.execute(from, c, word, c.Words[i+1:], false)
+		case clue.Among(path.Ext(word), command.ScriptExtensions) && !isPattern(word), mayInterpret && i == 0 && isScriptName(word):
+			w.spend((len(c.Args) - i) / matchesPerStep)
+			w.execute(from, c, word, c.Args[i+1:], byInterpreter)
 		}
 	}
 }
 
 // isLauncher reports whether a word is a program that runs what its arguments name.
 func isLauncher(word string) bool {
-	return clue.Among(programName(word), "sh bash zsh pwsh node tsx ts-node python ruby php perl npx npm yarn pnpm bun make just uv poetry bundle") &&
-		(!strings.Contains(word, "/") || strings.Contains(word, "bin/"))
+	return program.Of(program.Name(word)).Is(program.Launcher) && !strings.Contains(word, "$") && (!strings.Contains(word, "/") || strings.Contains(word, "bin/"))
+}
+
+// install reaches a file that is put where programs are started from.
+func (w *walker) install(from trail, c *command.Call) {
+	operands := command.AllFlags(c.Args, "-m -o -g").Operands
+	if len(operands) < 2 {
+		return
+	}
+	if destination := operands[len(operands)-1] + "/"; strings.Contains(destination, "/bin/") || strings.Contains(destination, "/hooks/") {
+		for _, source := range operands[:len(operands)-1] {
+			w.execute(from, c, source, nil, byInterpreter)
+		}
+	}
+}
+
+// find follows the command that find starts for each file.
+func (w *walker) find(from trail, c *command.Call) {
+	for i, word := range c.Args {
+		if !clue.Among(word, "-exec -execdir") || !w.spend(len(c.Args)/matchesPerStep) {
+			continue
+		}
+		words := c.Args[i+1:]
+		if end := slices.IndexFunc(words, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
+			words = words[:end]
+		}
+		at := slices.Index(words, "{}")
+		if at < 0 {
+			at, words = len(words), append(slices.Clip(words), "")
+		}
+		for _, file := range c.Found(c.Args[:i]) {
+			w.start(from, c, slices.Concat(words[:at], []string{file}, words[at+1:])...)
+		}
+	}
+}
+
+// agent reaches the prompts that a coding agent is given.
+func (w *walker) agent(from trail, c *command.Call) {
+	prompts := command.AllFlags(c.Args, c.Obeys).Values(c.Obeys)
+	for _, text := range slices.Concat(c.Args, c.Input.Texts) {
+		prompts = append(prompts, command.ContentOf(text)...)
+		for word := range strings.FieldsSeq(text) {
+			word = strings.Trim(word, "\"'`.,:;()")
+			if name, ok := strings.CutPrefix(word, "@"); ok || clue.Among(path.Ext(word), ".md .mdc .prompt") {
+				prompts = append(prompts, name)
+			}
+		}
+	}
+	for _, prompt := range prompts {
+		w.open(from, c.Dir, prompt, catalog.Prompt)
+	}
+}
+
+// goRun reaches a tool kept in the repository. The project's own main package is ordinary source.
+func (w *walker) goRun(from trail, c *command.Call) {
+	a := command.LeadingFlags(c.Args, c.Valued)
+	c.Dir = a.Dir(c.Dir, c.DirFlags)
+	for i, operand := range a.Operands {
+		switch {
+		case strings.HasSuffix(operand, ".go"):
+			w.execute(from, c, operand, nil, byInterpreter)
+			continue
+		case i == 0 && strings.HasPrefix(operand, ".") && command.Absolute(c.Dir, operand) != command.Top:
+			w.execute(from, c, operand+"/*.go", nil, byInterpreter)
+		}
+		return
+	}
 }

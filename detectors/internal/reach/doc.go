@@ -3,6 +3,6 @@
 //
 // [Cache.Inventory] lists the surfaces, and [Cache.Read] parses one. [Cache.Graph] walks from all
 // of them. It follows each surface's values (follow.go) to the programs that they start
-// (calls.go, by the tables in programs.go), and marks every file that those run or load. A marked
-// file is followed in its turn, until nothing is new or a limit is met.
+// (calls.go), and marks every file that those run or load. Each thing that runs is one node, and is
+// followed once; whatever else starts it only adds an edge.
 package reach

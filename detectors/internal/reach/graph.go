@@ -1,6 +1,8 @@
 package reach
 
 import (
+	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -8,64 +10,206 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
+
+// A Graph has every route from the surfaces of a tree to the files that they lead to, whether or not those exist.
+type Graph struct {
+	// Unfollowed lists the files that may lead further but are past a limit.
+	Unfollowed []Unfollowed
+
+	uses map[string][]opening // by folded path
+	// patterns is by the folded name that a pattern ends in, or else by the folder that it starts in and "/".
+	patterns map[string][]patternOpening
+	parts    map[partKey]*node
+	size     int
+}
+
+// Unfollowed is a file that could not be read. Err completes the sentence "the file ...".
+type Unfollowed struct {
+	Path  string
+	Entry files.Entry
+	Err   error
+}
+
+// A node is something that runs or is loaded: a surface, a job, a script, a target, a part of a file.
+type node struct {
+	// label is how a chain names it. Most nodes have none.
+	label string
+	// from has all that starts or loads it. The first is on a shortest route.
+	from []*node
+	// origin is where that route starts, and previous is its last node with a label.
+	origin   *Origin
+	previous *node
+	// order counts the nodes made before it.
+	order int
+}
+
+// An Origin is what runs by itself, at the start of a route.
+type Origin struct {
+	surface.Rule
+	Path string
+}
+
+// A reading is a file, or the files of one run of make, as one surface.
+type reading struct {
+	surface *surface.Surface
+	// whole reads all of it, and started does that without an interpreter. Either may be nil.
+	whole, started *node
+	// wild has the parts with wildcards.
+	wild []wildPart
+}
+
+type wildPart struct {
+	pattern string
+	*node
+}
+
+// A partKey is a key path, such as "scripts/test", or with below set, all the parts under one.
+type partKey struct {
+	*reading
+	path  string
+	below bool
+}
+
+// An opening is a reading under the path that the tool opens, which a symlink can make differ from the file's own.
+type opening struct {
+	*reading
+	seenAs, path string
+}
+
+// A patternOpening is of every file that a name with wildcards, or with unknown parts, may mean.
+type patternOpening struct {
+	*reading
+	pattern glob.Pattern
+}
+
+// mayMean rules out the matches that nobody runs: a Go test, which only the test runner builds,
+// and the prose and data beside a script whose name is unknown.
+func (p patternOpening) mayMean(path string) bool {
+	anyName := strings.HasSuffix(p.pattern[len(p.pattern)-1], "*")
+	return p.surface != catalog.Script ||
+		!strings.HasSuffix(path, "_test.go") && (!anyName || !clue.Among(extensionOf(path), ".md .rst .txt .json .lock .yml .yaml .toml .xml .png .svg"))
+}
+
+// patternKey returns where Graph.patterns keeps a folded pattern.
+func patternKey(pattern string) string {
+	if name := path.Base(pattern); !isPattern(name) {
+		return name
+	}
+	return files.Dir(pattern[:strings.IndexByte(pattern, '*')]) + "/"
+}
+
+// Uses returns the ways in which a path is reached. Those that name it exactly come first.
+func (g *Graph) Uses(budget *limit.Budget, name string) []Use {
+	folded := files.Fold(name)
+	var uses []Use
+	for _, o := range g.uses[folded] {
+		uses = append(uses, Use{Surface: o.surface, SeenAs: o.seenAs, graph: g, reading: o.reading, path: o.path})
+	}
+	if len(g.patterns) == 0 {
+		return uses
+	}
+	names, keys := strings.Split(folded, "/"), []string{path.Base(folded)}
+	for folder := folded; folder != ""; keys = append(keys, folder+"/") {
+		folder = files.Dir(folder)
+	}
+	for _, key := range keys {
+		budget.Spend(limit.Steps, len(g.patterns[key])/matchesPerStep)
+		for _, p := range g.patterns[key] {
+			if p.pattern.Match(names) && p.mayMean(folded) {
+				uses = append(uses, Use{Surface: p.surface, SeenAs: name, graph: g, reading: p.reading, path: name})
+			}
+		}
+	}
+	return uses
+}
+
+// What matching a name and reading text cost, against following a command.
+const matchesPerStep, bytesPerStep = 16, 64
 
 // A Use is a way in which a tool comes to act on a file.
 type Use struct {
 	Surface *surface.Surface
 	// SeenAs is the path that the tool opens, which a symlink can make differ from the file's own.
 	SeenAs string
-	// Part is the key path, such as "scripts/test", of all that is reached of a task file.
-	// It may have wildcards. Empty means the whole file.
-	Part string
-	// Origin is the rule of the automatic surface, and Via the chain from it to the file.
-	// Both are zero for a file that is such a surface itself.
-	Origin surface.Rule
-	Via    []string
-	// Interpreted is set if another program reads the file, so that its executable bit is of no account.
-	Interpreted bool
+
+	// These are zero for a file that is a surface by its own path.
+	graph   *Graph
+	reading *reading
+	path    string
 }
 
-// Covers reports whether the use reaches the value at the given keys.
-func (u Use) Covers(keys []string) bool {
-	path := strings.Join(keys, "/")
-	return u.Part == "" || glob.Name(u.Part, path) || strings.HasPrefix(path, u.Part+"/") || strings.HasPrefix(u.Part, path+"/") || path == ""
+// Routes is all the routes to a file, or to a part of one.
+type Routes struct {
+	ends []*node
+	path string
 }
 
-// A Graph says which files the surfaces of a tree lead to, whether or not they exist.
-type Graph struct {
-	uses     map[string][]Use // by folded path
-	patterns []patternUse
-}
-
-// A patternUse is of every file that a name with wildcards, or with unknown parts, may mean.
-type patternUse struct {
-	pattern glob.Pattern
-	use     Use
-}
-
-// mayMean rules out the matches that nobody runs: a Go test, which only the test runner builds,
-// and the prose and data beside a script whose name is unknown.
-func (p patternUse) mayMean(path string) bool {
-	anyName := strings.HasSuffix(p.pattern[len(p.pattern)-1], "*")
-	return p.use.Surface != catalog.Script ||
-		!strings.HasSuffix(path, "_test.go") && (!anyName || !clue.Among(extensionOf(path), ".md .rst .txt .json .lock .yml .yaml .toml .xml .png .svg"))
-}
-
-// Uses returns the ways in which a path is reached, by the shortest chain first.
-func (g *Graph) Uses(path string) []Use {
-	folded := files.Fold(path)
-	uses := slices.Clip(g.uses[folded])
-	if len(g.patterns) == 0 {
-		return uses
+// Covering returns the routes to the value at the given keys, and whether it is reached at all.
+func (u Use) Covering(keys []string) (Routes, bool) {
+	if u.graph == nil {
+		return Routes{}, true
 	}
-	names := strings.Split(folded, "/")
-	for _, p := range g.patterns {
-		if p.pattern.Match(names) && p.mayMean(folded) {
-			p.use.SeenAs, p.use.Via = path, append(slices.Clip(p.use.Via), path)
-			uses = append(uses, p.use)
+	path := strings.Join(keys, "/")
+	ends := []*node{u.reading.whole, u.graph.parts[partKey{u.reading, path, true}]}
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
+		ends = append(ends, u.graph.parts[partKey{u.reading, path[:end], false}])
+	}
+	for _, part := range u.reading.wild {
+		if glob.Name(part.pattern, path) {
+			ends = append(ends, part.node)
 		}
 	}
-	return uses
+	return u.routesTo(ends...)
+}
+
+// Starting returns the routes that start the file itself, so that its executable bit counts.
+func (u Use) Starting() (Routes, bool) {
+	if u.graph == nil {
+		return Routes{}, true
+	}
+	return u.routesTo(u.reading.started)
+}
+
+func (u Use) routesTo(ends ...*node) (Routes, bool) {
+	ends = slices.DeleteFunc(ends, func(n *node) bool { return n == nil })
+	slices.SortFunc(ends, func(a, b *node) int { return a.order - b.order })
+	return Routes{ends, u.path}, len(ends) > 0
+}
+
+// Shortest returns the start of a shortest route, and the chain from there to the file.
+// Both are nil for a file that is a surface by its own path.
+func (r Routes) Shortest() (*Origin, []string) {
+	if len(r.ends) == 0 {
+		return nil, nil
+	}
+	origin, chain := r.ends[0].origin, []string{r.path}
+	for n := r.ends[0].previous; n != nil; n = n.previous {
+		if len(chain) == limit.Chain.Max-2 && n.previous != nil {
+			chain = append(chain, "…", origin.Path)
+			break
+		}
+		chain = append(chain, n.label)
+	}
+	slices.Reverse(chain)
+	return origin, chain
+}
+
+// Origins yields the start of every route.
+func (r Routes) Origins() iter.Seq[*Origin] {
+	return func(yield func(*Origin) bool) {
+		seen, yielded := map[*node]bool{}, map[*Origin]bool{}
+		for pending := slices.Clone(r.ends); len(pending) > 0; pending = pending[1:] {
+			n := pending[0]
+			if seen[n] {
+				continue
+			}
+			if !yielded[n.origin] && !yield(n.origin) {
+				return
+			}
+			seen[n], yielded[n.origin], pending = true, true, append(pending, n.from...)
+		}
+	}
 }

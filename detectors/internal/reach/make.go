@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -23,60 +23,61 @@ const (
 )
 
 // make follows one call of make, in each folder that it may run in.
-func (w *walker) make(from trail, _ string, c command.Call) {
+func (w *walker) make(from trail, c *command.Call) {
 	const dirFlags, fileFlags = "-C --directory", "-f --file --makefile"
-	words := slices.Clone(c.Words)
+	words := slices.Clone(c.Args)
 	for i := 1; i < len(words); i++ {
 		if clue.Among(words[i-1], "-j -l --jobs") && strings.Trim(words[i], "0123456789"+command.Unknown) == "" {
 			words[i] = "-j"
 		}
 	}
-	a := allFlags(words, dirFlags+" "+fileFlags+" -I -o -W")
-	if a.has("--version -v") {
+	a := command.AllFlags(words, dirFlags+" "+fileFlags+" -I -o -W")
+	if a.Has("--version -v") {
 		return
 	}
 	var goals, overrides []string
-	for _, operand := range a.operands {
-		if isAssignment(operand) {
+	for _, operand := range a.Operands {
+		if command.IsAssignment(operand) {
 			overrides = append(overrides, operand)
-		} else if operand != command.Unknown && operand != "" || len(a.operands) == 1 {
+		} else if operand != command.Unknown && operand != "" || len(a.Operands) == 1 {
 			goals = append(goals, operand)
 		}
 	}
-	for _, folder := range w.folders(from, a.dir(c.Dir, dirFlags)) {
-		key := visit{catalog.Makefile, folder, strings.Join(goals, " "), strings.Join(slices.Concat(a.values(fileFlags), overrides), " ")}
-		w.once(key, func() {
-			label := strings.ReplaceAll(strings.Join(append([]string{"make"}, goals...), " "), command.Unknown, "*")
-			m := &maker{
-				walker: w, from: from.then(label), dir: absolute(folder), overrides: overrides,
-				variables: map[string][]string{}, values: map[string]string{}, made: map[string]bool{}, marked: map[string]bool{},
+	named := a.Values(fileFlags)
+	for _, folder := range w.folders(from, a.Dir(c.Dir, dirFlags)) {
+		id := strings.Join(slices.Concat([]string{folder}, named, overrides), "\x00")
+		label := command.Pattern(strings.Join(append([]string{"make"}, goals...), " "))
+		w.once(from, visit{catalog.Makefile, folder, label, id}, label, func(from trail) {
+			reading, isNew := w.enter(from, visit{catalog.Makefile, folder, "setup", id}, "")
+			if isNew {
+				w.makers[id] = newMaker(w, id, reading, folder, overrides)
+				w.makers[id].readFiles(named, folder)
 			}
-			m.run(a.values(fileFlags), folder, goals)
+			if m := w.makers[id]; m != nil {
+				m.run(from, goals)
+			}
 		})
 	}
 }
 
-// A maker is one run of make.
+// A maker is make in one folder, with one set of files and overrides. Calls that differ only in their goals share it.
 type maker struct {
 	*walker
-	from      trail
-	dir       string
-	overrides []string
+	id, dir string
+	// from is what is being followed: the reading of the files, a target or a variable.
+	from trail
+	// reading has the parts that are reached in every file, since any of them may add to any part.
+	reading *reading
 
-	files     []string
-	roots     []*tree.Node
-	variables map[string][]string // each one's assignments, in order
-	rules     map[string][]makeRule
-	patterns  []makeRule
-	marked    map[string]bool
-	made      map[string]bool
-
-	// The state of expansion.
-	values map[string]string
-	bound  map[string]string
-	// firstBranch picks, of assignments that replace one another, the first rather than the last.
-	firstBranch, branches bool
-	depth, work           int
+	included map[string]bool
+	lastFile string
+	roots    []*tree.Node
+	// variables has each one's assignments in order, and overrides those from the command line.
+	variables, overrides map[string][]string
+	rules                map[string][]makeRule
+	names                []string
+	patterns             []makeRule
+	expansion
 }
 
 type makeRule struct {
@@ -84,7 +85,19 @@ type makeRule struct {
 	definition *tree.Node
 }
 
-func (m *maker) run(named []string, folder string, goals []string) {
+func newMaker(w *walker, id string, from trail, folder string, overrides []string) *maker {
+	m := &maker{
+		walker: w, id: id, dir: absolute(folder), from: from, reading: &reading{surface: catalog.Makefile}, included: map[string]bool{},
+		variables: map[string][]string{}, overrides: map[string][]string{}, rules: map[string][]makeRule{}, expansion: newExpansion(),
+	}
+	for _, override := range overrides {
+		name, _, _, _ := tree.Assignment(override)
+		m.overrides[name] = append(m.overrides[name], override)
+	}
+	return m
+}
+
+func (m *maker) readFiles(named []string, folder string) {
 	if len(named) == 0 {
 		for _, name := range []string{"GNUmakefile", "Makefile"} {
 			if named = append(named, name); m.tree.Has(files.Join(folder, name)) {
@@ -92,11 +105,19 @@ func (m *maker) run(named []string, folder string, goals []string) {
 			}
 		}
 	}
+	m.reachPart("setup")
 	for _, name := range named {
 		m.include(name)
 	}
 	m.setUp()
-	if len(goals) == 0 {
+	// make first brings its own files up to date.
+	for _, target := range slices.Concat(strings.Fields(ambientTargets), named) {
+		m.want(target, nil)
+	}
+}
+
+func (m *maker) run(from trail, goals []string) {
+	if m.from = from; len(goals) == 0 {
 		m.reachPart("default")
 		goals = strings.Fields(m.variable(".DEFAULT_GOAL"))
 		for _, root := range m.roots {
@@ -107,49 +128,42 @@ func (m *maker) run(named []string, folder string, goals []string) {
 			goals = goals[:min(1, len(goals))]
 		}
 	}
-	// make first brings its own files up to date.
-	for _, goal := range slices.Concat(goals, strings.Fields(ambientTargets), named) {
-		m.want(goal, true)
+	for _, goal := range goals {
+		m.want(command.Pattern(goal), nil)
 	}
 }
 
 func (m *maker) include(name string) {
 	for _, candidate := range m.candidates(m.from, m.dir, name) {
-		paths := []string{candidate}
-		if isPattern(candidate) {
-			m.markAll(m.from, candidate, catalog.Makefile, "setup")
-			paths = m.matching(candidate)
-		}
-		for _, path := range paths {
-			if slices.Contains(m.files, path) || !m.step() {
-				continue
+		for _, path := range append(slices.Clip(m.matching(candidate)), candidate) {
+			if !m.included[path] {
+				m.included[path] = true
+				if entry := m.register(m.reading, path); entry.IsFile() {
+					m.loadFile(path, entry)
+				}
 			}
-			m.files = append(m.files, path)
-			// What was reached before this file was read is reached in it too.
-			for _, part := range append(slices.Sorted(maps.Keys(m.marked)), "setup") {
-				m.mark(m.from, path, catalog.Makefile, part)
-			}
-			m.load(path)
 		}
 	}
 }
 
-func (m *maker) load(path string) {
-	root := m.read(catalog.Makefile, path)
+func (m *maker) loadFile(path string, entry files.Entry) {
+	root := m.retain(m.readEntry(catalog.Makefile, path, entry).Value())
 	if root == nil {
 		return
 	}
-	m.roots, m.from.file = append(m.roots, root), path
+	m.roots, m.from.file, m.lastFile = append(m.roots, root), path, path
 	for _, variable := range root.Get("variables").Fields() {
 		m.variables[variable.Key] = append(m.variables[variable.Key], variable.Strings()...)
 	}
-	clear(m.values)
+	m.forget()
 	for _, line := range root.Get("setup", "include").Strings() {
-		if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
-			for name := range strings.FieldsSeq(expanded) {
-				m.include(name)
+		m.inEachChoice(nil, func() {
+			if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
+				for name := range strings.FieldsSeq(expanded) {
+					m.include(name)
+				}
 			}
-		}
+		})
 	}
 }
 
@@ -158,7 +172,6 @@ func (m *maker) setUp() {
 	for name := range strings.FieldsSeq(ambientVariables) {
 		m.variable(name)
 	}
-	m.rules = map[string][]makeRule{}
 	for _, root := range m.roots {
 		for _, line := range root.Get("setup", "run").Strings() {
 			words := strings.Fields(m.expand(line))
@@ -172,104 +185,113 @@ func (m *maker) setUp() {
 				m.reachPart("variables/*")
 			}
 		}
+	}
+	// Naming a rule reaches no variable, or every rule would be reached.
+	m.forget()
+	m.quiet = true
+	for _, root := range m.roots {
 		for _, definition := range root.Get("targets").Fields() {
-			// Naming a rule reaches no variable, or every rule would be reached.
-			quiet := *m
-			quiet.files, quiet.marked, quiet.values = nil, map[string]bool{}, map[string]string{}
-			for target := range strings.FieldsSeq(quiet.expand(definition.Key)) {
-				if rule := (makeRule{strings.TrimPrefix(target, "./"), definition}); strings.ContainsAny(target, "%"+command.Unknown) {
-					m.patterns = append(m.patterns, rule)
-				} else {
-					m.rules[rule.target] = append(m.rules[rule.target], rule)
-				}
+			for target := range strings.FieldsSeq(m.expand(definition.Key)) {
+				m.addRule(makeRule{strings.TrimPrefix(target, "./"), definition})
 			}
-			m.work = quiet.work
 		}
 	}
-	if m.rules[".EXPORT_ALL_VARIABLES"] != nil {
+	m.forget()
+	if m.quiet = false; m.rules[".EXPORT_ALL_VARIABLES"] != nil {
 		m.reachPart("variables/*")
 	}
 }
 
-// reachPart marks a part in every file of this run, since any of them may add to it.
-func (m *maker) reachPart(part string) {
-	if m.marked[part] {
-		return
+func (m *maker) addRule(rule makeRule) {
+	switch {
+	case !m.spend(1) || !m.tree.Spend(limit.ExpandedText, settingSize) || rule.target == command.Unknown:
+	case strings.ContainsAny(rule.target, "%"+command.Unknown):
+		m.patterns = append(m.patterns, rule)
+	default:
+		if m.rules[rule.target] == nil && rule.target != ".PHONY" {
+			m.names = append(m.names, rule.target)
+		}
+		m.rules[rule.target] = append(m.rules[rule.target], rule)
 	}
-	m.marked[part] = true
-	for _, file := range m.files {
-		m.mark(m.from, file, catalog.Makefile, part)
+}
+
+func (m *maker) reachPart(part string) {
+	if !m.quiet {
+		m.markPart(m.from, m.reading, part)
 	}
 }
 
 var makeWildcards = strings.NewReplacer("%", "*", command.Unknown, "*")
 
-// want reaches a target, its prerequisites and its recipe.
-func (m *maker) want(target string, isGoal bool) {
-	const maxTargetLength = 300 // a pattern rule can lengthen its prerequisite for ever
-	target = strings.TrimPrefix(target, "./")
-	if m.made[target] || len(target) > maxTargetLength || target == "|" || target == command.Unknown && !isGoal || !m.step() {
+// want reaches a target, its prerequisites and its recipe. implied has the pattern rules that led to it.
+func (m *maker) want(target string, implied *stack) {
+	if target = strings.TrimPrefix(target, "./"); target == "" || target == "|" || target == command.Unknown {
 		return
 	}
-	m.made[target] = true
-	m.reachPart("targets/" + strings.ReplaceAll(target, command.Unknown, "*"))
-	rules := m.rules[target]
-	if strings.Contains(target, command.Unknown) {
-		for _, name := range slices.Sorted(maps.Keys(m.rules)) {
-			if glob.Name(makeWildcards.Replace(target), name) && name != ".PHONY" {
-				m.want(name, false)
+	m.once(m.from, visit{catalog.Makefile, "", "targets/" + target, m.id}, "", func(from trail) {
+		m.from, m.from.file = from, m.lastFile
+		m.reachPart("targets/" + command.Pattern(target))
+		rules := m.rules[target]
+		if strings.Contains(target, command.Unknown) || isPattern(target) {
+			for _, name := range m.named(command.Pattern(target), false, m.names) {
+				m.want(name, nil)
 			}
+		}
+		for _, rule := range rules {
+			m.apply(rule, target, nil)
+		}
+		if target[0] != '.' && !slices.ContainsFunc(rules, func(r makeRule) bool { return r.definition.Get("run") != nil }) {
+			m.imply(target, implied)
+		}
+	})
+}
+
+// imply applies the pattern rules to a target with no recipe. As in make, none is used twice in one chain.
+func (m *maker) imply(target string, implied *stack) {
+	m.spend(len(m.patterns) / matchesPerStep)
+	for _, rule := range m.patterns {
+		if glob.Name(makeWildcards.Replace(rule.target), target) && !m.isOn(implied, rule.target) {
+			m.apply(rule, target, &stack{rule.target, implied})
 		}
 	}
-	hasRecipe := slices.ContainsFunc(rules, func(r makeRule) bool { return r.definition.Get("run") != nil })
-	if !hasRecipe && target[0] != '.' {
-		for _, rule := range m.patterns {
-			if rule.target != command.Unknown && !m.made["%"+rule.target+target[max(0, len(target)-8):]] && glob.Name(makeWildcards.Replace(rule.target), target) {
-				m.made["%"+rule.target+target[max(0, len(target)-8):]] = true
-				rules = append(slices.Clip(rules), rule)
-			}
+	if strings.HasSuffix(target, ".o") {
+		for name := range strings.FieldsSeq(implicitVariables) {
+			m.variable(name)
 		}
-		if strings.HasSuffix(target, ".o") {
-			for name := range strings.FieldsSeq(implicitVariables) {
-				m.variable(name)
-			}
-		}
-	}
-	for _, rule := range rules {
-		m.apply(rule, target)
 	}
 }
 
-func (m *maker) apply(rule makeRule, target string) {
+func (m *maker) apply(rule makeRule, target string, implied *stack) {
 	m.reachPart("targets/" + rule.definition.Key)
 	m.expand(rule.definition.Key)
 	prefix, suffix, _ := strings.Cut(rule.target, "%")
 	stem := strings.TrimSuffix(strings.TrimPrefix(target, prefix), suffix)
+	bound := map[string]string{"@": target, "*": stem}
 	var needs []string
-	for _, line := range rule.definition.Get("needs").Strings() {
-		if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
-			needs = append(needs, strings.Fields(strings.ReplaceAll(expanded, "%", stem))...)
+	m.inEachChoice(bound, func() {
+		var own []string
+		for _, line := range rule.definition.Get("needs").Strings() {
+			if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
+				own = append(own, strings.Fields(strings.ReplaceAll(expanded, "%", stem))...)
+			}
 		}
-	}
-	bound := map[string]string{"@": target, "*": stem, "^": strings.Join(needs, " "), "<": strings.Join(needs[:min(1, len(needs))], "")}
-	for _, setting := range rule.definition.Get("set").Strings() {
-		if name, _, value, ok := tree.Assignment(setting); ok {
-			bound[name[strings.LastIndexByte(name, ' ')+1:]] = m.expand(value)
+		needs = append(needs, own...)
+		settings := map[string]string{"^": strings.Join(own, " "), "<": strings.Join(own[:min(1, len(own))], "")}
+		for _, setting := range rule.definition.Get("set").Strings() {
+			if name, _, value, ok := tree.Assignment(setting); ok {
+				settings[name[strings.LastIndexByte(name, ' ')+1:]] = m.expand(value)
+			}
 		}
-	}
-	for _, m.firstBranch = range []bool{false, true} {
-		if m.firstBranch && !m.branches {
-			break
-		}
-		var lines []string
-		for _, line := range rule.definition.Get("run").Strings() {
-			lines = append(lines, m.expandWith(line, bound))
-		}
-		m.runRecipe(lines)
-	}
-	m.firstBranch = false
+		m.with(settings, func() {
+			var lines []string
+			for _, line := range rule.definition.Get("run").Strings() {
+				lines = append(lines, m.expand(line))
+			}
+			m.runRecipe(lines)
+		})
+	})
 	for _, need := range needs {
-		m.want(need, false)
+		m.want(need, implied)
 	}
 }
 

@@ -8,16 +8,76 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// Bounds on expansion. Past them the whole of every makefile of the run counts as reached.
-const (
-	maxMakeDepth = 40
-	maxMakeWork  = 8 << 20 // bytes produced
-)
+// expansion is the state of a maker that fills in variables.
+type expansion struct {
+	// bound has the variables of a rule, a call or a foreach, and bindable the names of all so far.
+	bound    map[string]string
+	bindable map[string]bool
+	// constants has the values that are the same everywhere, and scoped those that are so only under bound and choice.
+	constants, scoped map[string]makeValue
+	// varies is set once the value being worked out has met a bindable name or a choice.
+	varies bool
+	// Assignments that replace one another may stand under conditions. choice picks one of each
+	// variable's, from the last, and choices is the most that any has.
+	choice, choices int
+	active          map[string]bool
+	depth           int
+	// quiet reaches nothing.
+	quiet bool
+}
+
+// A makeValue is an expanded variable, with the node that leads to all that it reached.
+type makeValue struct {
+	text string
+	*node
+}
+
+func newExpansion() expansion {
+	return expansion{bindable: map[string]bool{}, constants: map[string]makeValue{}, scoped: map[string]makeValue{}, active: map[string]bool{}}
+}
+
+func (e *expansion) forget() { e.constants, e.scoped = map[string]makeValue{}, map[string]makeValue{} }
+
+// with runs something with more variables bound.
+func (m *maker) with(bound map[string]string, run func()) {
+	outer, scoped := m.bound, m.scoped
+	m.bound, m.scoped = map[string]string{}, map[string]makeValue{}
+	maps.Copy(m.bound, outer)
+	for name, value := range bound {
+		if m.bound[name] = value; !m.bindable[name] {
+			m.bindable[name] = true
+			m.forget()
+		}
+	}
+	if m.spend(1 + len(m.bound)/4) {
+		run()
+	}
+	m.bound, m.scoped = outer, scoped
+}
+
+// inEachChoice runs something until each variable that it meets has had each of its values.
+func (m *maker) inEachChoice(bound map[string]string, run func()) {
+	choice, choices := m.choice, m.choices
+	for m.choice, m.choices = 0, 1; m.choice < m.choices && m.tree.Err() == nil; m.choice++ {
+		m.with(bound, run)
+	}
+	m.choice, m.choices = choice, choices
+}
+
+// choose returns which of so many options the present choice takes, the last one first.
+func (m *maker) choose(options int) int {
+	if options > 1 {
+		m.varies, m.choices = true, max(m.choices, options)
+	}
+	return options - 1 - m.choice%options
+}
 
 // expand fills in references as far as the text tells, reaching each variable on the way.
 func (m *maker) expand(text string) string {
@@ -26,8 +86,7 @@ func (m *maker) expand(text string) string {
 	}
 	m.depth++
 	defer func() { m.depth-- }()
-	if m.depth > maxMakeDepth || m.work > maxMakeWork {
-		m.reachPart("")
+	if !m.tree.Allows(limit.MakeNesting, m.depth) || !m.spend(1+len(text)/bytesPerStep) {
 		return command.Unknown
 	}
 	var out strings.Builder
@@ -45,7 +104,7 @@ func (m *maker) expand(text string) string {
 		default:
 			value = m.variable(rest[:1])
 		}
-		if m.work += len(value) + 8; m.work <= maxMakeWork {
+		if m.tree.Spend(limit.ExpandedText, len(value)) {
 			out.WriteString(value)
 		}
 	}
@@ -66,13 +125,9 @@ func closingBracket(text string) int {
 	return len(text)
 }
 
-func (m *maker) expandWith(text string, bound map[string]string) string {
-	outerBound, outerValues := m.bound, m.values
-	m.bound, m.values = map[string]string{}, map[string]string{}
-	maps.Copy(m.bound, outerBound)
-	maps.Copy(m.bound, bound)
-	defer func() { m.bound, m.values = outerBound, outerValues }()
-	return m.expand(text)
+func (m *maker) expandWith(text string, bound map[string]string) (expanded string) {
+	m.with(bound, func() { expanded = m.expand(text) })
+	return expanded
 }
 
 func (m *maker) reference(inner string) string {
@@ -84,14 +139,14 @@ func (m *maker) reference(inner string) string {
 		if !strings.Contains(from, "%") {
 			from, to = "%"+from, "%"+to
 		}
-		return substitute(from, to, m.variable(name))
+		return m.substitute(from, to, m.variable(name))
 	}
 	return m.variable(name)
 }
 
-func substitute(from, to, text string) string {
+func (m *maker) substitute(from, to, text string) string {
 	prefix, suffix, _ := strings.Cut(from, "%")
-	return eachWord(text, func(word string) string {
+	return m.eachWord(text, func(word string) string {
 		if !glob.Name(makeWildcards.Replace(from), word) {
 			return word
 		}
@@ -99,74 +154,108 @@ func substitute(from, to, text string) string {
 	})
 }
 
-func eachWord(text string, change func(string) string) string {
+func (m *maker) eachWord(text string, change func(string) string) string {
+	if !m.spend(strings.Count(text, " ") / 4) {
+		return command.Unknown
+	}
 	words := strings.Fields(text)
 	for i, word := range words {
-		words[i] = change(word)
+		if words[i] = change(word); !m.tree.Spend(limit.ExpandedText, len(words[i])+len(" ")) {
+			return command.Unknown
+		}
 	}
 	return strings.Join(words, " ")
 }
 
 // variable reaches a variable and returns its value.
 func (m *maker) variable(name string) string {
-	m.reachPart("variables/" + strings.ReplaceAll(name, command.Unknown, "*"))
-	if value, ok := m.bound[name]; ok {
-		return value
+	m.reachPart("variables/" + command.Pattern(name))
+	m.varies = m.varies || m.bindable[name]
+	if text, ok := m.bound[name]; ok {
+		return text
 	}
-	if value, ok := m.values[name]; ok {
-		return value
+	if m.active[name] || m.variables[name] == nil && m.overrides[name] == nil {
+		return m.builtIn(name)
 	}
-	// A variable that refers to itself sees this.
-	m.values[name] = command.Unknown
-	value, defined := m.assigned(name)
-	if !defined {
-		value = cmp.Or(map[string]string{
-			"MAKE": "make", "CURDIR": m.dir, "PWD": m.dir, "SHELL": "sh", "MAKEFILE_LIST": absolute(m.from.file), "HOME": "/elsewhere",
-		}[name], command.Unknown)
+	value, known := m.constants[name]
+	if !known {
+		if value, known = m.scoped[name]; known {
+			m.varies = true
+		}
 	}
-	m.values[name] = value
-	return value
+	if known {
+		m.link(m.from.node, value.node)
+		return value.text
+	}
+	outer, varied := m.from.node, m.varies
+	// What it reaches is the same in every scope, or near enough, so the scopes share a node.
+	m.from, _ = m.enter(m.from, visit{catalog.Makefile, strconv.FormatBool(m.quiet), "variables/" + name, m.id}, "")
+	m.active[name], m.varies = true, false
+	value = makeValue{m.assigned(name), m.from.node}
+	if m.varies {
+		m.scoped[name] = value
+	} else {
+		m.constants[name] = value
+	}
+	m.from.node, m.active[name], m.varies = outer, false, m.varies || varied
+	return value.text
 }
 
-func (m *maker) assigned(name string) (value string, defined bool) {
-	assignments := slices.Concat(m.variables[name], m.overrides)
-	for _, assignment := range assignments {
+func (m *maker) builtIn(name string) string {
+	switch name {
+	case "MAKE":
+		return "make"
+	case "CURDIR", "PWD":
+		return m.dir
+	case "SHELL":
+		return "sh"
+	case "MAKEFILE_LIST":
+		return absolute(m.lastFile)
+	case "HOME":
+		return "/elsewhere"
+	}
+	return command.Unknown
+}
+
+func (m *maker) assigned(name string) string {
+	// Each option is an assignment with those that append to it, or to a later one.
+	var options, appended []string
+	var appendedBefore []int
+	for _, assignment := range slices.Concat(m.variables[name], m.overrides[name]) {
 		assigned, operator, text, ok := tree.Assignment(assignment)
-		if strings.HasPrefix(assignment, "#if") {
+		if !m.spend(1) || strings.HasPrefix(assignment, "#if") {
 			m.expand(assignment)
 			continue
 		}
 		if !ok || assigned[strings.LastIndexByte(assigned, ' ')+1:] != name {
 			continue
 		}
-		text = m.expand(text)
-		if strings.HasSuffix(assignment, "\n") {
+		if text = m.expand(text); strings.HasSuffix(assignment, "\n") {
 			text += "\n"
 		}
-		switch {
-		case operator == "!=":
-			value = m.shell(text)
-		case operator == "+=":
-			value = strings.TrimLeft(value+" "+text, " ")
-		case defined && (m.firstBranch || operator == "?="):
-		default:
-			value, m.branches = text, m.branches || defined
+		if operator == "!=" {
+			text = m.shell(text)
 		}
-		defined = true
+		if operator == "+=" && len(options) > 0 {
+			appended = append(appended, text)
+		} else {
+			options, appendedBefore = append(options, text), append(appendedBefore, len(appended))
+		}
 	}
-	return value, defined
+	if len(options) == 0 {
+		return m.builtIn(name)
+	}
+	chosen := m.choose(len(options))
+	return strings.TrimLeft(strings.Join(append([]string{options[chosen]}, appended[appendedBefore[chosen]:]...), " "), " ")
 }
 
 // shell follows a command, and returns what it prints as far as that is known.
 func (m *maker) shell(script string) string {
-	start, key := command.Start{Dir: m.dir}, visit{path: m.dir, context: script}
-	// Nothing runs for the sake of naming a rule alone.
-	if m.files != nil {
-		m.runOnce(script)
-	}
+	m.runOnce(script)
+	key := visit{path: m.dir, context: script}
 	output, known := m.outputs[key]
 	if !known {
-		output = append(command.Expand("$("+script+")", start), command.Unknown)[0]
+		output = append(m.walker.expand("$("+script+")", command.Start{Dir: m.dir}), command.Unknown)[0]
 		m.outputs[key] = output
 	}
 	return output
@@ -174,9 +263,8 @@ func (m *maker) shell(script string) string {
 
 // runOnce follows a command unless an earlier run of make has.
 func (m *maker) runOnce(script string) {
-	if key := (visit{path: m.dir, context: script}); !m.followed[key] {
-		m.followed[key] = true
-		m.walker.run(m.from, script, command.Start{Dir: m.dir})
+	if !m.quiet && strings.TrimSpace(script) != "" {
+		m.once(m.from, visit{path: m.dir, context: script}, "", func(from trail) { m.walker.run(from, script, command.POSIX, command.Start{Dir: m.dir}) })
 	}
 }
 
@@ -190,7 +278,7 @@ func (m *maker) function(name, rest string) string {
 	}
 	args = append(args, rest)
 	if name == "foreach" && len(args) == 3 {
-		return eachWord(m.expand(args[1]), func(word string) string {
+		return m.eachWord(m.expand(args[1]), func(word string) string {
 			return m.expandWith(args[2], map[string]string{strings.TrimSpace(args[0]): word})
 		})
 	}
@@ -210,10 +298,10 @@ func (m *maker) function(name, rest string) string {
 		m.runRecipe(strings.Split(last, "\n"))
 		return ""
 	case "if":
-		if m.branches = true; m.firstBranch || len(args) < 3 {
-			return args[min(1, len(args)-1)]
+		if len(args) < 3 {
+			return last
 		}
-		return last
+		return args[1+m.choose(2)]
 	case "or":
 		return cmp.Or(slices.DeleteFunc(args, func(arg string) bool { return arg == command.Unknown })...)
 	case "info", "warning", "error":
@@ -221,17 +309,17 @@ func (m *maker) function(name, rest string) string {
 	case "wildcard", "strip", "sort", "firstword", "lastword", "filter", "filter-out", "value":
 		return last
 	case "abspath", "realpath":
-		return eachWord(last, func(word string) string { return command.Absolute(m.dir, word) })
+		return m.eachWord(last, func(word string) string { return command.Absolute(m.dir, word) })
 	case "dir":
-		return eachWord(last, func(word string) string { return path.Dir(word) + "/" })
+		return m.eachWord(last, func(word string) string { return path.Dir(word) + "/" })
 	case "notdir":
-		return eachWord(last, path.Base)
+		return m.eachWord(last, path.Base)
 	case "addprefix":
-		return substitute("%", args[0]+"%", last)
+		return m.substitute("%", args[0]+"%", last)
 	case "addsuffix":
-		return substitute("%", "%"+args[0], last)
+		return m.substitute("%", "%"+args[0], last)
 	case "patsubst":
-		return substitute(args[0], args[min(1, len(args)-1)], last)
+		return m.substitute(args[0], args[min(1, len(args)-1)], last)
 	}
 	return command.Unknown
 }

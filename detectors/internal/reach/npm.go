@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -10,8 +9,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
-	"github.com/holdgate/holdgate/detectors/internal/surface"
-	"github.com/holdgate/holdgate/detectors/internal/tree"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 const (
@@ -27,15 +25,17 @@ var npmLifecycles = map[string]string{
 }
 
 // packageManager follows npm, Yarn, pnpm and Bun.
-func (w *walker) packageManager(from trail, name string, c command.Call) {
+func (w *walker) packageManager(from trail, c *command.Call) {
+	name, _, _ := strings.Cut(c.Name, " ")
+	words := command.Texts(c.Words[1:])
 	selectors := "--filter -F --workspace"
 	if name == "npm" {
 		selectors += " -w"
 	}
 	valued := npmDirFlags + " " + selectors + " --registry --loglevel --include --exclude --from --jobs -j --workspace-concurrency"
-	a := allFlags(c.Words, valued)
-	c.Dir = a.dir(c.Dir, npmDirFlags)
-	operands, selected := a.operands, a.values(selectors)
+	a := command.AllFlags(words, valued)
+	c.Dir = a.Dir(c.Dir, npmDirFlags)
+	operands, selected := a.Operands, a.Values(selectors)
 	switch {
 	case len(operands) > 1 && operands[0] == "workspace":
 		operands, selected = operands[2:], operands[1:2]
@@ -44,18 +44,22 @@ func (w *walker) packageManager(from trail, name string, c command.Call) {
 		if operands[0] == "foreach" {
 			operands = operands[1:]
 		}
-	case len(selected) == 0 && a.has("-r --recursive --workspaces -ws"):
+	case len(selected) == 0 && a.Has("-r --recursive --workspaces -ws"):
 		selected = []string{"*"}
+	}
+	if name == "bun" && a.Has(c.Inline) {
+		w.interpret(from, c)
+		return
 	}
 	if len(operands) == 0 || clue.Among(operands[0], npmBuiltIns) || name == "bun" && operands[0] == "test" {
 		return
 	}
 	// onward returns the command line from an operand on, with the flags that follow it.
-	onward := func(operand string) []string { return c.Words[slices.Index(c.Words, operand):] }
+	onward := func(operand string) []string { return words[slices.Index(words, operand):] }
 	scripts := strings.Fields(npmLifecycles[operands[0]])
 	switch {
 	case clue.Among(operands[0], "exec x dlx"):
-		w.call(from, with(c, append([]string{"npx"}, onward(operands[0])[1:]...)))
+		w.start(from, c, append([]string{"npx"}, onward(operands[0])[1:]...)...)
 		return
 	case clue.Among(operands[0], "run run-script rum urn"):
 		operands = operands[1:]
@@ -66,9 +70,9 @@ func (w *walker) packageManager(from trail, name string, c command.Call) {
 	for _, script := range scripts {
 		if len(selected) > 0 {
 			w.workspaceScript(from, name+" run", c.Dir, selected, script)
-		} else if !w.npmScript(from, name+" run", c.Dir, script, scriptArguments(c.Words, script)...) && name != "npm" && len(scripts) == 1 && script == operands[0] {
+		} else if !w.npmScript(from, name+" run", c.Dir, script, scriptArguments(words, script)...) && name != "npm" && len(scripts) == 1 && script == operands[0] {
 			// These also start a dependency's program, or a file, by its name.
-			w.call(from, with(c, append([]string{"npx"}, onward(script)...)))
+			w.start(from, c, append([]string{"npx"}, onward(script)...)...)
 		}
 	}
 }
@@ -83,23 +87,28 @@ func scriptArguments(words []string, script string) []string {
 }
 
 // scriptRunner follows the programs that run several npm scripts, in one package or in all.
-func (w *walker) scriptRunner(from trail, name string, c command.Call) {
+func (w *walker) scriptRunner(from trail, c *command.Call) {
+	name := c.Name
 	const targetFlags = "-t --target --targets"
-	a := allFlags(c.Words, targetFlags+" --filter -F --scope -n --names -c")
-	for _, operand := range append(a.operands, a.values(targetFlags)...) {
+	a := command.AllFlags(c.Args, targetFlags+" --filter -F --scope -n --names -c")
+	selected := a.Values("--filter -F --scope")
+	if len(selected) == 0 {
+		selected = []string{"*"}
+	}
+	for _, operand := range append(a.Operands, a.Values(targetFlags)...) {
 		script, _, _ := strings.Cut(operand, " ")
 		switch runner, short, isShort := strings.Cut(script, ":"); {
 		case name == "concurrently" && isShort && clue.Among(runner, "npm yarn pnpm bun"):
 			w.npmScript(from, name, c.Dir, short)
 		case name == "concurrently":
-			w.run(from, operand, command.Start{Dir: c.Dir})
+			w.run(from, operand, command.POSIX, command.Start{Dir: c.Dir})
 		case clue.Among(name, "turbo lerna nx"):
 			if name == "nx" && isShort {
 				script = short
 			}
 			for script := range strings.SplitSeq(script[strings.LastIndexByte(script, '#')+1:], ",") {
 				if !clue.Among(script, "run run-many affected") {
-					w.workspaceScript(from, name, c.Dir, append(a.values("--filter -F --scope"), "*")[:1], script)
+					w.workspaceScript(from, name, c.Dir, selected, script)
 				}
 			}
 		default:
@@ -116,93 +125,79 @@ func (w *walker) npmScript(from trail, runner, dir, script string, args ...strin
 	return found
 }
 
+// An npmPackage is a package.json, indexed.
+type npmPackage struct {
+	name string
+	// scripts has each script's commands: more than one if its name is repeated. names is in file order.
+	scripts map[string][]string
+	names   []string
+	wireit  map[string]string
+}
+
+func (w *walker) npmPackage(manifest string) *npmPackage {
+	p := w.packages[manifest]
+	if p != nil {
+		return p
+	}
+	root := w.read(catalog.NpmScripts, manifest).Value()
+	p = &npmPackage{name: root.Value("name"), scripts: map[string][]string{}, wireit: map[string]string{}}
+	for _, field := range root.Get("scripts").Fields() {
+		if p.scripts[field.Key] == nil {
+			p.names = append(p.names, field.Key)
+		}
+		p.scripts[field.Key] = append(p.scripts[field.Key], field.Text)
+		w.tree.Spend(limit.ExpandedText, settingSize+len(field.Text))
+	}
+	for _, field := range root.Get("wireit").Fields() {
+		p.wireit[field.Key] = field.Value("command")
+	}
+	w.packages[manifest] = p
+	return p
+}
+
+// named returns those of names that a pattern matches. known says whether a plain name is among them.
+func (w *walker) named(pattern string, known bool, names []string) (matches []string) {
+	switch {
+	case isPattern(pattern) && w.spend(len(names)/matchesPerStep):
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !glob.Name(pattern, name) })
+	case known:
+		return []string{pattern}
+	}
+	return nil
+}
+
 func (w *walker) packageScript(from trail, runner, manifest, script string, args ...string) (found bool) {
-	pattern := strings.ReplaceAll(script, command.Unknown, "*")
+	pattern := command.Pattern(script)
 	if inner, ok := strings.CutPrefix(pattern, "/"); ok {
 		// pnpm takes a regular expression; what it starts with is near enough.
 		pattern = "*" + inner[strings.Count(inner[:min(1, len(inner))], "^"):strings.IndexAny(inner+"/", `/.*([\$`)] + "*"
 	}
-	from = from.then(runner + " " + pattern)
-	var root *surface.Item
-	for _, name := range []string{pattern, "pre" + pattern, "post" + pattern} {
-		entry, exists := w.mark(from, manifest, catalog.NpmScripts, "scripts/"+name)
-		if exists && root == nil {
-			root, _ = w.cache.Read(w.tree, catalog.NpmScripts, manifest, entry)
-		}
-		for _, field := range root.Value().Get("scripts").Fields() {
-			if !glob.Name(name, field.Key) {
-				continue
-			}
-			found = true
-			text := field.Text
-			if text == "wireit" {
-				w.mark(from, manifest, catalog.NpmScripts, "wireit/"+field.Key)
-				text = root.Node.Value("wireit", field.Key, "command")
-			}
-			// Only a script among the arguments can lead further, and a recursion must not grow them.
-			if at := slices.IndexFunc(args, isScriptName); at >= 0 && name == pattern {
-				text += " " + command.Quote(args[:at+1])
-			}
-			w.once(visit{catalog.NpmScripts, manifest, field.Key, text}, func() {
-				next := from
-				next.file = manifest
-				w.run(next, text, command.Start{Dir: absolute(files.Dir(manifest)), Vars: map[string][]string{"npm_execpath": {"npm"}}})
-			})
-		}
+	// Only a script among the arguments can lead further.
+	appended := ""
+	if at := slices.IndexFunc(args, isScriptName); at >= 0 {
+		appended = " " + command.Quote(args[:at+1])
 	}
-	return found
+	p := w.npmPackage(manifest)
+	scripts := func(stage string) []string { return w.named(stage+pattern, p.scripts[stage+pattern] != nil, p.names) }
+	w.once(from, visit{catalog.NpmScripts, manifest, pattern, appended}, runner+" "+pattern, func(from trail) {
+		from.file = manifest
+		for _, stage := range []string{"", "pre", "post"} {
+			w.mark(from, manifest, catalog.NpmScripts, "scripts/"+stage+pattern)
+			for _, name := range scripts(stage) {
+				for _, text := range p.scripts[name] {
+					if text == "wireit" {
+						w.mark(from, manifest, catalog.NpmScripts, "wireit/"+name)
+						text = p.wireit[name]
+					}
+					if stage == "" {
+						text += appended
+					}
+					w.runValue(from, text, command.Start{Dir: absolute(files.Dir(manifest)), Vars: npmVariables}, nil)
+				}
+			}
+		}
+	})
+	return len(scripts("")) > 0 || len(scripts("pre")) > 0 || len(scripts("post")) > 0
 }
 
-var (
-	wholeJSON = &surface.Surface{Format: tree.JSON, Default: surface.Controls}
-	wholeYAML = &surface.Surface{Format: tree.YAML, Default: surface.Controls}
-)
-
-// workspaceScript reaches a script in each package of a monorepo that a selector may pick.
-func (w *walker) workspaceScript(from trail, runner, dir string, selectors []string, script string) {
-	for _, folder := range w.folders(from, dir) {
-		for _, manifest := range w.workspaces(folder) {
-			root := w.read(catalog.NpmScripts, manifest)
-			if root != nil && slices.ContainsFunc(selectors, func(selector string) bool { return selects(selector, root.Value("name"), manifest) }) {
-				w.packageScript(from, runner, manifest, script)
-			}
-		}
-	}
-}
-
-// workspaces returns the manifests of the monorepo that a folder is in.
-func (w *walker) workspaces(folder string) []string {
-	var patterns []glob.Pattern
-	for at := folder; ; at = files.Dir(at) {
-		listed := slices.Concat(
-			w.read(wholeJSON, files.Join(at, "package.json")).Get("workspaces").Strings(),
-			w.read(wholeYAML, files.Join(at, "pnpm-workspace.yaml")).Get("packages").Strings(),
-			w.read(wholeJSON, files.Join(at, "lerna.json")).Get("packages").Strings(),
-		)
-		for _, entry := range listed {
-			for _, pattern := range withWildcards(path.Join(at, entry, "package.json")) {
-				patterns = append(patterns, strings.Split(files.Fold(pattern), "/"))
-			}
-		}
-		if len(listed) > 0 || at == "" {
-			break
-		}
-	}
-	var manifests []string
-	for _, found := range w.cache.Inventory(w.tree) {
-		if path.Base(found.Path) == "package.json" && (patterns == nil || glob.Any(patterns, strings.Split(files.Fold(found.Path), "/"))) {
-			manifests = append(manifests, found.Path)
-		}
-	}
-	return manifests
-}
-
-// selects reports whether a filter may pick a package. One that follows dependencies or history may pick any.
-func selects(selector, name, manifest string) bool {
-	if strings.ContainsAny(selector, "[!{"+command.Unknown) || strings.Contains(selector, "...") {
-		return true
-	}
-	selector, folder := strings.Trim(strings.TrimPrefix(selector, "."), "/"), files.Dir(manifest)
-	return glob.Name(selector, name) || glob.Name(selector, path.Base(name)) || glob.Name(selector, folder) ||
-		glob.Name("*/"+selector, folder) || strings.HasPrefix(folder, selector+"/")
-}
+var npmVariables = map[string][]string{"npm_execpath": {"npm"}}

@@ -8,6 +8,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // absolute returns a folder or file of the repository as a script would spell it.
@@ -18,10 +19,13 @@ var systemFolders = strings.Fields("/usr/bin /usr/local /usr/lib /usr/share /usr
 
 // candidates returns the paths in the repository that a name may mean, seen from dir. They may have wildcards.
 func (w *walker) candidates(from trail, dir, name string) []string {
-	if name == "" || len(name) > 1024 || strings.Contains(name, "://") || strings.ContainsAny(name, "\n\x03") {
+	if name == "" || !w.spend(1+len(name)/matchesPerStep) || strings.Contains(name, "://") || strings.ContainsAny(name, "\n\x03"+command.Stream) {
 		return nil
 	}
 	name = command.Absolute(dir, strings.ReplaceAll(name, `\`, "/"))
+	if start, _, merged := strings.Cut(name, command.Several); merged && strings.HasPrefix(command.Top, start) {
+		name = command.Top + "/" + name[len(start):]
+	}
 	if rest, ok := strings.CutPrefix(name, command.Unknown); ok {
 		return w.guess(from, dir, rest)
 	}
@@ -41,7 +45,7 @@ func (w *walker) candidates(from trail, dir, name string) []string {
 	}
 	// The checkout may be mounted anywhere, as in /workspace/ci/run.sh.
 	for rest, more := name[1:], true; more; _, rest, more = strings.Cut(rest, "/") {
-		if rest != "" && w.tree.Resolve(rest).Entry.IsFile() {
+		if rest != "" && w.spend(len(rest)/matchesPerStep) && w.tree.Resolve(rest).Entry.IsFile() {
 			return []string{rest}
 		}
 	}
@@ -75,44 +79,77 @@ func (w *walker) guess(from trail, dir, rest string) []string {
 
 // withWildcards makes wildcards of the unknown parts of a path. A path of nothing else means no file in particular.
 func withWildcards(name string) []string {
-	const maxDeepWildcards = 2
-	name = strings.NewReplacer(command.Unknown+command.Unknown, "*", command.Unknown, "*", "?", "*").Replace(name)
-	if strings.Trim(files.Fold(name), "*/.") == "" || strings.Count(name, "**") > maxDeepWildcards {
+	if !strings.ContainsAny(name, "*?"+command.Unknown+command.Several) && strings.Trim(name, "/. ") != "" {
+		return []string{name}
+	}
+	name = unknownParts.Replace(name)
+	if strings.Trim(files.Fold(name), "*/.") == "" {
 		return nil
 	}
-	return []string{name}
+	// Matching takes time in the power of the deep wildcards, so the second stands for all up to the last.
+	if parts := strings.Split(name, "**"); len(parts) > 3 {
+		name = parts[0] + "**" + parts[1] + "**" + parts[len(parts)-1]
+	}
+	first, last := strings.Index(name, command.Several), strings.LastIndex(name, command.Several)
+	if first == last {
+		return []string{command.Pattern(name)}
+	}
+	return []string{name[:first] + "*" + name[last+1:], name[:first] + "*/**/*" + name[last+1:]}
 }
+
+var unknownParts = strings.NewReplacer(command.Unknown+command.Unknown, "*", command.Unknown, "*", "?", "*")
 
 func isPattern(name string) bool { return strings.Contains(name, "*") }
 
-// matching returns the files that a pattern matches. It does not search for one that may start anywhere.
+// matching returns the files that a name matches, if it is a pattern.
 func (w *walker) matching(pattern string) []string {
-	if strings.HasPrefix(pattern, "**") {
-		return nil
+	found, known := w.matches[pattern]
+	if known || !isPattern(pattern) {
+		return found
 	}
-	var found []string
-	var descend func(folder string, entry files.Entry, rest []string)
-	descend = func(folder string, entry files.Entry, rest []string) {
+	var descend func(folder string, entry files.Entry, rest glob.Pattern)
+	descend = func(folder string, entry files.Entry, rest glob.Pattern) {
 		switch {
 		case len(rest) == 0 && entry.Mode != files.Folder:
 			found = append(found, folder)
 		case len(rest) == 0 || entry.Mode != files.Folder:
 		case rest[0] == "**":
-			w.tree.Walk("", entry.ID, func(below string, _ files.Entry) {
-				if w.step() && glob.Pattern(rest).Match(strings.Split(files.Fold(below), "/")) {
-					found = append(found, files.Join(folder, below))
+			below := w.filesUnder(entry.ID)
+			w.spend(len(below) / matchesPerStep)
+			for _, file := range below {
+				if glob.Name(rest[len(rest)-1], path.Base(file.folded)) && rest.Match(strings.Split(file.folded, "/")) {
+					found = append(found, files.Join(folder, file.path))
 				}
-			})
+			}
 		default:
-			for _, kid := range w.tree.List(entry.ID) {
-				if glob.Name(rest[0], files.Fold(kid.Name)) && w.step() {
+			kids := w.tree.List(entry.ID)
+			w.spend(len(kids) / matchesPerStep)
+			for _, kid := range kids {
+				if glob.Name(rest[0], files.Fold(kid.Name)) && w.spend(1) {
 					descend(files.Join(folder, kid.Name), kid, rest[1:])
 				}
 			}
 		}
 	}
 	descend("", files.Entry{Mode: files.Folder, ID: w.tree.Root}, strings.Split(files.Fold(pattern), "/"))
+	w.matches[pattern] = found
 	return found
+}
+
+type listedFile struct{ path, folded string }
+
+// filesUnder lists a folder, by its id, at every depth.
+func (w *walker) filesUnder(id string) []listedFile {
+	below, known := w.listings[id]
+	if !known {
+		w.tree.Walk("", id, func(path string, _ files.Entry) {
+			if w.spend(1) && w.tree.Spend(limit.ExpandedText, len(path)+matchesPerStep) {
+				below = append(below, listedFile{path, files.Fold(path)})
+			}
+		})
+		w.listings[id] = below
+	}
+	return below
 }
 
 // folders returns the folders of the repository that a working folder may be.
@@ -126,7 +163,9 @@ func (w *walker) folders(from trail, dir string) []string {
 			folders = append(folders, folder)
 			continue
 		}
-		for _, file := range w.matching(folder + "/*") {
+		matches := w.matching(folder + "/*")
+		w.spend(len(matches) / matchesPerStep)
+		for _, file := range matches {
 			folders = append(folders, files.Dir(file))
 		}
 	}
@@ -140,7 +179,7 @@ func (w *walker) folders(from trail, dir string) []string {
 // manifestFolder returns the nearest folder, from folder upwards, that has one of the names.
 func (w *walker) manifestFolder(folder string, names ...string) string {
 	for at := folder; ; at = files.Dir(at) {
-		if slices.ContainsFunc(names, func(name string) bool { return w.tree.Has(files.Join(at, name)) }) {
+		if !w.spend(1+len(at)/matchesPerStep) || slices.ContainsFunc(names, func(name string) bool { return w.tree.Has(files.Join(at, name)) }) {
 			return at
 		}
 		if at == "" {

@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -10,12 +11,10 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
-
-// MaxSurface is the size limit of a surface.
-const MaxSurface = 2 << 20
 
 // Read returns what matters of a file to a surface. seenAs is the path under which the tool
 // opens it. An error completes the sentence "the file ...".
@@ -59,7 +58,7 @@ func (c *Cache) Prepare(t *files.Tree, located []Located) {
 		if len(unread) == 0 || !file.Entry.IsFile() || isTemplate(file.Path) {
 			continue
 		}
-		data, err := t.Read(file.Path, file.Entry, MaxSurface)
+		data, err := t.Read(file.Path, file.Entry, int64(limit.SurfaceSize.Max))
 		if room -= len(data) * len(unread); room < 0 {
 			break
 		}
@@ -97,12 +96,15 @@ type parse struct {
 
 // parse remembers its last result, since the surfaces of one file are read one after another.
 func (c *Cache) parse(t *files.Tree, s *surface.Surface, seenAs string, entry files.Entry) *parse {
-	p := &parse{format: s.Format, name: catalog.BaseName(seenAs), id: entry.ID, limit: cmp.Or(s.Limit, MaxSurface)}
+	p := &parse{format: s.Format, name: catalog.BaseName(seenAs), id: entry.ID, limit: cmp.Or(s.Limit, int64(limit.SurfaceSize.Max))}
 	if last := c.lastParse.Load(); last != nil && last.format == p.format && last.name == p.name && last.id == p.id && last.limit == p.limit {
 		return last
 	}
 	data, err := t.Read(seenAs, entry, p.limit)
-	if err != nil {
+	if errors.Is(err, files.ErrTooLarge) && s.Limit == 0 {
+		p.err = tree.Past(limit.SurfaceSize)
+		return p
+	} else if err != nil {
 		p.err = files.Unreadable(err, p.limit)
 		return p
 	}
@@ -112,17 +114,19 @@ func (c *Cache) parse(t *files.Tree, s *surface.Surface, seenAs string, entry fi
 	return p
 }
 
-// text returns a file's text, or "" if it cannot be read as such.
-func (c *Cache) text(t *files.Tree, path string, entry files.Entry) string {
+// text returns what a shell would read of a program: all of a script, and of a binary what comes before its data.
+func (c *Cache) text(t *files.Tree, path string, entry files.Entry) (string, error) {
 	if text, ok := c.texts.get(entry.ID); ok {
-		return text
+		return text, nil
 	}
-	data, err := t.Read(path, entry, MaxSurface)
-	if err != nil {
-		return ""
+	data, err := t.Read(path, entry, int64(limit.FollowedScript.Max))
+	if errors.Is(err, files.ErrTooLarge) {
+		return "", tree.Past(limit.FollowedScript)
+	} else if err != nil {
+		return "", err
 	}
-	text, _ := tree.Decode(data)
-	text = strings.ReplaceAll(text, "\r", "\n")
+	text, _, _ := strings.Cut(tree.Text(data), "\x00")
+	text = strings.ReplaceAll(strings.Clone(text), "\r", "\n")
 	c.texts.put(entry.ID, text, len(text)/4)
-	return text
+	return text, nil
 }

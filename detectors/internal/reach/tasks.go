@@ -10,6 +10,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -27,7 +28,7 @@ var (
 	composer = taskRunner{surface: catalog.ComposerScripts, files: "composer.json", dirFlags: "-d --working-dir"}
 	mise     = taskRunner{surface: catalog.MiseTasks, files: "mise.toml .mise.toml .config/mise.toml", dirFlags: "-C --cd", fallback: "default"}
 
-	// taskRunners is keyed like wrappers.
+	// taskRunners is keyed by the name of a call.
 	taskRunners = map[string]taskRunner{
 		"just": {surface: catalog.Justfile, files: "justfile .justfile mod.just", fileFlags: "-f --justfile", dirFlags: "-d --working-directory"},
 		"task": {
@@ -39,18 +40,18 @@ var (
 	}
 )
 
-func (w *walker) runTasks(from trail, name string, runner taskRunner, c command.Call) {
-	a := allFlags(c.Words, runner.fileFlags+" "+runner.dirFlags)
-	targets := slices.DeleteFunc(a.operands, isAssignment)
+func (w *walker) runTasks(from trail, runner taskRunner, c *command.Call) {
+	a := command.AllFlags(c.Args, runner.fileFlags+" "+runner.dirFlags)
+	targets := slices.DeleteFunc(a.Operands, command.IsAssignment)
 	if len(targets) == 0 {
 		targets = []string{""}
 	}
 	var taskFiles []string
-	for _, named := range a.values(runner.fileFlags) {
+	for _, named := range a.Values(runner.fileFlags) {
 		taskFiles = append(taskFiles, w.candidates(from, c.Dir, named)...)
 	}
 	if taskFiles == nil {
-		for _, folder := range w.folders(from, a.dir(c.Dir, runner.dirFlags)) {
+		for _, folder := range w.folders(from, a.Dir(c.Dir, runner.dirFlags)) {
 			taskFiles = append(taskFiles, runner.filesIn(w.manifestFolder(folder, strings.Fields(runner.files)...))...)
 		}
 	}
@@ -58,8 +59,8 @@ func (w *walker) runTasks(from trail, name string, runner taskRunner, c command.
 		for i, target := range targets {
 			// Later words may be targets, but an unknown one is more likely an argument.
 			if i == 0 || target != command.Unknown {
-				t := task{runner, strings.Fields(name)[0], file, absolute(files.Dir(file))}
-				w.runTask(from, t, strings.ReplaceAll(target, command.Unknown, "*"))
+				t := task{runner, strings.Fields(c.Name)[0], file, absolute(files.Dir(file))}
+				w.runTask(from, t, command.Pattern(target))
 			}
 		}
 	}
@@ -79,26 +80,80 @@ type task struct {
 	program, file, dir string
 }
 
+// A taskFile is a file of targets, indexed.
+type taskFile struct {
+	root *tree.Node
+	// targets is by name and by alias. names is in file order, and wild has those with wildcards.
+	targets     map[string][]*tree.Node
+	names, wild []string
+	variables   map[string]*tree.Node
+}
+
+func (w *walker) taskFile(t task) *taskFile {
+	key := visit{surface: t.surface, path: t.file}
+	f := w.taskFiles[key]
+	if f != nil {
+		return f
+	}
+	f = &taskFile{root: w.retain(w.read(t.surface, t.file).Value()), targets: map[string][]*tree.Node{}, variables: map[string]*tree.Node{}}
+	for _, definition := range f.root.Get("targets").Fields() {
+		for _, name := range append(definition.Get("aliases").Strings(), definition.Key) {
+			if f.targets[name] == nil {
+				if f.names = append(f.names, name); isPattern(name) {
+					f.wild = append(f.wild, name)
+				}
+			}
+			f.targets[name] = append(f.targets[name], definition)
+		}
+	}
+	for _, variable := range f.root.Get("variables").Fields() {
+		f.variables[variable.Key] = variable
+	}
+	w.taskFiles[key] = f
+	return f
+}
+
+// retain counts a parsed file that the walk keeps until it ends.
+func (w *walker) retain(root *tree.Node) *tree.Node {
+	size := 0
+	root.Walk(func(n *tree.Node) { size += settingSize + len(n.Text) })
+	w.tree.Spend(limit.ExpandedText, size)
+	return root
+}
+
 // runTask reaches a target, or the default one if target is "", with all that it needs.
 func (w *walker) runTask(from trail, t task, target string) {
-	w.once(visit{t.surface, t.file, target, t.dir}, func() {
-		here := from.then(strings.TrimSpace(t.program + " " + target))
-		here.file = t.file
-		root := w.read(t.surface, t.file)
+	from, isNew := w.enter(from, visit{t.surface, t.file, "targets/" + target, t.dir}, "")
+	if !isNew {
+		return
+	}
+	w.queue = append(w.queue, func() {
+		here := from
+		here.node, here.file = w.add(from.node, strings.TrimSpace(t.program+" "+target)), t.file
+		f := w.taskFile(t)
 		if target == "" {
 			w.mark(here, t.file, t.surface, "default")
-			target = cmp.Or(root.Value("default"), t.fallback)
+			target = cmp.Or(f.root.Value("default"), t.fallback)
 		}
-		w.mark(here, t.file, t.surface, "setup")
 		w.mark(here, t.file, t.surface, "targets/"+target)
-		w.runDefinition(here, t, root, root.Get("setup"))
-		for _, definition := range root.Get("targets").Fields() {
-			if glob.Name(target, definition.Key) || glob.Name(definition.Key, target) || slices.Contains(definition.Get("aliases").Strings(), target) {
-				w.mark(here, t.file, t.surface, "targets/"+definition.Key)
-				w.runDefinition(here, t, root, definition)
+		if next, isNew := w.enter(here, visit{t.surface, t.file, "setup", t.dir}, ""); isNew {
+			w.mark(next, t.file, t.surface, "setup")
+			w.runDefinition(next, t, f.root.Get("setup"))
+		}
+		names := w.named(target, true, f.names)
+		w.spend(len(f.wild) / matchesPerStep)
+		for _, name := range f.wild {
+			if glob.Name(name, target) {
+				names = append(names, name)
 			}
 		}
-		for _, include := range root.Get("setup", "include").Strings() {
+		for _, name := range names {
+			for _, definition := range f.targets[name] {
+				w.mark(here, t.file, t.surface, "targets/"+definition.Key)
+				w.runDefinition(here, t, definition)
+			}
+		}
+		for _, include := range f.root.Get("setup", "include").Strings() {
 			w.runIncluded(from, t, include, target)
 		}
 	})
@@ -124,11 +179,11 @@ func (w *walker) runIncluded(from trail, t task, include, target string) {
 	}
 }
 
-func (w *walker) runDefinition(from trail, t task, root, definition *tree.Node) {
-	if definition == nil {
+func (w *walker) runDefinition(from trail, t task, definition *tree.Node) {
+	if definition == nil || !w.spend(1) {
 		return
 	}
-	start := command.Start{Dir: t.dir, Vars: w.taskVariables(from, t, root, strings.Join(definition.Strings(), "\n"))}
+	start := command.Start{Dir: t.dir, Vars: w.taskVariables(from, t, strings.Join(definition.Strings(), "\n"))}
 	var needs, script []string
 	definition.Walk(func(n *tree.Node) {
 		switch {
@@ -137,7 +192,7 @@ func (w *walker) runDefinition(from trail, t task, root, definition *tree.Node) 
 		case n.Key == "task":
 			needs = append(needs, n.Text)
 		case n.Key == "dir" && n.Kind == tree.String:
-			if dirs := command.Expand(n.Text, start); len(dirs) > 0 {
+			if dirs := w.expand(n.Text, start); len(dirs) > 0 {
 				start.Dir = command.Absolute(t.dir, dirs[0])
 			}
 		case clue.Among(n.Key, "run cmd sh defer status preconditions"):
@@ -162,23 +217,20 @@ func (w *walker) runDefinition(from trail, t task, root, definition *tree.Node) 
 	// Each line has a shell of its own, unless the whole is one script.
 	if !strings.HasPrefix(strings.Join(script, ""), "#!") && !strings.Contains(strings.Join(script, "\n"), "\\\n") {
 		for _, line := range script {
-			w.run(from, line, start)
+			w.runValue(from, line, start, nil)
 		}
 		return
 	}
-	w.run(from, strings.Join(script, "\n"), start)
+	w.runValue(from, strings.Join(script, "\n"), start, nil)
 }
 
 // taskVariables reaches the variables that text mentions, and those that they mention, and returns their values.
-func (w *walker) taskVariables(from trail, t task, root *tree.Node, text string) map[string][]string {
+func (w *walker) taskVariables(from trail, t task, text string) map[string][]string {
 	values := map[string][]string{"ROOT_DIR": {t.dir}, "TASKFILE_DIR": {absolute(files.Dir(t.file))}, "justfile_directory": {t.dir}}
-	definitions := map[string]*tree.Node{}
-	for _, variable := range root.Get("variables").Fields() {
-		definitions[variable.Key] = variable
-	}
-	for pending := []string{text}; len(pending) > 0; pending = pending[1:] {
+	definitions, met := w.taskFile(t).variables, map[string]bool{}
+	for pending := []string{text}; len(pending) > 0 && w.spend(1+len(pending[0])/bytesPerStep); pending = pending[1:] {
 		for name := range strings.FieldsFuncSeq(pending[0], func(r rune) bool { return strings.ContainsRune(" \t\n{}().,+/\"'$|=", r) }) {
-			if definitions[name] == nil {
+			if definitions[name] == nil || met[name] {
 				continue
 			}
 			w.mark(from, t.file, t.surface, "variables/"+name)
@@ -186,7 +238,7 @@ func (w *walker) taskVariables(from trail, t task, root *tree.Node, text string)
 				_, _, value, _ := tree.Assignment(assignment)
 				values[name], pending = append(values[name], value), append(pending, value)
 			}
-			delete(definitions, name)
+			met[name] = true
 		}
 	}
 	return values

@@ -2,8 +2,6 @@ package reach
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
@@ -13,42 +11,49 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// A trail is how the walk came to where it is.
+// A trail is where the walk is.
 type trail struct {
-	origin surface.Rule
-	via    []string
+	*node
 	// file is the one being followed.
 	file string
-	// interpreted is set while following the arguments of a program.
-	interpreted bool
 	// mounts are the folders, besides the top, at which the repository is checked out.
 	mounts []string
+	// scripts has the scripts that started one another to get here.
+	scripts *stack
 }
 
-// then returns the trail one step further on.
-func (t trail) then(step string) trail {
-	t.via = append(slices.Clip(t.via), step)
-	return t
+// A stack is a list that shares its tail.
+type stack struct {
+	top   string
+	below *stack
 }
 
 // A walker builds the Graph of one tree.
 type walker struct {
 	*Graph
-	cache *Cache
-	tree  *files.Tree
+	cache     *Cache
+	tree      *files.Tree
+	inventory []Located
 	// queue makes the walk breadth first.
 	queue    []func()
-	followed map[visit]bool
-	recorded map[visit]bool
-	reached  map[string]bool
-	// outputs has what each of make's $(shell) commands prints.
-	outputs   map[visit]string
-	libraries map[string]*command.Library // by path
-	// argumentSets counts how often each script has been started.
-	argumentSets   map[string]int
-	steps, nesting int
+	nodes    map[visit]*node
+	readings map[visit]located
+	// settings has the values of variables that each script has been followed with, and starts how often.
+	settings map[setting]bool
+	starts   map[string]int
+	nesting  int
 	// behindLinks counts the paths seen through links, which multiply where links lead to each other.
 	behindLinks int
+
+	// What has been worked out of files and folders, so that each is read once.
+	matches    map[string][]string
+	listings   map[string][]listedFile
+	libraries  map[string]*command.Library
+	packages   map[string]*npmPackage
+	workspaces map[string]*workspace
+	taskFiles  map[visit]*taskFile
+	makers     map[string]*maker
+	outputs    map[visit]string
 }
 
 // A visit is a file, or a part of one, in the circumstances that decide where it leads.
@@ -62,29 +67,32 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 	if graph, ok := c.graphs.get(t.Root); ok {
 		return graph
 	}
-	w := walker{
-		Graph: &Graph{uses: map[string][]Use{}}, cache: c, tree: t,
-		followed: map[visit]bool{}, recorded: map[visit]bool{}, reached: map[string]bool{}, argumentSets: map[string]int{},
-		libraries: map[string]*command.Library{}, outputs: map[visit]string{},
+	w := &walker{
+		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}}, cache: c, tree: t,
+		nodes: map[visit]*node{}, readings: map[visit]located{}, settings: map[setting]bool{}, starts: map[string]int{},
+		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
+		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
-	inventory := c.Inventory(t)
-	c.Prepare(t, leadingFurther(inventory))
-	for _, found := range inventory {
+	w.inventory = c.Inventory(t)
+	c.Prepare(t, leadingFurther(w.inventory))
+	for _, found := range w.inventory {
 		if found.Entry.Mode == files.Symlink {
-			w.throughLink(found.Path, 0)
+			w.throughLink(found.Path, nil)
 			continue
 		}
 		for _, s := range found.Surfaces {
-			if s.Beside == "" || t.Has(files.Join(files.Dir(found.Path), s.Beside)) {
-				w.followSurface(trail{origin: s.Rule, via: []string{found.Path}, file: found.Path}, s, found.Entry)
+			if LeadsFurther(s, found.Path) && (s.Beside == "" || t.Has(files.Join(files.Dir(found.Path), s.Beside))) {
+				w.followSurface(w.root(s, found.Path), s, found.Entry)
 			}
 		}
 	}
 	for ; len(w.queue) > 0 && t.Err() == nil; w.queue = w.queue[1:] {
-		w.queue[0]()
+		next := w.queue[0]
+		w.queue[0] = nil
+		next()
 	}
 	if t.Err() == nil {
-		c.graphs.put(t.Root, w.Graph, 32*(len(w.recorded)+64))
+		c.graphs.put(t.Root, w.Graph, 32*(w.size+64))
 	}
 	return w.Graph
 }
@@ -104,11 +112,11 @@ func leadingFurther(inventory []Located) []Located {
 }
 
 // throughLink treats what lies behind a symlink as the surfaces that it appears to be.
-func (w *walker) throughLink(link string, depth int) {
-	const maxLinksInPath = 4
+// passed has the links on the way, each of which is followed once.
+func (w *walker) throughLink(link string, passed []string) {
 	load := func(path string) {
 		for _, s := range catalog.Match(path) {
-			w.load(trail{origin: s.Rule, via: []string{link}, file: link}, path, s)
+			w.load(w.root(s, link), path, s)
 		}
 	}
 	place := w.tree.Resolve(link)
@@ -116,66 +124,100 @@ func (w *walker) throughLink(link string, depth int) {
 		load(link)
 		return
 	}
+	own := files.Join(w.tree.Resolve(files.Dir(link)).Path, catalog.BaseName(link))
+	if slices.Contains(passed, own) {
+		return
+	}
 	w.tree.Walk(link, place.Entry.ID, func(path string, entry files.Entry) {
-		w.behindLinks++
-		w.tree.Allows(limit.LinkedPaths, w.behindLinks)
-		if entry.Mode == files.Symlink && depth < maxLinksInPath && catalog.IsToolFolder(path) {
-			w.throughLink(path, depth+1)
+		if w.behindLinks++; !w.tree.Allows(limit.LinkedPaths, w.behindLinks) {
+			return
+		}
+		if entry.Mode == files.Symlink && catalog.IsToolFolder(path) {
+			w.throughLink(path, append(slices.Clip(passed), own))
 		} else {
 			load(path)
 		}
 	})
 }
 
-// mark records that a tool opens path as a surface, or a part of it, and returns the file if there is one.
-func (w *walker) mark(from trail, path string, as *surface.Surface, part string) (files.Entry, bool) {
-	place := w.tree.Resolve(path)
-	paths := place.Links
-	if !place.Outside {
-		paths = append(paths, place.Path)
-	}
-	for _, passed := range paths {
-		folded := files.Fold(passed)
-		if key := (visit{as, folded, part, strconv.FormatBool(from.interpreted)}); !w.recorded[key] {
-			w.recorded[key] = true
-			w.uses[folded] = append(w.uses[folded], Use{as, path, part, from.origin, from.then(place.Path).via, from.interpreted})
+// root returns the trail from a file that a tool acts on by itself.
+func (w *walker) root(s *surface.Surface, file string) trail {
+	n := w.add(nil, file)
+	n.origin = &Origin{s.Rule, file}
+	return trail{node: n, file: file}
+}
+
+// add makes a node.
+func (w *walker) add(from *node, label string) *node {
+	w.size++
+	w.tree.Spend(limit.GraphNodes, 1)
+	n := &node{label: label, order: w.size}
+	if from != nil {
+		n.from, n.origin, n.previous = []*node{from}, from.origin, from.previous
+		if from.label != "" {
+			n.previous = from
 		}
 	}
-	if place.Entry.IsFile() {
-		w.reached[place.Path] = true
-		w.tree.Allows(limit.ReachedFiles, len(w.reached))
-	}
-	return place.Entry, place.Entry.IsFile()
+	return n
 }
 
-// markAll is mark for every file that a pattern matches, now or after any change.
-func (w *walker) markAll(from trail, pattern string, as *surface.Surface, part string) {
-	if key := (visit{as, pattern, part, "pattern"}); !w.recorded[key] {
-		w.recorded[key] = true
-		w.patterns = append(w.patterns, patternUse{strings.Split(files.Fold(pattern), "/"), Use{Surface: as, Part: part, Origin: from.origin, Via: from.via}})
+// link adds an edge to a node, which it makes if there is none.
+func (w *walker) link(from, to *node) *node {
+	if to == nil {
+		return w.add(from, "")
+	}
+	if to.from[len(to.from)-1] != from && w.spend(1) {
+		to.from = append(to.from, from)
+	}
+	return to
+}
+
+// enter adds an edge to the node of a visit, and returns the trail from there and whether it is new.
+func (w *walker) enter(from trail, v visit, label string) (_ trail, isNew bool) {
+	if known := w.nodes[v]; known != nil {
+		from.node = w.link(from.node, known)
+		return from, false
+	}
+	w.tree.Spend(limit.ExpandedText, len(v.part)+len(v.context))
+	from.node = w.add(from.node, label)
+	w.nodes[v] = from.node
+	return from, w.spend(1)
+}
+
+// once is enter that queues what follows from a new node.
+func (w *walker) once(from trail, v visit, label string, follow func(trail)) {
+	if next, isNew := w.enter(from, v, label); isNew {
+		w.queue = append(w.queue, func() { follow(next) })
 	}
 }
 
-// once queues a step unless the same visit has been queued before.
-func (w *walker) once(v visit, step func()) {
-	if !w.followed[v] && w.step() {
-		w.followed[v] = true
-		w.queue = append(w.queue, step)
-	}
-}
-
-// step counts one piece of work, and reports whether the walk may go on.
-func (w *walker) step() bool {
-	w.steps++
-	return w.tree.Allows(limit.Steps, w.steps)
-}
+// spend counts work, and reports whether the walk may go on.
+func (w *walker) spend(steps int) bool { return w.tree.Spend(limit.Steps, steps) }
 
 // read returns a file's values as a surface has them, or nil if it is absent or does not parse.
-func (w *walker) read(s *surface.Surface, file string) *tree.Node {
+func (w *walker) read(s *surface.Surface, file string) *surface.Item {
 	entry := w.tree.Resolve(file).Entry
 	if !entry.IsFile() {
 		return nil
 	}
-	root, _ := w.cache.Read(w.tree, s, file, entry)
-	return root.Value()
+	return w.readEntry(s, file, entry)
+}
+
+// readEntry takes a file that does not parse to lead nowhere, as it does for its tool. One past a limit may lead anywhere.
+func (w *walker) readEntry(s *surface.Surface, file string, entry files.Entry) *surface.Item {
+	root, err := w.cache.Read(w.tree, s, file, entry)
+	w.noteUnfollowed(file, entry, err)
+	return root
+}
+
+func (w *walker) text(file string, entry files.Entry) string {
+	text, err := w.cache.text(w.tree, file, entry)
+	w.noteUnfollowed(file, entry, err)
+	return text
+}
+
+func (w *walker) noteUnfollowed(file string, entry files.Entry, err error) {
+	if key := (visit{path: file, part: "unfollowed"}); tree.IsLimit(err) && w.nodes[key] == nil {
+		w.nodes[key], w.Unfollowed = &node{}, append(w.Unfollowed, Unfollowed{file, entry, err})
+	}
 }

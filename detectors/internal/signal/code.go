@@ -64,7 +64,7 @@ func inSyntax(syntax *tree.Syntax) func(*finder, string) {
 // A reader follows values through a program by the names of its variables, without regard to scope.
 type reader struct {
 	*finder
-	program
+	views
 	variables map[string]value
 	// saved holds the files that fetched or decoded content went to, by how the program spells them.
 	saved   []value
@@ -76,9 +76,9 @@ type reader struct {
 
 func (f *finder) code(text string, syntax *tree.Syntax) {
 	r := &reader{finder: f, variables: map[string]value{}, isSaved: map[string]bool{}}
-	r.program = newProgram(text, syntax)
+	r.views = newViews(text, syntax)
 	f.meter.Allow(text)
-	all := func(search clue.Search) iter.Seq[[]int] { return f.meter.All(search, r.program.code) }
+	all := func(search clue.Search) iter.Seq[[]int] { return f.meter.All(search, r.views.code) }
 	kinds := []struct {
 		matches iter.Seq[[]int]
 		read    func(match []int)
@@ -125,7 +125,7 @@ func (r *reader) backticks(syntax *tree.Syntax) iter.Seq[[]int] {
 
 // arguments returns the extent of a call from its name on.
 func (r *reader) arguments(match []int) span {
-	name := r.program.code[match[0]:match[1]]
+	name := r.views.code[match[0]:match[1]]
 	if open := strings.LastIndexByte(name, '('); open >= 0 && !strings.Contains(name[open:], ")") {
 		return span{match[0], r.endOfExpression(match[0]+open, true)}
 	}
@@ -162,22 +162,22 @@ func (r *reader) strings(s span) []string {
 
 func (r *reader) assigns(match []int) {
 	s := span{match[1] - 1, r.endOfExpression(match[1]-1, false)}
-	name := r.program.code[match[2]:match[3]]
+	name := r.views.code[match[2]:match[3]]
 	// What a function does is not its value, and neither is a whole configuration.
-	if code := r.program.code[s.start:s.end]; strings.Contains(code, "=> {") || strings.Contains(code, "function") {
+	if code := r.views.code[s.start:s.end]; strings.Contains(code, "=> {") || strings.Contains(code, "function") {
 		delete(r.variables, name)
 		return
 	}
 	v := r.valueOf(s)
-	if v.taint&downloaded != 0 {
-		v.taint = downloaded
+	if v.Taint&downloaded != 0 {
+		v.Taint = downloaded
 	}
-	r.set(name, v.plus(value{text: strings.Join(r.strings(s), " ")}))
+	r.set(name, r.plus(v, value{text: strings.Join(r.strings(s), " ")}))
 }
 
 // set keeps no variable of which nothing is known.
 func (r *reader) set(name string, v value) {
-	if v.text == "" && v.taint == 0 {
+	if v.text == "" && v.Taint == 0 {
 		delete(r.variables, name)
 	} else {
 		r.variables[name] = v
@@ -185,7 +185,7 @@ func (r *reader) set(name string, v value) {
 }
 
 func (r *reader) binds(match []int) {
-	r.set(r.program.code[match[2]:match[3]], value{}.tainted(r.valueOf(span{r.startOfStatement(match[0]), match[0] + 1})))
+	r.set(r.views.code[match[2]:match[3]], value{}.tainted(r.valueOf(span{r.startOfStatement(match[0]), match[0] + 1})))
 }
 
 func (r *reader) connects(match []int) {
@@ -195,22 +195,22 @@ func (r *reader) connects(match []int) {
 	s := r.arguments(match)
 	// The callbacks of a request are not sent with it.
 	sent := s
-	if callback := strings.Index(r.program.code[s.start:s.end], ") => "); callback >= 0 {
+	if callback := strings.Index(r.views.code[s.start:s.end], ") => "); callback >= 0 {
 		sent.end = s.start + callback
 	}
-	if r.valueOf(sent).taint&(credential|environment) != 0 && !slices.ContainsFunc(r.strings(sent), loopback().MatchString) {
+	if r.valueOf(sent).Taint&(credential|environment) != 0 && !slices.ContainsFunc(r.strings(sent), loopback().MatchString) {
 		r.report(Leaks, r.quote(s))
 	}
-	if fetchName().MatchString(r.program.code[match[0]:match[1]]) {
+	if fetchName().MatchString(r.views.code[match[0]:match[1]]) {
 		r.fetching = s
 	}
 	if paths := outputPath().FindStringSubmatch(r.quote(s)); paths != nil {
-		r.save(strings.Join(paths[1:], ""), value{taint: downloaded, origin: r.quote(s)})
+		r.save(strings.Join(paths[1:], ""), from(downloaded, r.quote(s)))
 	}
 }
 
 func (r *reader) save(file string, content value) {
-	if file = strings.Trim(file, `"' `); file != "" && content.taint&(downloaded|decoded) != 0 && !r.isSaved[file] {
+	if file = strings.Trim(file, `"' `); file != "" && content.Taint&(downloaded|decoded) != 0 && !r.isSaved[file] {
 		content.text, r.isSaved[file] = file, true
 		r.saved = append(r.saved, content)
 	}
@@ -241,12 +241,12 @@ func (r *reader) evaluates(match []int) {
 	}
 	v := r.valueOf(s)
 	// In a chain of promises the download comes first, and in a callback it encloses the call.
-	if whole := (span{r.startOfStatement(match[1] - 1), s.end}); strings.Contains(r.program.code[whole.start:whole.end], ".then(") {
+	if whole := (span{r.startOfStatement(match[1] - 1), s.end}); strings.Contains(r.views.code[whole.start:whole.end], ".then(") {
 		s, v = whole, r.valueOf(whole)
 	} else if s.start > r.fetching.start && s.start < r.fetching.end {
-		v = v.tainted(value{taint: downloaded, origin: r.quote(r.fetching)})
+		v = v.tainted(from(downloaded, r.quote(r.fetching)))
 	}
-	r.run(r.withSaved(v, s), r.quote(s))
+	r.run(r.withSaved(v, s).Flow, r.quote(s))
 }
 
 func (r *reader) starts(match []int) {
@@ -257,8 +257,8 @@ func (r *reader) starts(match []int) {
 	if len(words) == 0 && v.text == "" || slices.ContainsFunc(words, func(word string) bool { return word == "-c" || word == "-e" }) {
 		run = v
 	}
-	if run = r.withSaved(run, s); !evaluateName().MatchString(r.program.code[max(0, match[0]-1):match[1]]) && !unpacks().MatchString(r.quote(s)) {
-		r.run(run, r.quote(s))
+	if run = r.withSaved(run, s); !evaluateName().MatchString(r.views.code[max(0, match[0]-1):match[1]]) && !unpacks().MatchString(r.quote(s)) {
+		r.run(run.Flow, r.quote(s))
 	}
 	if command := cmakeCommand().FindStringSubmatch(r.quote(s)); command != nil {
 		r.nested(strings.ReplaceAll(clue.Squeeze(command[1]), " COMMAND ", " | "), (*finder).shell)
@@ -282,13 +282,13 @@ func (r *reader) writes(match []int) {
 	if s.end < match[1] {
 		s.end = match[1]
 	}
-	statement, name := r.quote(s), r.program.code[match[0]:match[1]]
+	statement, name := r.quote(s), r.views.code[match[0]:match[1]]
 	if strings.HasPrefix(name, "open") && !writeMode().MatchString(statement) {
 		return
 	}
 	// The file is what the method is called on, or the first argument; for a copy, the last.
 	target := span{s.start, s.end}
-	if comma := strings.IndexByte(r.program.code[match[0]:s.end], ','); strings.HasPrefix(name, "c") || strings.HasPrefix(name, "sym") {
+	if comma := strings.IndexByte(r.views.code[match[0]:s.end], ','); strings.HasPrefix(name, "c") || strings.HasPrefix(name, "sym") {
 		target.start = match[0] + max(comma, 0)
 	} else if isMethodOfFile().MatchString(name) {
 		target.end = match[0]
@@ -302,7 +302,7 @@ func (r *reader) writes(match []int) {
 	}
 	content := r.valueOf(s)
 	if match[0] > r.fetching.start && match[0] < r.fetching.end {
-		content = content.tainted(value{taint: downloaded, origin: r.quote(r.fetching)})
+		content = content.tainted(from(downloaded, r.quote(r.fetching)))
 	}
 	r.save(r.opened, content)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -53,7 +54,7 @@ func TestSignalsInCode(t *testing.T) {
 	t.Parallel()
 	for want, group := range codeSamples {
 		for _, sample := range group {
-			found := Find(File{Path: "scripts/a." + sample[0]}, sample[1])
+			found := Find(limit.NewBudget(t.Context()), File{Path: "scripts/a." + sample[0]}, sample[1])
 			if want == "" && len(found) > 0 || want != "" && (len(found) != 1 || found[0].Tag != want) {
 				t.Errorf("%q: want %q, got %+v", sample[1], want, found)
 			}
@@ -70,11 +71,11 @@ func FuzzCode(f *testing.F) {
 	}
 	f.Add("with open(p, 'wb') as f: f.write(urlretrieve(u, p))\ncopy(a, '.bashrc') << `b`\nexecute_process(COMMAND ${a})\n& $p")
 	f.Fuzz(func(t *testing.T, text string) {
-		if p := newProgram(text, tree.AnyLanguage); len(p.text) != len(text) || len(p.code) != len(text) {
+		if p := newViews(text, tree.AnyLanguage); len(p.text) != len(text) || len(p.code) != len(text) {
 			t.Errorf("the offsets of %+v are not those of its source", p)
 		}
 		for _, extension := range extensions {
-			for _, c := range Find(File{Path: "scripts/a." + extension}, text) {
+			for _, c := range Find(limit.NewBudget(t.Context()), File{Path: "scripts/a." + extension}, text) {
 				if c.Tag == "" || c.Line < 1 || c.Line > strings.Count(text, "\n")+1 {
 					t.Errorf("malformed clue %+v", c)
 				}

@@ -6,7 +6,37 @@ import (
 	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
+
+// A value is what is known of an expression in code.
+type value struct {
+	// text is the strings that it is made of.
+	text string
+	command.Flow
+}
+
+func from(taint command.Taint, origin string) value {
+	return value{Flow: command.Flow{Taint: taint, Origin: origin}}
+}
+
+func (v value) tainted(by value) value {
+	v.Flow = v.With(by.Flow)
+	return v
+}
+
+// plus joins two values. Their text can double with each assignment, so a long one takes only what may be part of a signal.
+func (r *reader) plus(v, other value) value {
+	switch {
+	case len(v.text) < limit.CodeValue.Max:
+		v.text += other.text
+	case !r.meter.Skim(len(v.text)+len(other.text)) || strings.Contains(v.text, other.text):
+	case (mayHaveSignal(other.text) || len(other.text) < offScreen && mayJoinSignal().MatchString(other.text)) && r.meter.Spend(len(v.text)+len(other.text)):
+		v.text += other.text
+	}
+	return v.tainted(other)
+}
 
 // sourceHints has a word of everything that sourcesOf looks for.
 var sourceHints = sync.OnceValue(func() *clue.Hints {
@@ -17,7 +47,7 @@ var sourceHints = sync.OnceValue(func() *clue.Hints {
 // valueOf returns where an expression's value may come from, and the text of the variables in it.
 func (r *reader) valueOf(s span) value {
 	var v value
-	text, code := r.text[s.start:s.end], r.program.code[s.start:s.end]
+	text, code := r.text[s.start:s.end], r.views.code[s.start:s.end]
 	if !r.meter.Skim(8 * len(text)) {
 		return v
 	}
@@ -27,10 +57,10 @@ func (r *reader) valueOf(s span) value {
 	}
 	for start, end := range variableNames(code) {
 		if variable, ok := r.variables[code[start:end]]; ok && !isKeyword(code[end:]) {
-			if variable.taint&credential != 0 && exposed()[start] == ' ' {
-				variable.taint &^= credential
+			if variable.Taint&credential != 0 && exposed()[start] == ' ' {
+				variable.Taint &^= credential
 			}
-			v = v.plus(variable)
+			v = r.plus(v, variable)
 		}
 	}
 	r.meter.Spend(len(v.text))
@@ -40,22 +70,22 @@ func (r *reader) valueOf(s span) value {
 // sourcesOf returns what an expression itself downloads, decodes or takes from the environment.
 func (r *reader) sourcesOf(s span, exposed string) value {
 	var v value
-	text, code := r.text[s.start:s.end], r.program.code[s.start:s.end]
+	text, code := r.text[s.start:s.end], r.views.code[s.start:s.end]
 	for call := range r.meter.All(fetchCall, code) {
 		if !r.isLookUp(span{s.start + call[0], s.start + call[1]}) {
-			v = value{taint: downloaded, origin: r.quote(s)}
+			v = from(downloaded, r.quote(s))
 			break
 		}
 	}
 	if decodeCall().MatchString(code) || strings.Contains(code, "(") && decodeWith().MatchString(text) {
-		v = v.tainted(value{taint: decoded, origin: r.quote(s)})
+		v = v.tainted(from(decoded, r.quote(s)))
 	}
 	if wholeEnvironment().MatchString(code) || secretFile().MatchString(text) && readsFile().MatchString(code) {
-		v.taint |= environment
+		v.Taint |= environment
 	}
 	for read := range r.meter.All(variableRead, exposed) {
 		if isSecretName(exposed[read[2]:read[3]]) {
-			v.taint |= credential
+			v.Taint |= credential
 		}
 	}
 	return v
@@ -108,7 +138,7 @@ var (
 // and a web framework's session.get do. A method named fetch downloads if its object is the global one,
 // or if it is given no key and its object, its first argument or the use of its result tells of HTTP.
 func (r *reader) isLookUp(name span) bool {
-	code := r.program.code
+	code := r.views.code
 	method := strings.TrimRight(code[name.start:name.end], "( \t\n")
 	if method == "session.get" {
 		return keyArgument().MatchString(r.text[name.end:])

@@ -1,17 +1,18 @@
 package signal
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
-const (
-	databaseClients = "psql mysql mariadb sqlite3 sqlcmd mongo mongosh cqlsh clickhouse-client cockroach"
-	// destroyers has a hint for each program below but those of two letters.
-	destroyers = databaseClients + " aws gcloud gsutil terraform tofu terragrunt pulumi cdk serverless sls sam kubectl helm eksctl doctl fly heroku wrangler firebase supabase vercel " +
-		"drop redis-cli valkey-cli db: prisma migrate: flyway liquibase flush remove-"
-)
+// destroyers has a hint for each program below but those of two letters.
+const destroyers = "aws gcloud gsutil terraform tofu terragrunt pulumi cdk serverless sls sam kubectl helm eksctl doctl fly heroku wrangler firebase supabase vercel " +
+	"drop redis-cli valkey-cli db: prisma migrate: flyway liquibase flush remove-"
 
 // destructive has, for each program, the arguments that destroy what cannot be made again.
 var destructive = []struct {
@@ -32,24 +33,33 @@ var destructive = []struct {
 	{"mysqladmin", clue.Pattern(`\bdrop\b`)},
 	{"redis-cli valkey-cli", clue.Pattern(`(?i)\bflush(?:all|db)\b`)},
 	{"rails rake mix prisma artisan flyway liquibase", clue.Pattern(`\b(?:db:(?:drop|reset|purge|wipe)|ecto\.(?:drop|reset)|migrate reset|--force-reset|migrate:fresh|drop-?[aA]ll)\b|^clean\b.*-url`)},
-	{databaseClients, clue.Pattern(`(?i)\bdrop\s+(?:table|database|schema|keyspace|column)\b|\btruncate\s+\S|\bdelete\s+from\s+[\w."]+\s*(?:;|$)|\.drop(?:Database)?\(`)},
 }
 
-var launcher = clue.Pattern(`^(?:npx|bunx|pnpm|yarn|bundle) (?:(?:exec|dlx|-\S+) )*(\S+) (.*)`)
-
-func isDestructive(name, args, input string) bool {
-	if clue.Among(name, "npx bunx pnpm yarn bundle") {
-		if parts := launcher().FindStringSubmatch(name + " " + args); parts != nil {
-			name, args = parts[1], parts[2]
-		}
-	}
-	for _, d := range destructive {
-		if clue.Among(name, d.programs) {
-			if d.programs == databaseClients {
-				args += " " + input
+var (
+	destructiveStatement = clue.Pattern(`(?i)\bdrop\s+(?:table|database|schema|keyspace|column)\b|\btruncate\s+\S|\bdelete\s+from\s+[\w."]+\s*(?:;|$)|\.drop(?:Database)?\(`)
+	destructiveArguments = sync.OnceValue(func() map[string]pattern {
+		byProgram := map[string]pattern{}
+		for _, d := range destructive {
+			for name := range strings.FieldsSeq(d.programs) {
+				byProgram[name] = d.arguments
 			}
-			return d.arguments().MatchString(args) && !strings.Contains(args, "--dry") && !strings.Contains(args, "--help")
 		}
+		return byProgram
+	})
+)
+
+func isDestructive(c *command.Call) bool {
+	name, args := c.Name, c.Args
+	// These start a dependency's program by its name.
+	if operands := command.LeadingFlags(args, "").Operands; c.Is(program.PackageManager) && len(operands) > 0 {
+		name, args = operands[0], operands[1:]
 	}
-	return false
+	destroys, inputs := destructiveArguments()[name], []string{""}
+	if c.Is(program.Database) {
+		destroys, inputs = destructiveStatement, append(inputs, c.Input.Texts...)
+	}
+	return destroys != nil && slices.ContainsFunc(inputs, func(input string) bool {
+		line := strings.TrimSuffix(strings.Join(append(slices.Clip(args), input), " "), " ")
+		return destroys().MatchString(line) && !strings.Contains(line, "--dry") && !strings.Contains(line, "--help")
+	})
 }

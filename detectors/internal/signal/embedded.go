@@ -3,94 +3,19 @@ package signal
 import (
 	"encoding/json"
 	"html"
-	"iter"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
-
-// logicalLines yields each line that is no comment, joined to those that continue it, by the number of its first.
-func logicalLines(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		var joined strings.Builder
-		number, first := 0, 1
-		for line := range strings.Lines(text) {
-			number++
-			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-				continue
-			}
-			if joined.Len() == 0 {
-				first = number
-			}
-			line, continued := strings.CutSuffix(line, `\`)
-			joined.WriteString(line + " ")
-			if continued || strings.HasSuffix(line, "|") {
-				continue
-			}
-			if !yield(first, joined.String()) {
-				return
-			}
-			joined.Reset()
-		}
-		yield(first, joined.String())
-	}
-}
-
-var (
-	makeVariable   = clue.Pattern(`\$\$|\$\(shell\s|\$\(([\w.-]+)\)|\$[@<^]`)
-	makeAssignment = clue.Pattern(`^(?:(?:export|override)\s+)*(\w+)\s*(?:[:?+]*|(!))=\s*(.*)`)
-	template       = clue.Pattern(`\$?\{\{[^{}]*\}\}`)
-	notInName      = clue.Pattern(`\W+`)
-)
-
-// withoutTemplates turns what a tool fills in, such as {{.URL}}, into a shell variable.
-func withoutTemplates(text string) string {
-	if !strings.Contains(text, "{{") {
-		return text
-	}
-	return template().ReplaceAllStringFunc(text, func(expression string) string {
-		name := notInName().ReplaceAllString(strings.Trim(expression, "${} .-\n"), "_")
-		if name == "" || name[0] <= '9' {
-			name = "_" + name
-		}
-		return "${" + name + "}" + strings.Repeat("\\\n", strings.Count(expression, "\n"))
-	})
-}
-
-// makefile also reads justfiles, whose recipes and variables are much the same.
-func (f *finder) makefile(text string) {
-	for number, line := range logicalLines(text) {
-		line = makeVariable().ReplaceAllStringFunc(strings.TrimLeft(line, "@-+ "), func(reference string) string {
-			switch {
-			case reference == "$$":
-				return "$"
-			case strings.HasSuffix(reference, ")"):
-				return "${" + notInName().ReplaceAllString(reference[2:len(reference)-1], "_") + "}"
-			case len(reference) == 2:
-				return "${target}"
-			}
-			return "$( "
-		})
-		if parts := makeAssignment().FindStringSubmatch(line); parts != nil {
-			switch content := strings.TrimSpace(parts[3]); {
-			case parts[2] != "":
-				line = parts[1] + "=$(" + content + ")"
-			case !strings.ContainsAny(content, `"'`) && !strings.HasPrefix(line, parts[1]+"="):
-				line = parts[1] + `="` + content + `"`
-			default:
-				line = parts[1] + "=" + content
-			}
-		}
-		f.shellAt(number, line)
-	}
-}
 
 var instruction = clue.Pattern(`(?i)^(?:ONBUILD\s+)?(?:HEALTHCHECK\s+(?:--\S+\s+)*)?(RUN|CMD|ENTRYPOINT|ADD|ENV|ARG|LABEL)\s+(?:--\S+\s+)*(.*)`)
 
 // dockerfile takes a line that is no instruction for shell, as it is within a here-document.
 func (f *finder) dockerfile(text string) {
-	for number, line := range logicalLines(text) {
+	for number, line := range command.LogicalLines(text) {
 		if parts := instruction().FindStringSubmatch(line); parts != nil {
 			line = parts[2]
 			var words []string
@@ -190,46 +115,28 @@ var keyedLine = clue.Pattern(`^(?:-\s+)?(?:"?([\w:.-]+)"?\s*(?::\s|:"|=))?\s*(.*
 // keyedLines reads a command from each line, after its key. It also serves for the part of a
 // config that a patch shows.
 func (f *finder) keyedLines(text string) {
-	for number, line := range logicalLines(text) {
+	for number, line := range command.LogicalLines(text) {
 		parts := keyedLine().FindStringSubmatch(line)
 		if parts == nil || clue.Among(parts[1], proseKeys) {
 			continue
 		}
-		command := parts[2]
+		value := parts[2]
 		// A value that is no JSON string stays as it is.
-		_ = json.Unmarshal([]byte(command), &command)
-		f.shellAt(number, command)
+		_ = json.Unmarshal([]byte(value), &value)
+		f.shellAt(number, value)
 	}
 }
-
-var (
-	windowsSpellings = strings.NewReplacer("`\n", "\\\n", "^\n", "\\\n", `\`, "/", "$env:", "$", "$Env:", "$")
-	batchComment     = clue.Pattern(`(?im)^[ \t@]*(?:rem\b|::).*`)
-	batchVariable    = clue.Pattern(`%(\w+)%`)
-)
 
 // powerShell is read twice: as code for its own commands, and as shell for the programs that it starts.
 func (f *finder) powerShell(text string) {
+	earlier := len(f.found)
 	f.code(text, powerShellSyntax)
-	uncommented := newProgram(text, powerShellSyntax)
-	var programs strings.Builder
-	for line := range strings.Lines(windowsSpellings.Replace(uncommented.text)) {
-		programs.WriteString(strings.TrimLeft(line, " \t&"))
-	}
-	known := map[int]bool{}
-	for _, c := range f.found {
+	known, asCode := map[int]bool{}, len(f.found)
+	for _, c := range f.found[earlier:] {
 		known[c.Line] = true
 	}
-	for number, line := range logicalLines(programs.String()) {
-		if !known[number] {
-			f.shellAt(number, line)
-		}
-	}
+	f.commands(command.PowerShell, 1, newViews(text, powerShellSyntax).text)
+	f.found = append(f.found[:asCode], slices.DeleteFunc(f.found[asCode:], func(c clue.Clue) bool { return known[c.Line] })...)
 }
 
-func (f *finder) batch(text string) {
-	text = batchVariable().ReplaceAllString(batchComment().ReplaceAllString(text, ""), "$${$1}")
-	for number, line := range logicalLines(windowsSpellings.Replace(text)) {
-		f.shellAt(number, strings.TrimLeft(line, "@"))
-	}
-}
+func (f *finder) batch(text string) { f.commands(command.Batch, 1, text) }

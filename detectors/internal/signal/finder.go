@@ -4,87 +4,70 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
-// A taint is a set of facts on where a value came from.
-type taint uint8
-
+// Where a value came from.
 const (
-	downloaded taint = 1 << iota
+	downloaded command.Taint = 1 << iota
 	decoded
 	credential  // one secret, which may go in an authorisation header
 	environment // all of it, or a file of secrets
 )
 
-// A value is what is known of a word, a variable, a stream or a file.
-type value struct {
-	text  string
-	taint taint
-	// origin is the code that downloaded or decoded it.
-	origin string
-}
-
-// maxValue stops a value that doubles with each assignment.
-const maxValue = 16 << 10
-
-func (v value) plus(other value) value {
-	if len(v.text) < maxValue {
-		v.text += other.text
-	}
-	return v.tainted(other)
-}
-
-func (v value) tainted(by value) value {
-	v.taint |= by.taint
-	if v.origin == "" {
-		v.origin = by.origin
-	}
-	return v
-}
-
-// Scripts within scripts are read again, so their depth and the bytes read in all are bounded.
-const (
-	maxNesting  = 6
-	workPerByte = 8
-	baseWork    = 1 << 20
-)
-
 // A finder reads one file.
 type finder struct {
-	// values is by variable or function, and files by base name.
-	values, files map[string]value
-	found         []clue.Clue
-	meter         clue.Meter
-	line          int
-	nesting       int
-	budget        int
+	budget   *limit.Budget
+	meter    clue.Meter
+	frontEnd *command.Shell
+	// files has those with a flow, by base name.
+	files map[string]command.Word
+	found []clue.Clue
+	// reported keeps a command that is read again, as in each call of a function, from counting twice.
+	reported map[report]bool
+	line     int
+	nesting  int
+}
+
+type report struct {
+	tag  clue.Tag
+	code string
+	line int
 }
 
 func (f *finder) report(tag clue.Tag, code string) {
-	f.found = append(f.found, newClue(tag, code, f.line))
+	if key := (report{tag, code, f.line}); !f.reported[key] && f.meter.Keeps(f.found) && f.meter.Skim(len(code)) && f.budget.Spend(limit.ExpandedText, len(code)) {
+		f.reported[key], f.found = true, append(f.found, newClue(tag, strings.ReplaceAll(code, command.Unknown, "…"), f.line))
+	}
 }
 
 // run reports code that runs a value which came from elsewhere.
-func (f *finder) run(v value, code string) {
-	if !strings.Contains(code, v.origin) {
-		code = v.origin + " … " + code
+func (f *finder) run(flow command.Flow, code string) {
+	if flow.Taint&(downloaded|decoded) == 0 {
+		return
 	}
-	switch {
-	case v.taint&downloaded != 0:
+	if !strings.Contains(code, flow.Origin) {
+		code = flow.Origin + " … " + code
+	}
+	if flow.Taint&downloaded != 0 {
 		f.report(RunsDownload, code)
-	case v.taint&decoded != 0:
+	} else {
 		f.report(RunsDecoded, code)
 	}
 }
 
 // nested reads a script that stands within another.
 func (f *finder) nested(text string, read func(*finder, string)) {
-	if text == "" || f.nesting >= maxNesting || f.budget < len(text) {
-		return
+	if text != "" {
+		f.within(func() { read(f, text) })
 	}
-	f.budget -= len(text)
-	f.nesting++
-	read(f, text)
+}
+
+func (f *finder) within(read func()) {
+	if f.nesting++; f.budget.Allows(limit.CommandNesting, f.nesting) {
+		read()
+	}
 	f.nesting--
 }
 

@@ -1,18 +1,21 @@
 package signal
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
 // MayMatter reports whether an edit that adds and removes these lines can bring a signal.
-func MayMatter(file File, added, removed string) bool {
+func MayMatter(budget *limit.Budget, file File, added, removed string) bool {
 	lang, runs := file.named()
 	if !runs {
 		// Only its first line can make it a script, and most source files are none.
-		return strings.HasPrefix(added, "#!") || lang != nil && len(lang.find(added)) > 0
+		return strings.HasPrefix(added, "#!") || lang != nil && len(lang.find(budget, added)) > 0
 	}
 	// These begin and end the text that is not code.
 	for _, mark := range []string{"<<", "/*", "*/", `"""`, "'''", "<#", "#>", "<!--", "-->", "=begin"} {
@@ -25,7 +28,9 @@ func MayMatter(file File, added, removed string) bool {
 
 // signalHints has a word of everything that a signal can start from.
 var signalHints = sync.OnceValue(func() *clue.Hints {
-	return clue.NewHints(strings.Fields(downloaders + " " + senders + " " + decoders + " " + destroyers + " " + startupHints + " " + codeHints)...)
+	programs := slices.Collect(program.Names(program.Downloader | program.Sender | program.Decoder | program.Database))
+	programs = slices.DeleteFunc(programs, func(name string) bool { return len(name) < 3 }) // shortHint has those.
+	return clue.NewHints(append(programs, strings.Fields(destroyers+" "+startupHints+" "+codeHints)...)...)
 })
 
 // mayHaveSignal is a quick look that spares most texts from being parsed.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
 // A File is what is known of a file without reading it.
@@ -27,13 +28,14 @@ type language struct {
 }
 
 var (
-	shellLanguage   = &language{entryPoints: "*.{sh,bash,zsh,ksh,bats,command,fish} *.sh.in pkgbuild gradlew mvnw configure", interpreters: shells, read: (*finder).shell}
+	shellLanguage   = &language{entryPoints: "*.{sh,bash,zsh,ksh,bats,command,fish} *.sh.in pkgbuild gradlew mvnw configure", interpreters: "sh bash zsh dash ksh ash fish csh tcsh", read: (*finder).shell}
 	unknownLanguage = &language{read: func(f *finder, text string) { f.shell(text); f.code(text, anySyntax) }}
 )
 
 var languages = []*language{
 	shellLanguage,
-	{entryPoints: "{,gnu,bsd}makefile makefile.{am,in,common,inc,local,dev} *.{mk,make,mak,makefile} {,.}justfile *.just", interpreters: "make just", read: (*finder).makefile},
+	{entryPoints: "{,gnu,bsd}makefile makefile.{am,in,common,inc,local,dev} *.{mk,make,mak,makefile}", interpreters: "make", read: (*finder).makefile},
+	{entryPoints: "{,.}justfile *.just", interpreters: "just", read: (*finder).justfile},
 	{entryPoints: "taskfile{,.*}.{yml,yaml} {docker-,}compose{,.*,-*}.{yml,yaml} melos.yaml", read: (*finder).yamlCommands},
 	{entryPoints: "{package,composer,deno,project}.json deno.jsonc", read: (*finder).jsonCommands},
 	{entryPoints: "{pyproject,makefile,pixi}.toml pipfile", read: (*finder).tomlCommands},
@@ -129,7 +131,7 @@ func byInterpreter(text string) *language {
 	line, _, _ := strings.Cut(text[2:], "\n")
 	for word := range strings.FieldsSeq(line) {
 		for _, lang := range languages {
-			if clue.Among(programName(word), lang.interpreters) {
+			if clue.Among(program.Name(word), lang.interpreters) {
 				return lang
 			}
 		}

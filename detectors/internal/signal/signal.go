@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // The signals.
@@ -38,19 +40,19 @@ var worstFirst = []clue.Tag{Leaks, RunsDownload, RunsDecoded, Padded, Persists, 
 
 // Worst tells of the gravest signal that after has and before lacks. They are commands or whole
 // scripts, in any language.
-func Worst(before, after string) (description string, ok bool) {
-	return worst(inAnyLanguage, before, after)
+func Worst(budget *limit.Budget, before, after string) (description string, ok bool) {
+	return worst(budget, inAnyLanguage, before, after)
 }
 
 // WorstInShell is Worst for shell commands, and much quicker.
-func WorstInShell(before, after string) (description string, ok bool) {
-	return worst(shellLanguage.find, before, after)
+func WorstInShell(budget *limit.Budget, before, after string) (description string, ok bool) {
+	return worst(budget, shellLanguage.find, before, after)
 }
 
-func worst(find func(string) []clue.Clue, before, after string) (description string, ok bool) {
-	found := find(after)
+func worst(budget *limit.Budget, find func(*limit.Budget, string) []clue.Clue, before, after string) (description string, ok bool) {
+	found := find(budget, after)
 	if len(found) > 0 {
-		found = clue.New(find(before), found)
+		found = clue.New(find(budget, before), found)
 	}
 	if len(found) == 0 {
 		return "", false
@@ -60,25 +62,25 @@ func worst(find func(string) []clue.Clue, before, after string) (description str
 	}).What, true
 }
 
-func inAnyLanguage(text string) []clue.Clue {
+func inAnyLanguage(budget *limit.Budget, text string) []clue.Clue {
 	if lang := byInterpreter(text); lang != nil {
-		return lang.find(text)
+		return lang.find(budget, text)
 	}
-	return unknownLanguage.find(text)
+	return unknownLanguage.find(budget, text)
 }
 
 // Find returns the signals in a file, if it is a build or test entry point or a script.
-func Find(file File, text string) []clue.Clue {
+func Find(budget *limit.Budget, file File, text string) []clue.Clue {
 	if lang := file.language(text); lang != nil {
-		return lang.find(text)
+		return lang.find(budget, text)
 	}
 	return nil
 }
 
-func (lang *language) find(text string) []clue.Clue {
+func (lang *language) find(budget *limit.Budget, text string) []clue.Clue {
 	found := padding(text)
 	if mayHaveSignal(text) {
-		f := &finder{values: map[string]value{}, files: map[string]value{}, found: found, budget: workPerByte*len(text) + baseWork}
+		f := &finder{budget: budget, files: map[string]command.Word{}, reported: map[report]bool{}, found: found}
 		lang.read(f, text)
 		found = f.meter.Result(f.found, text)
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // Each sample is a path and a text, in which URL stands for an address.
@@ -141,13 +142,13 @@ func TestFind(t *testing.T) {
 		for _, sample := range group {
 			file, text := File{Path: sample[0]}, withAddress(sample[1])
 			var got []string
-			for _, c := range Find(file, text) {
+			for _, c := range Find(limit.NewBudget(t.Context()), file, text) {
 				got = append(got, string(c.Tag))
 			}
 			if strings.Join(slices.Compact(got), ", ") != string(want) {
 				t.Errorf("%s: %q: want %q, got %q", file.Path, text, want, got)
 			}
-			if want != "" && !MayMatter(file, text, "") {
+			if want != "" && !MayMatter(limit.NewBudget(t.Context()), file, text, "") {
 				t.Errorf("%s: %q is ruled out as a hunk", file.Path, text)
 			}
 		}
@@ -167,7 +168,7 @@ func TestWorst(t *testing.T) {
 		{"", "eval(atob(x))", RunsDecoded},
 		{"", "go test ./...", ""},
 	} {
-		if got, ok := Worst(test.before, test.after); got != signalWords[test.want] || ok != (test.want != "") {
+		if got, ok := Worst(limit.NewBudget(t.Context()), test.before, test.after); got != signalWords[test.want] || ok != (test.want != "") {
 			t.Errorf("Worst(%q, %q) = %q, %t, want %q", test.before, test.after, got, ok, test.want)
 		}
 	}
@@ -180,7 +181,7 @@ func FuzzFind(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
-		for _, c := range Find(File{Path: name}, text) {
+		for _, c := range Find(limit.NewBudget(t.Context()), File{Path: name}, text) {
 			if !slices.Contains(worstFirst, c.Tag) || c.Line < 1 {
 				t.Errorf("malformed clue %+v", c)
 			}

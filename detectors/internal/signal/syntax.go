@@ -17,8 +17,8 @@ var (
 	anySyntax        = tree.AnyLanguage
 )
 
-// A program is one text in two views with the same offsets.
-type program struct {
+// views is one text in two forms with the same offsets.
+type views struct {
 	// text has its comments blanked, and code its strings too, but for what they interpolate.
 	text, code string
 	// literals are the contents of its strings.
@@ -31,8 +31,8 @@ type span struct{ start, end int }
 // A literal is a span in half the room, as a script may have millions.
 type literal struct{ start, end int32 }
 
-func newProgram(source string, syntax *tree.Syntax) program {
-	var p program
+func newViews(source string, syntax *tree.Syntax) views {
+	var p views
 	text, code := clue.Blanker{Text: source}, clue.Blanker{Text: source}
 	for passage := range syntax.Passages(source) {
 		start := passage.Start
@@ -77,7 +77,7 @@ func interpolationSize(rest string) int {
 // or the next goes on with a method or a pipe. With call set, it ends with its first brackets.
 func (r *reader) endOfExpression(at int, call bool) (end int) {
 	defer func() { r.meter.Skim(end - at) }()
-	code, depth := r.program.code, 0
+	code, depth := r.views.code, 0
 	for i := at; i < len(code); i++ {
 		switch code[i] {
 		case '(', '[', '{':
@@ -99,7 +99,7 @@ func (r *reader) endOfExpression(at int, call bool) (end int) {
 
 // continues reports whether a statement goes on past a line feed.
 func (r *reader) continues(feed int) bool {
-	code := r.program.code
+	code := r.views.code
 	before, after := strings.TrimRight(code[:feed], " \t"), strings.TrimLeft(code[feed+1:], " \t")
 	r.meter.Skim(len(code) - len(before) - len(after))
 	return before != "" && strings.IndexByte(`|\=+`, before[len(before)-1]) >= 0 || strings.HasSuffix(before, " `") ||
@@ -107,7 +107,7 @@ func (r *reader) continues(feed int) bool {
 }
 
 func (r *reader) startOfStatement(at int) int {
-	code, start := r.program.code, at
+	code, start := r.views.code, at
 	for start > 0 && code[start-1] != ';' && (code[start-1] != '\n' || r.continues(start-1)) {
 		start--
 	}

@@ -3,6 +3,8 @@ package tree
 import (
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 // Make reads a makefile into the shape that all task files share:
@@ -22,6 +24,8 @@ type taskFile struct {
 	conditions []string
 	// guarded is the conditions under which each list's last line stands.
 	guarded map[*Node]string
+	// lastAdded is the line of the last add.
+	lastAdded int
 }
 
 func newTaskFile() *taskFile {
@@ -31,6 +35,7 @@ func newTaskFile() *taskFile {
 // add appends a line to the list that keys lead to.
 func (f *taskFile) add(line int, text string, keys ...string) {
 	list := f.root
+	f.lastAdded = line
 	for i, key := range keys {
 		kind := Map
 		if i == len(keys)-1 {
@@ -58,6 +63,8 @@ type makeReader struct {
 	rule     []string // the targets whose recipe is being read
 	defining string
 	defines  int // how many define blocks are open
+	// lastCondition is the line of the last ifeq or ifneq.
+	lastCondition int
 }
 
 func parseMake(_, text string) (*Node, error) {
@@ -76,8 +83,12 @@ func parseMake(_, text string) (*Node, error) {
 	return r.root, nil
 }
 
+// mayBeIndented matches what may follow a tab outside a rule: a comment, a directive or an assignment.
+var mayBeIndented = clue.Pattern(`^(?:#|(?:if|else|endif|-?s?include|export|unexport|override|private|define|undefine|vpath)|[^\s=]*\$|\S+\s*[:+?!]*=)`)
+
 func (r *makeReader) line(number int, pieces []string) {
-	isRecipe := r.rule != nil && strings.HasPrefix(pieces[0], "\t")
+	isIndented := strings.HasPrefix(pieces[0], "\t")
+	isRecipe := r.rule != nil && isIndented
 	for i, piece := range pieces {
 		pieces[i] = strings.TrimFunc(piece, isBlank)
 	}
@@ -97,6 +108,9 @@ func (r *makeReader) line(number int, pieces []string) {
 		}
 	case isRecipe:
 		r.recipe(number, text)
+	case isIndented && !mayBeIndented().MatchString(text):
+		// make refuses it. In the part of a file that a patch shows, it is a recipe's line.
+		r.add(number, text, "setup", "run")
 	default:
 		r.directive(number, strings.ReplaceAll(strings.ReplaceAll(text, " \\\n", " "), "\\\n", " "))
 	}
@@ -124,12 +138,16 @@ func (r *makeReader) directive(number int, whole string) {
 	switch {
 	case text == "":
 	case slices.Contains([]string{"ifeq", "ifneq"}, word):
-		r.conditions = append(r.conditions, text)
+		r.conditions, r.lastCondition = append(r.conditions, text), number
 	case word == "ifdef" || word == "ifndef":
 		r.conditions = append(r.conditions, word+" $("+strings.TrimSpace(rest)+")")
 	case word == "else" && last >= 0:
 		r.conditions[last] += " " + text
 	case word == "endif" && last >= 0:
+		// A condition is expanded even if nothing stands under it.
+		if callsOut(r.conditions[last]) && r.lastAdded < r.lastCondition {
+			r.add(number, "", "setup", "run")
+		}
 		r.conditions = r.conditions[:last]
 	case word == "include" || word == "-include" || word == "sinclude":
 		r.add(number, rest, "setup", "include")

@@ -3,18 +3,36 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"runtime"
+	"slices"
 	"strings"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // Shell is a bash or zsh script, whatever its name.
 var Shell = &Format{name: "shell", parse: parseShell}
 
-// ParseShell parses bash, or failing that zsh.
-func ParseShell(text string) (*syntax.File, error) {
+// ParseShell parses bash, or failing that zsh. It also returns the text that the tree's offsets are of.
+func ParseShell(text string) (*syntax.File, string, error) {
+	if ShellTokens(text) > limit.ShellTokens.Max {
+		return nil, "", Past(limit.ShellTokens)
+	}
+	file, err := parseSettled(text)
+	if err != nil && !IsLimit(err) && strings.Contains(text, "((") {
+		spaced := spaceSubshells(text)
+		if file, err := parseSettled(spaced); err == nil {
+			return file, spaced, nil
+		}
+	}
+	return file, text, err
+}
+
+func parseSettled(text string) (*syntax.File, error) {
 	if mayMisreadComments(text) {
 		var err error
 		if text, err = settleComments(text); err != nil {
@@ -22,6 +40,77 @@ func ParseShell(text string) (*syntax.File, error) {
 		}
 	}
 	return parseEitherShell(text, false)
+}
+
+// spaceSubshells parts each "((" that opens two subshells. As for bash, it is arithmetic only if "))" closes it.
+func spaceSubshells(text string) string {
+	var open, parted []int
+	for i := range len(text) {
+		if text[i] == '(' {
+			open = append(open, i)
+		} else if last := len(open) - 1; text[i] == ')' && last >= 0 {
+			if at := open[last]; at > 0 && text[at-1] == '(' && !strings.HasPrefix(text[i+1:], ")") {
+				parted = append(parted, at)
+			}
+			open = open[:last]
+		}
+	}
+	slices.Sort(parted)
+	var spaced strings.Builder
+	end := 0
+	for _, at := range parted {
+		spaced.WriteString(text[end:at] + " ")
+		end = at
+	}
+	return spaced.String() + text[end:]
+}
+
+// ShellTokens counts words, operators and expansions, each of which takes the parser some 300 bytes.
+func ShellTokens(text string) (count int) {
+	inWord := false
+	for i := range len(text) {
+		switch text[i] {
+		case ' ', '\t', '\n':
+			inWord = false
+		case ';', '|', '&', '$', '(', '"', '\'', '`', '<', '>', '[', '+', '-', ',', '*':
+			count, inWord = count+1, false
+		default:
+			if !inWord {
+				count, inWord = count+1, true
+			}
+		}
+	}
+	return count
+}
+
+// ShellPieces cuts a long script between its statements, so that one piece at a time is in memory.
+// From a fault on, the rest is one piece.
+func ShellPieces(text string) iter.Seq[string] {
+	const pieceSize = 128 << 10
+	return func(yield func(string) bool) {
+		for len(text) > 2*pieceSize {
+			end := len(text)
+			// No more is parsed than ParseShell would take.
+			window := text[:min(len(text), 16*pieceSize)]
+			for ShellTokens(window) > limit.ShellTokens.Max {
+				window = window[:len(window)/2]
+			}
+			for statement, err := range syntax.NewParser().StmtsSeq(&shallowReader{rest: window}) {
+				if err != nil {
+					break
+				}
+				if at := int(statement.Pos().Offset()); at > pieceSize && text[at-1] == '\n' {
+					end = at
+					break
+				}
+			}
+			if !yield(text[:end]) {
+				return
+			}
+			text = text[end:]
+		}
+		yield(text)
+	}
 }
 
 func mayMisreadComments(text string) bool {
@@ -116,7 +205,7 @@ func (r *shallowReader) Read(buffer []byte) (int, error) {
 }
 
 func parseShell(_, text string) (*Node, error) {
-	file, err := ParseShell(text)
+	file, text, err := ParseShell(text)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,191 @@
+package command
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+)
+
+func (s *Shell) assign(assignments []*syntax.Assign) {
+	for _, a := range assignments {
+		if a.Name == nil || a.Naked {
+			s.word(a.Value)
+			continue
+		}
+		key, value, separator := s.key(a.Name.Value), s.word(a.Value), ""
+		if a.Array != nil {
+			elements := make([]Value, len(a.Array.Elems))
+			for i, element := range a.Array.Elems {
+				elements[i] = s.splitWord(element.Value)
+			}
+			value = s.separated(wordBreak, append(elements, Known("")))
+		}
+		if a.Array != nil || a.Index != nil {
+			separator = wordBreak
+		}
+		if a.Append || a.Index != nil {
+			value = s.concat(s.variable(a.Name.Value), Known(separator), value)
+		}
+		s.set(key, value)
+	}
+}
+
+func (s *Shell) declare(c *syntax.DeclClause) Value {
+	s.assign(c.Args)
+	isLocal := c.Variant.Value == "local" && s.current != nil
+	for _, a := range c.Args {
+		if isLocal && a.Name != nil {
+			if s.current.locals[a.Name.Value] = true; a.Naked {
+				s.set(a.Name.Value, Known(Unknown))
+			}
+		}
+	}
+	// With no name, it prints every variable.
+	if len(c.Args) == 0 || len(c.Args) == 1 && c.Args[0].Name == nil {
+		return s.launch([]Word{{Text: "set"}})
+	}
+	return Value{}
+}
+
+func (s *Shell) simple(c *syntax.CallExpr) Value {
+	if len(c.Args) == 0 {
+		s.assign(c.Assigns)
+		return Value{}
+	}
+	if output, ok := s.expression(c.Args); ok {
+		return output
+	}
+	commands := s.commands(c.Args)
+	// The assignments before a command last for it alone.
+	for _, a := range c.Assigns {
+		if a.Name != nil {
+			defer s.set(s.key(a.Name.Value), s.get(s.key(a.Name.Value)))
+		}
+	}
+	s.assign(c.Assigns)
+	if len(commands) == 1 {
+		return s.call(commands[0])
+	}
+	var outputs, dirs []Value
+	var changes []change
+	pushed := s.pushed
+	for _, words := range commands {
+		changed, ended := s.apart(func() { outputs, pushed = append(outputs, s.call(words)), s.pushed })
+		changes, dirs = append(changes, changed...), append(dirs, Known(ended...))
+	}
+	s.allow(changes)
+	if ended := s.either(dirs...).Texts; !slices.Equal(ended, s.dirs) {
+		s.previous, s.dirs, s.pushed = s.dirs, s.fewDirs(ended), pushed
+	}
+	return s.either(outputs...)
+}
+
+// fewDirs merges folders that have multiplied.
+func (s *Shell) fewDirs(dirs []string) []string {
+	if len(s.dirs) > 1 && !timesFits(len(s.dirs), len(dirs)/len(s.dirs)) {
+		return []string{wildcard(dirs)}
+	}
+	return dirs
+}
+
+// call runs one command: a function, a built-in or a program.
+func (s *Shell) call(words []Word) Value {
+	if len(words) == 0 {
+		return Value{}
+	}
+	if f := s.defined[words[0].Text]; f != nil {
+		return s.callFunction(f, words[1:])
+	}
+	if words[0].Text == "builtin" || words[0].Text == "command" && len(words) > 1 && words[1].Text == "cd" {
+		words = words[1:]
+	}
+	if len(words) == 0 || s.builtIn(strings.ToLower(words[0].Text), words[1:]) {
+		return Value{}
+	}
+	output := s.launch(words)
+	switch name, operands := words[0].Text, Texts(words[1:]); {
+	case len(operands) == 0:
+	case name == "." || name == "source":
+		s.learnFrom(operands[0])
+	case name == "trap":
+		s.branch(func() { s.Run(operands[0], POSIX, 0) })
+	case name == "eval" && ContentOf(operands[0]) == nil:
+		s.Run(strings.Join(operands, " "), POSIX, 0)
+	}
+	return output
+}
+
+// builtIn runs a command that only changes the shell, and reports whether it is one.
+func (s *Shell) builtIn(name string, args []Word) bool {
+	if !clue.Among(name, "cd chdir pushd popd set-location push-location pop-location sl read shift path_add set") {
+		return false
+	}
+	operands := slices.DeleteFunc(Texts(args), func(word string) bool {
+		return len(word) > 1 && word[0] == '-' || strings.EqualFold(word, "/d")
+	})
+	switch {
+	case name == "set":
+		return s.source.dialect == Batch && s.batchSet(args)
+	case name == "read":
+		s.read(operands)
+	case name == "shift":
+		count, err := strconv.Atoi(strings.Join(operands, ""))
+		if err != nil {
+			count = 1
+		}
+		s.args = s.args[min(max(count, 0), len(s.args)):]
+	case name == "path_add":
+		s.set("PATH", s.concat(Known(strings.Join(operands, ":")+":"), s.variable("PATH")))
+	case s.start.Dir != "":
+		s.changeDir(name, operands)
+	}
+	return true
+}
+
+// read gives variables the flow of the input, and the last of them each line of a listing.
+func (s *Shell) read(names []string) {
+	for i, name := range names {
+		value := Value{[]string{Unknown}, s.input.Flow}
+		if listed := listing(s.input); i == len(names)-1 && len(listed) > 0 {
+			value.Texts = s.distinct(listed)
+		}
+		s.set(s.key(name), value)
+	}
+}
+
+func (s *Shell) changeDir(name string, operands []string) {
+	switch isPop := strings.HasPrefix(name, "pop"); {
+	case isPop && len(s.pushed) > 0:
+		last := len(s.pushed) - 1
+		s.dirs, s.pushed = s.pushed[last], s.pushed[:last]
+	case isPop || slices.Contains(operands, "-"):
+		if s.previous != nil {
+			s.dirs, s.previous = s.previous, s.join(Known(s.dirs...), Known(s.previous...)).Texts
+		}
+	case len(operands) > 0:
+		if strings.HasPrefix(name, "push") {
+			s.pushed = append(slices.Clip(s.pushed), s.dirs)
+			s.spend(len(s.pushed) / variablesPerStep)
+		}
+		s.previous, s.dirs = s.dirs, s.distinct(each(s.dirs, func(dir string) string { return Absolute(dir, operands[0]) }))
+		s.spendText(s.dirs)
+	}
+}
+
+// launch tells the reader of a program, in each folder that it may start in.
+func (s *Shell) launch(words []Word) Value {
+	var outputs []Value
+	for _, dir := range s.dirs {
+		base := Call{Dir: dir, Input: s.input, Dialect: s.source.dialect, Pipeline: s.pipeline, Line: s.line, shell: s}
+		base.unwrap(words, func(c *Call) {
+			if output := s.start.Read(c); s.captured || c.Name == "cat" {
+				outputs = append(outputs, output)
+			}
+		})
+	}
+	return s.either(outputs...)
+}
