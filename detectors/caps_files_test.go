@@ -118,6 +118,7 @@ func init() {
 		repeatPast(limit.WrittenOut, "uv.lock", "[[package]]\nrevision = '"+long+"'\nwheels = [", "{git = 'a:b'},", 1000, "]"),
 
 		repeatPast(limit.LockValues, "package-lock.json", "[", `"/",`, kept, "]"),
+		repeatPast(limit.LockValues, "package-lock.json", "[", "1,", kept, "]"),
 		repeatPast(limit.LockValues, "pnpm-lock.yaml", "a:\n", "- /\n", kept, ""),
 		repeatPast(limit.LockValues, "uv.lock", "", "[[a]]\n", kept, ""),
 		repeatPast(limit.LockValues, "Gemfile.lock", "", "\n", kept, ""),

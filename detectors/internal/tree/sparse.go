@@ -70,7 +70,11 @@ func (r *quickJSON) value(key string, depth int) (node *Node, ok bool) {
 		size := max(strings.IndexAny(r.text[r.at:], ",]} \t\n"), 0)
 		kind, text = Literal, r.text[r.at:r.at+size]
 		r.at += size
-		ok = text == "true" || text == "false" || json.Valid([]byte(text))
+		if ok = text == "true" || text == "false"; !ok {
+			// Numbers are rare in lockfiles and slow to check, so they count even if they are not kept.
+			r.kept++
+			ok = r.kept <= limit.LockValues.Max && json.Valid([]byte(text))
+		}
 	}
 	if ok && r.keep(key, text) {
 		node = &Node{Kind: kind, Line: r.line, Key: key, Text: text}
