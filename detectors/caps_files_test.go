@@ -174,6 +174,13 @@ func init() {
 		pastCap{cap: limit.BytesRead, change: func() detectors.Change {
 			return fannedTree{width: limit.BytesRead.Max>>20 + 1, depth: 1, blob: make([]byte, 1<<20)}.with("a.bin").added()
 		}},
+		treePast(limit.ParsedValues, func() fixtures.Files {
+			files := fixtures.Files{}
+			for i := range limit.ParsedValues.Max/limit.Values.Max + 1 {
+				files[fmt.Sprintf("d%d/.vscode/tasks.json", i)] = fixtures.File{Text: strings.Repeat("[", 300+i)}
+			}
+			return files
+		}),
 		pastCap{cap: limit.Findings, change: fannedTree{width: 37, depth: 3}.with(".git").added},
 		pastCap{cap: limit.FindingText, change: func() detectors.Change {
 			return fannedTree{width: 40, depth: 1, blob: []byte("\u202e" + strings.Repeat("a", 1<<20))}.with("a.txt").added()

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -44,11 +45,14 @@ var verbatimTemplate = &surface.Surface{Format: tree.Verbatim, Default: surface.
 
 func isTemplate(path string) bool { return strings.HasSuffix(files.Fold(path), ".tmpl") }
 
-// Prepare parses files ahead of Read, on every processor. The tree is still read from one goroutine.
+// Prepare parses files ahead of Read, on several processors. The tree is still read from one goroutine.
 func (c *Cache) Prepare(t *files.Tree, located []Located) {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	room := cacheBudget / 2
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Aliases can make a large tree of a small file.
+	// A larger file is left to Read, so that only one large tree is being built at a time.
+	const small = 128 << 10
+	var room atomic.Int64
+	room.Store(cacheBudget / 2)
 	for _, file := range located {
 		name := catalog.BaseName(file.Path)
 		unread := slices.DeleteFunc(slices.Clone(file.Surfaces), func(s *surface.Surface) bool {
@@ -58,23 +62,36 @@ func (c *Cache) Prepare(t *files.Tree, located []Located) {
 		if len(unread) == 0 || !file.Entry.IsFile() || isTemplate(file.Path) {
 			continue
 		}
-		data, err := t.Read(file.Path, file.Entry, int64(limit.SurfaceSize.Max))
-		if room -= len(data) * len(unread); room < 0 {
+		if room.Load() < 0 || t.Err() != nil {
 			break
 		}
-		if err == nil {
+		data, err := t.Read(file.Path, file.Entry, int64(limit.SurfaceSize.Max))
+		if len(data) > small {
+			room.Add(int64(-len(data)))
+		} else if err == nil {
 			group.Go(func() error {
 				// Read meets the same panic, on a goroutine whose owner can recover from it.
 				defer func() { _ = recover() }()
 				root, err := unread[0].Format.Parse(name, data)
+				cost := spendOnParse(t, data, root, err)
+				room.Add(int64(-cost * len(unread)))
 				for _, s := range unread {
-					c.documents.put(documentKey{s, name, file.Entry.ID}, project(s, root, err), len(data))
+					c.documents.put(documentKey{s, name, file.Entry.ID}, project(s, root, err), cost)
 				}
 				return nil
 			})
 		}
 	}
 	_ = group.Wait() // Each file's error is in the cache.
+}
+
+// spendOnParse charges the scan for a parsed file, and returns its cost in a cache: its size, or
+// the size that so many values usually have.
+func spendOnParse(t *files.Tree, data []byte, root *tree.Node, err error) int {
+	const valueSize = 16
+	work := tree.Work(data, root, err)
+	t.Spend(limit.ParsedValues, work)
+	return max(len(data), valueSize*work)
 }
 
 func project(s *surface.Surface, root *tree.Node, err error) document {
@@ -84,7 +101,7 @@ func project(s *surface.Surface, root *tree.Node, err error) document {
 	return document{root: s.Project(root)}
 }
 
-// A parse is a file read in one format. Its size is 0 if the file was not read, or is empty.
+// A parse is a file read in one format. Its size is its cost in a cache, and 0 if it was not read.
 type parse struct {
 	format   *tree.Format
 	name, id string
@@ -109,7 +126,7 @@ func (c *Cache) parse(t *files.Tree, s *surface.Surface, seenAs string, entry fi
 		return p
 	}
 	p.root, p.err = p.format.Parse(p.name, data)
-	p.size = len(data)
+	p.size = spendOnParse(t, data, p.root, p.err)
 	c.lastParse.Store(p)
 	return p
 }

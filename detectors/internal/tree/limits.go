@@ -55,3 +55,16 @@ func (s *Size) add(n *Node, path int) {
 		s.add(kid, path)
 	}
 }
+
+// Work returns what Parse took to give its result for a file, in values. A long value counts for several.
+func Work(data []byte, root *Node, err error) int {
+	switch {
+	case IsLimit(err):
+		return limit.Values.Max
+	case err != nil:
+		return min(len(data)/8, limit.Values.Max)
+	}
+	var size Size
+	size.add(root, 0)
+	return size.Values + len(data)/256
+}
