@@ -39,6 +39,8 @@ type function struct {
 	source *source
 	// tried is the call with unknown arguments. It is nil for a function of a library.
 	tried *invocation
+	// deferredCost counts the steps of its deferred calls.
+	deferredCost int
 }
 
 // An invocation is one call of a function.
@@ -136,16 +138,7 @@ func (s *Shell) invoke(call *invocation) (dirs []string) {
 func (s *Shell) deferCall(call *invocation) (output Value) {
 	output.Flow = s.input.Flow
 	call.args, call.input, call.captured = coarseWords(call.args), s.coarse(s.input), false
-	key := slices.Concat([]string{call.name, strconv.Itoa(int(s.input.Taint))}, call.input.Texts, s.dirs)
-	for _, arg := range call.args {
-		key = append(key, arg.Text, strconv.Itoa(int(arg.Taint)))
-	}
-	if id := strings.Join(key, "\x00"); s.spendText(key) && !s.isDeferred[id] {
-		if s.isDeferred == nil {
-			s.isDeferred = map[string]bool{}
-		}
-		s.isDeferred[id], s.deferred = true, append(s.deferred, call)
-	}
+	s.postpone(call)
 	if call.tried == nil {
 		return output
 	}
@@ -156,6 +149,20 @@ func (s *Shell) deferCall(call *invocation) (output Value) {
 		}
 	}
 	return Value{s.coarse(call.tried.output).Texts, call.tried.output.With(output.Flow)}
+}
+
+// postpone defers a call, unless one like it has been.
+func (s *Shell) postpone(call *invocation) {
+	key := slices.Concat([]string{call.name, strconv.Itoa(int(call.input.Taint))}, call.input.Texts, call.dirs)
+	for _, arg := range call.args {
+		key = append(key, arg.Text, strconv.Itoa(int(arg.Taint)))
+	}
+	if id := strings.Join(key, "\x00"); s.spendText(key) && !s.isDeferred[id] {
+		if s.isDeferred == nil {
+			s.isDeferred = map[string]bool{}
+		}
+		s.isDeferred[id], s.deferred = true, append(s.deferred, call)
+	}
 }
 
 // remember notes the values of a variable that a deferred call may have seen.
@@ -174,15 +181,42 @@ func (s *Shell) runDeferred() {
 	s.serial++
 	s.endedAt = s.serial
 	for ; len(s.deferred) > 0 && s.spend(1); s.deferred = s.deferred[1:] {
-		s.invoke(s.deferred[0])
+		call, before := s.deferred[0], s.cost
+		if call.deferredCost > limit.FunctionSteps.Max && slices.ContainsFunc(call.args, isKnown) {
+			s.runArguments(call)
+			continue
+		}
+		s.invoke(call)
+		call.deferredCost += s.cost - before
 	}
 	s.endedAt = 0
+}
+
+func isKnown(word Word) bool { return word.Text != Unknown }
+
+// runArguments stands in for a call of a costly function. It may run each argument, in any folder,
+// and does what it does with unknown ones.
+func (s *Shell) runArguments(call *invocation) {
+	s.apart(func() {
+		s.context = call.context
+		s.dirs = append(slices.Clip(s.dirs), Unknown)
+		for i, arg := range call.args {
+			if MayBeRun(arg.Text) {
+				s.launch(call.args[i:])
+			}
+		}
+	})
+	for i := range call.args {
+		call.args[i].Text = Unknown
+	}
+	call.args = coarseWords(call.args)
+	s.postpone(call)
 }
 
 // coarse keeps the texts that may be run as they are. Any other is covered by Unknown, which is a wildcard within a name.
 func (s *Shell) coarse(v Value) Value {
 	v.Texts = s.distinct(each(v.Texts, func(text string) string {
-		if first, _, _ := strings.Cut(strings.TrimLeftFunc(text, isBreak), " "); !mayBeRun(first) {
+		if first, _, _ := strings.Cut(strings.TrimLeftFunc(text, isBreak), " "); !MayBeRun(first) {
 			return Unknown
 		}
 		return text
@@ -194,7 +228,7 @@ func coarseWords(args []Word) []Word {
 	args = slices.Clone(args)
 	end := 0
 	for i, arg := range args {
-		switch isRun := mayBeRun(arg.Text); {
+		switch isRun := MayBeRun(arg.Text); {
 		case isRun && program.Known(arg.Text):
 			// The rest is its arguments.
 			return args
@@ -214,9 +248,9 @@ const (
 	CodeExtensions   = ".js .mjs .cjs .ts .mts .cts .py .rb .php .lua .pl"
 )
 
-// mayBeRun reports whether a word by itself may name a script of the repository, or a program that leads to one or to a signal.
-func mayBeRun(word string) bool {
-	if word == "" || word == Unknown || hasBlank(word) {
+// MayBeRun reports whether a word by itself may name a script of the repository, or a program that leads to one or to a signal.
+func MayBeRun(word string) bool {
+	if word == "" || word == Unknown || hasBlank(word) || strings.HasSuffix(word, "/") {
 		return false
 	}
 	return clue.Among(path.Ext(word), ScriptExtensions+" "+CodeExtensions) || program.Of(word).Is(program.Launcher|program.Wrapper|program.Downloader) ||

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/holdgate/holdgate/detectors/internal/glob"
 )
 
 func (s *Shell) parameter(p *syntax.ParamExp) Value {
@@ -42,18 +44,52 @@ func (s *Shell) operate(p *syntax.ParamExp, value Value) (_ Value, exact bool) {
 			s.set(s.key(p.Param.Value), value)
 		}
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
-	case syntax.RemSmallSuffix:
-		if operand.Texts[0] == "/*" {
-			return value.each(parent), true
+	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
+		if len(operand.Texts) > 1 || strings.ContainsAny(operand.Texts[0], "[?"+Unknown+Several) {
+			return value, false
 		}
-		return value.each(func(text string) string { return strings.TrimSuffix(text, operand.Texts[0]) }), len(operand.Texts) == 1
+		return value.each(func(text string) string { return s.trim(text, p.Exp.Op, operand.Texts[0]) }), true
 	default:
 		return value, false
 	}
 	return value, true
 }
 
+// trim takes a match of a pattern off one end of a text.
+func (s *Shell) trim(text string, op syntax.ParExpOperator, pattern string) string {
+	if op == syntax.RemSmallSuffix && pattern == "/*" {
+		return parent(text)
+	}
+	isSuffix, growsRight := op == syntax.RemSmallSuffix || op == syntax.RemLargeSuffix, op == syntax.RemSmallPrefix || op == syntax.RemLargeSuffix
+	if !s.spend(len(text) * len(text) / (bytesPerStep * bytesPerStep * wordsPerStep)) {
+		return text
+	}
+	for cut := range len(text) + 1 {
+		if !growsRight {
+			cut = len(text) - cut
+		}
+		removed, kept := text[:cut], text[cut:]
+		if isSuffix {
+			removed, kept = kept, removed
+		}
+		switch {
+		case !glob.Name(pattern, removed):
+		case strings.Contains(removed, Several) && strings.Contains(pattern, "*") && isSuffix:
+			return kept + Several + Several
+		case strings.HasPrefix(kept, Top[1:]):
+			// Nothing is known of the name of the top folder.
+			return Unknown + kept[1:]
+		default:
+			return kept
+		}
+	}
+	return text
+}
+
 func parent(name string) string {
+	if folder, _, spansFolders := strings.Cut(name, Several+Several); spansFolders {
+		return path.Dir(folder) + Several + Several
+	}
 	if !strings.Contains(name, "/") && strings.Contains(name, Unknown) {
 		return Unknown
 	}

@@ -1,9 +1,11 @@
 package command
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/program"
 )
@@ -75,6 +77,11 @@ func (s *Shell) either(values ...Value) (all Value) {
 	}
 	all.Texts = s.distinct(all.Texts)
 	return all
+}
+
+// Union returns the texts of both lists, each once.
+func Union(budget *limit.Budget, a, b []string) []string {
+	return (&Shell{budget: budget}).distinct(slices.Concat(a, b))
 }
 
 func (s *Shell) distinct(texts []string) []string {
@@ -166,8 +173,8 @@ func (s *Shell) separated(separator string, parts []Value) Value {
 	return Value{s.concat(spaced[1:]...).Texts, flow}
 }
 
-// merge returns a text that covers all of these, and one apart for each program of interest that
-// starts some, and for those that are partly unknown.
+// merge returns a few texts that cover all of these. It keeps apart what starts with different programs
+// of interest, the kinds of script, the paths in the repository, and what is partly unknown.
 func (s *Shell) merge(texts []string) (merged []string) {
 	if !s.spend(len(texts)) || !s.spendText(texts) {
 		return []string{Unknown}
@@ -178,8 +185,15 @@ func (s *Shell) merge(texts []string) (merged []string) {
 		words, name := fields(text), ""
 		if len(words) > 0 && program.Of(words[0]).Is(program.Launcher|program.Downloader) {
 			name = words[0]
-		} else if strings.Contains(text, Unknown) {
-			name = Unknown
+		} else {
+			if extension := path.Ext(text); clue.Among(extension, ScriptExtensions+" "+CodeExtensions) {
+				name = extension
+			}
+			for _, mark := range []string{Top, Unknown, Unknown + "/"} {
+				if strings.Contains(text, mark) {
+					name += mark
+				}
+			}
 		}
 		if _, ok := byProgram[name]; !ok {
 			byProgram[name], groups = len(groups), append(groups, nil)

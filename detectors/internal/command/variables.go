@@ -216,9 +216,11 @@ func (s *Shell) folders(searchPaths []string) (folders []string) {
 	return s.distinct(folders)
 }
 
-func isSearchPath(text string) bool { return strings.Contains(text, ":") && !strings.Contains(text, "://") }
+func isSearchPath(text string) bool {
+	return strings.Contains(text, ":") && !strings.Contains(text, "://")
+}
 
-// Environment returns the variables that may lead a script to a file of the repository, exported or not.
+// Environment returns the values of variables that may lead a script to a file of the repository, exported or not.
 func (c *Call) Environment() map[string][]string {
 	names := slices.Concat(c.shell.naming, []string{"PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV"})
 	loaders := names[len(c.shell.naming):]
@@ -231,12 +233,20 @@ func (c *Call) Environment() map[string][]string {
 	c.shell.spend(len(names) / variablesPerStep)
 	env := map[string][]string{}
 	for _, name := range names {
-		if values := c.Variable(name); slices.ContainsFunc(values, mayNameFile) || len(values) > 0 && slices.Contains(loaders, name) {
+		switch values := c.Variable(name); {
+		case len(values) > 0 && slices.Contains(loaders, name):
+			env[name] = values
+		case !slices.ContainsFunc(values, mayNameFile):
+		case slices.ContainsFunc(values, namesNoFile):
+			env[name] = slices.DeleteFunc(slices.Clone(values), namesNoFile)
+		default:
 			env[name] = values
 		}
 	}
 	return env
 }
+
+func namesNoFile(value string) bool { return !mayNameFile(value) }
 
 func mayNameFile(value string) bool {
 	return strings.HasPrefix(value, Top) || strings.ContainsAny(value, "/.") && !strings.ContainsAny(value, ":\n"+Unknown) && value[0] != '/'

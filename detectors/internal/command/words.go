@@ -61,6 +61,9 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 	lists := [][]Word{make([]Word, 0, len(words))}
 	for _, word := range words {
 		choices := s.choices(word, len(lists))
+		if len(choices) > 1 && len(lists) == 1 && s.takesAnyOrder(lists[0]) {
+			choices = [][]Word{slices.Concat(choices...)}
+		}
 		var longer [][]Word
 		if len(choices) == 1 {
 			longer = lists[:0]
@@ -82,6 +85,15 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 		}
 	}
 	return lists
+}
+
+// takesAnyOrder reports whether a command that starts with these words does the same with all the
+// values of its arguments at once as with each combination of them.
+func (s *Shell) takesAnyOrder(start []Word) bool {
+	if len(start) == 0 || s.captured || s.defined[start[0].Text] != nil {
+		return false
+	}
+	return clue.Among(start[0].Text, "echo printf [ test : rm rmdir mkdir touch unset return exit compgen") || start[0].Text == "command" && s.takesAnyOrder(start[1:])
 }
 
 // choices returns the words that one may expand to, few enough to combine with so many others.

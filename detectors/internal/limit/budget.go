@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 )
 
@@ -16,12 +15,13 @@ var ErrExceeded = errors.New("limit reached")
 type Budget struct {
 	ctx   context.Context
 	err   atomic.Pointer[error]
-	mutex sync.Mutex
-	spent map[*Cap]int
+	spent []atomic.Int64
 }
 
 // NewBudget returns a budget that ends with ctx.
-func NewBudget(ctx context.Context) *Budget { return &Budget{ctx: ctx, spent: map[*Cap]int{}} }
+func NewBudget(ctx context.Context) *Budget {
+	return &Budget{ctx: ctx, spent: make([]atomic.Int64, len(all))}
+}
 
 // Err returns the first error. It is cheap enough for any loop.
 func (b *Budget) Err() error {
@@ -47,11 +47,10 @@ func (b *Budget) Allows(c *Cap, amount int) bool {
 	return b.Err() == nil
 }
 
+// Spent returns what the scan has spent under a cap.
+func (b *Budget) Spent(c *Cap) int { return int(b.spent[c.index].Load()) }
+
 // Spend is Allows for the sum of all that the scan has spent under a cap.
 func (b *Budget) Spend(c *Cap, amount int) bool {
-	b.mutex.Lock()
-	b.spent[c] += amount
-	total := b.spent[c]
-	b.mutex.Unlock()
-	return b.Allows(c, total)
+	return b.Allows(c, int(b.spent[c.index].Add(int64(amount))))
 }

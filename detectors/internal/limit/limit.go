@@ -31,11 +31,14 @@ type Cap struct {
 	// Of says what is counted, after the number: "changed files".
 	Of      string
 	Outcome Outcome
+
+	index int
 }
 
 var all []*Cap
 
 func declare(c Cap) *Cap {
+	c.index = len(all)
 	all = append(all, &c)
 	return &c
 }

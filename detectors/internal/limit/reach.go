@@ -18,7 +18,9 @@ var (
 	Outcomes = declare(Cap{Max: 32, Of: "values that a variable has from its branches", Outcome: Widens})
 	// Past FunctionSteps, a script's calls of a function are followed together, with each value that a variable has had.
 	FunctionSteps = declare(Cap{Max: 5000, Of: "steps within the functions that a script calls", Outcome: Widens})
-	// Past RecursiveStarts, a script that starts itself is followed once more, in any folder and with any arguments.
+	// Past ScriptSteps, a script is followed with unknown arguments, and each of its arguments as a command.
+	ScriptSteps = declare(Cap{Max: 5000, Of: "steps within one script, over all its starts", Outcome: Widens})
+	// Past either, a script that starts itself is followed as if its variables, and any new folder, were unknown.
 	RecursiveStarts = declare(Cap{Max: 8, Of: "starts of a script by itself", Outcome: Widens})
 	Chain           = declare(Cap{Max: 50, Of: "links of a chain", Outcome: Shortens})
 )

@@ -93,7 +93,9 @@ func (w *walker) startProgram(from trail, c *command.Call, name string, args []s
 		w.execute(from, c, name, args, directly)
 	} else if !clue.Among(name, shellBuiltIns) {
 		for _, folder := range c.Folders("PATH") {
-			w.execute(from, c, folder+"/"+name, args, directly)
+			if name != command.Unknown || !strings.HasPrefix(folder, command.Unknown) {
+				w.execute(from, c, folder+"/"+name, args, directly)
+			}
 		}
 	}
 	// Windows completes a name, and cmd also looks for it in the working folder.

@@ -204,7 +204,7 @@ func (m *maker) setUp() {
 
 func (m *maker) addRule(rule makeRule) {
 	switch {
-	case !m.spend(1) || !m.tree.Spend(limit.ExpandedText, settingSize) || rule.target == command.Unknown:
+	case !m.spend(1) || !m.tree.Spend(limit.ExpandedText, mapEntrySize) || rule.target == command.Unknown:
 	case strings.ContainsAny(rule.target, "%"+command.Unknown):
 		m.patterns = append(m.patterns, rule)
 	default:

@@ -146,7 +146,7 @@ func (w *walker) npmPackage(manifest string) *npmPackage {
 			p.names = append(p.names, field.Key)
 		}
 		p.scripts[field.Key] = append(p.scripts[field.Key], field.Text)
-		w.tree.Spend(limit.ExpandedText, settingSize+len(field.Text))
+		w.tree.Spend(limit.ExpandedText, mapEntrySize+len(field.Text))
 	}
 	for _, field := range root.Get("wireit").Fields() {
 		p.wireit[field.Key] = field.Value("command")

@@ -19,7 +19,7 @@ var systemFolders = strings.Fields("/usr/bin /usr/local /usr/lib /usr/share /usr
 
 // candidates returns the paths in the repository that a name may mean, seen from dir. They may have wildcards.
 func (w *walker) candidates(from trail, dir, name string) []string {
-	if name == "" || !w.spend(1+len(name)/matchesPerStep) || strings.Contains(name, "://") || strings.ContainsAny(name, "\n\x03"+command.Stream) {
+	if strings.Trim(name, command.Unknown) == "" || !w.spend(1+len(name)/matchesPerStep) || strings.Contains(name, "://") || strings.ContainsAny(name, "\n\x03"+command.Stream) {
 		return nil
 	}
 	name = command.Absolute(dir, strings.ReplaceAll(name, `\`, "/"))
@@ -47,6 +47,9 @@ func (w *walker) candidates(from trail, dir, name string) []string {
 	for rest, more := name[1:], true; more; _, rest, more = strings.Cut(rest, "/") {
 		if rest != "" && w.spend(len(rest)/matchesPerStep) && w.tree.Resolve(rest).Entry.IsFile() {
 			return []string{rest}
+		}
+		if patterns := withWildcards(rest); strings.Contains(rest, command.Several) && slices.ContainsFunc(patterns, func(p string) bool { return len(w.matching(p)) > 0 }) {
+			return patterns
 		}
 	}
 	return nil

@@ -5,11 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -76,84 +74,4 @@ func (w *walker) runFile(from trail, entry files.Entry, start command.Start) {
 		return
 	}
 	w.run(from, text, dialect, start)
-}
-
-// A launch is how a script is started.
-type launch uint8
-
-const (
-	// directly needs its executable bit.
-	directly launch = iota
-	byInterpreter
-	// byShell makes it shell, whatever its name.
-	byShell
-)
-
-// A setting is a variable's value that a script was followed with.
-type setting struct {
-	*node
-	name, value string
-}
-
-// execute reaches a script that a call starts, and follows it if it is shell.
-func (w *walker) execute(from trail, c *command.Call, name string, args []string, how launch) {
-	// Only a word can choose what a script runs.
-	if !slices.ContainsFunc(args, func(arg string) bool { return arg != command.Unknown && !strings.HasPrefix(arg, "-") }) {
-		args = nil
-	}
-	for _, candidate := range w.candidates(from, c.Dir, name) {
-		from := from
-		if isPattern(candidate) {
-			var isNew bool
-			if from, isNew = w.enterWith(from, visit{catalog.Script, candidate, c.Dir, strings.Join(args, "\x00")}, "", c.Environment()); !isNew {
-				continue
-			}
-		}
-		for _, file := range w.markEach(from, candidate, catalog.Script) {
-			if how == byShell || LeadsFurther(catalog.Script, file.path) {
-				w.startScript(from, file, command.Start{Dir: c.Dir, Args: args, Vars: c.Environment()})
-			}
-		}
-		if r := w.readings[visit{surface: catalog.Script, path: candidate}].reading; how == directly {
-			r.started = w.link(from.node, r.started)
-		}
-	}
-}
-
-func (w *walker) startScript(from trail, file located, start command.Start) {
-	if w.starts[file.path] > limit.RecursiveStarts.Max && w.isOn(from.scripts, file.path) {
-		start = command.Start{Dir: command.Unknown}
-	}
-	if next, isNew := w.enterWith(from, visit{catalog.Script, file.path, start.Dir, strings.Join(start.Args, "\x00")}, file.path, start.Vars); isNew {
-		w.starts[file.path]++
-		next.file, next.scripts = file.path, &stack{file.path, from.scripts}
-		w.queue = append(w.queue, func() { w.runFile(next, file.entry, start) })
-	}
-}
-
-// enterWith is enter for a node that is also followed again for each new value of a variable.
-func (w *walker) enterWith(from trail, v visit, label string, vars map[string][]string) (_ trail, isNew bool) {
-	v.context += "\x01" + strings.Join(from.mounts, ":")
-	from, isNew = w.enter(from, v, label)
-	for name, values := range vars {
-		w.spend(len(values) / matchesPerStep)
-		for _, value := range values {
-			if key := (setting{from.node, name, value}); !w.settings[key] && w.tree.Spend(limit.ExpandedText, settingSize) {
-				w.settings[key], isNew = true, true
-			}
-		}
-	}
-	return from, isNew
-}
-
-// settingSize is what a setting takes in a map.
-const settingSize = 96
-
-func (w *walker) isOn(s *stack, name string) bool {
-	depth := 0
-	for ; s != nil && s.top != name; s = s.below {
-		depth++
-	}
-	w.spend(depth / matchesPerStep)
-	return s != nil
 }

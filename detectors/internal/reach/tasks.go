@@ -116,7 +116,7 @@ func (w *walker) taskFile(t task) *taskFile {
 // retain counts a parsed file that the walk keeps until it ends.
 func (w *walker) retain(root *tree.Node) *tree.Node {
 	size := 0
-	root.Walk(func(n *tree.Node) { size += settingSize + len(n.Text) })
+	root.Walk(func(n *tree.Node) { size += mapEntrySize + len(n.Text) })
 	w.tree.Spend(limit.ExpandedText, size)
 	return root
 }

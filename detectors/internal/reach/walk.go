@@ -34,14 +34,13 @@ type walker struct {
 	cache     *Cache
 	tree      *files.Tree
 	inventory []Located
-	// queue makes the walk breadth first.
-	queue    []func()
-	nodes    map[visit]*node
-	readings map[visit]located
-	// settings has the values of variables that each script has been followed with, and starts how often.
-	settings map[setting]bool
-	starts   map[string]int
-	nesting  int
+	// queue makes the walk breadth first. again has what is to be followed once more.
+	queue, again []func()
+	nodes        map[visit]*node
+	readings     map[visit]located
+	environments map[*node]*environment
+	efforts      map[string]*effort
+	nesting      int
 	// behindLinks counts the paths seen through links, which multiply where links lead to each other.
 	behindLinks int
 
@@ -69,7 +68,7 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 	}
 	w := &walker{
 		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}}, cache: c, tree: t,
-		nodes: map[visit]*node{}, readings: map[visit]located{}, settings: map[setting]bool{}, starts: map[string]int{},
+		nodes: map[visit]*node{}, readings: map[visit]located{}, environments: map[*node]*environment{}, efforts: map[string]*effort{},
 		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
 		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
@@ -86,9 +85,13 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 			}
 		}
 	}
-	for ; len(w.queue) > 0 && t.Err() == nil; w.queue = w.queue[1:] {
-		next := w.queue[0]
-		w.queue[0] = nil
+	for len(w.queue)+len(w.again) > 0 && t.Err() == nil {
+		queue := &w.queue
+		if len(w.queue) == 0 {
+			queue = &w.again
+		}
+		next := (*queue)[0]
+		(*queue)[0], *queue = nil, (*queue)[1:]
 		next()
 	}
 	if t.Err() == nil {
@@ -221,3 +224,6 @@ func (w *walker) noteUnfollowed(file string, entry files.Entry, err error) {
 		w.nodes[key], w.Unfollowed = &node{}, append(w.Unfollowed, Unfollowed{file, entry, err})
 	}
 }
+
+// mapEntrySize is about what an entry takes in a map.
+const mapEntrySize = 96

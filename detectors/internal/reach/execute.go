@@ -1,0 +1,164 @@
+package reach
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/program"
+)
+
+// A launch is how a script is started.
+type launch uint8
+
+const (
+	// directly needs its executable bit.
+	directly launch = iota
+	byInterpreter
+	// byShell makes it shell, whatever its name.
+	byShell
+)
+
+// execute reaches a script that a call starts, and follows it if it is shell.
+func (w *walker) execute(from trail, c *command.Call, name string, args []string, how launch) {
+	// Only a word can choose what a script runs.
+	if !slices.ContainsFunc(args, func(arg string) bool { return arg != command.Unknown && !strings.HasPrefix(arg, "-") }) {
+		args = nil
+	}
+	leadsFurther := func(file string) bool { return how == byShell || LeadsFurther(catalog.Script, file) }
+	for _, candidate := range w.candidates(from, c.Dir, name) {
+		if !isPattern(candidate) {
+			if file := w.markScript(from, candidate, how); file.entry.IsFile() && leadsFurther(file.path) {
+				w.startScript(from, file, command.Start{Dir: c.Dir, Args: args, Vars: c.Environment()})
+			}
+			continue
+		}
+		// "$PREFIX/bin/git" is all but surely the machine's. A file of that name counts, and what it starts does not.
+		isMachines := strings.HasPrefix(candidate, "**") && strings.HasPrefix(name, command.Unknown) && program.Known(path.Base(name))
+		if w.markScript(from, candidate, how); isMachines || len(w.matching(candidate)) == 0 {
+			continue
+		}
+		w.onceWith(from, candidate, "", command.Start{Dir: c.Dir, Args: args, Vars: c.Environment()}, func(next trail, start command.Start) {
+			for _, file := range w.markEach(next, candidate, catalog.Script) {
+				w.startScript(next, file, start)
+			}
+		})
+	}
+}
+
+func (w *walker) markScript(from trail, name string, how launch) located {
+	file := w.mark(from, name, catalog.Script, "")
+	if how == directly {
+		file.started = w.link(from.node, file.started)
+	}
+	return file
+}
+
+// An effort is what following one script has taken so far.
+type effort struct {
+	starts, steps int
+	// dirs has the first few folders that it was started in.
+	dirs []string
+}
+
+func (w *walker) startScript(from trail, file located, start command.Start) {
+	so := w.efforts[file.path]
+	if so == nil {
+		so = &effort{}
+		w.efforts[file.path] = so
+	}
+	if len(so.dirs) < limit.RecursiveStarts.Max && !slices.Contains(so.dirs, start.Dir) {
+		so.dirs = append(so.dirs, start.Dir)
+	}
+	isCostly := so.steps > limit.ScriptSteps.Max
+	isEndless := (isCostly || so.starts > limit.RecursiveStarts.Max) && w.isOn(from.scripts, file.path)
+	if isCostly || isEndless {
+		w.runArguments(from, start)
+		start.Args = nil
+	}
+	if isEndless {
+		if start.Vars = nil; !slices.Contains(so.dirs, start.Dir) {
+			start.Dir = command.Unknown
+		}
+	}
+	w.onceWith(from, file.path, file.path, start, func(next trail, start command.Start) {
+		before := w.tree.Spent(limit.Steps)
+		next.file, next.scripts = file.path, &stack{file.path, from.scripts}
+		w.runFile(next, file.entry, start)
+		so.starts, so.steps = so.starts+1, so.steps+w.tree.Spent(limit.Steps)-before
+	})
+}
+
+// runArguments stands in for giving a script its arguments: it may run each of them, in any folder.
+func (w *walker) runArguments(from trail, start command.Start) {
+	for i, arg := range start.Args {
+		if !command.MayBeRun(arg) {
+			continue
+		}
+		for _, dir := range []string{start.Dir, command.Unknown} {
+			script := command.Quote(start.Args[i:])
+			w.onceWith(from, "", "", command.Start{Dir: dir, Args: []string{script}, Vars: start.Vars}, func(next trail, start command.Start) {
+				start.Args = nil
+				w.run(next, script, command.POSIX, start)
+			})
+		}
+	}
+}
+
+// An environment has each value of the variables that a node has been started with.
+type environment struct {
+	vars     map[string][]string
+	isQueued bool
+}
+
+// onceWith is once for a start of a script, which is followed again when its variables gain values.
+// That waits until all else is done, so that many gains cost one run.
+func (w *walker) onceWith(from trail, name, label string, start command.Start, follow func(trail, command.Start)) {
+	context := strings.Join(start.Args, "\x00") + "\x01" + strings.Join(from.mounts, ":")
+	next, isNew := w.enter(from, visit{catalog.Script, name, start.Dir, context}, label)
+	queue, env := &w.again, w.environments[next.node]
+	if isNew {
+		queue, env = &w.queue, &environment{vars: map[string][]string{}}
+		w.environments[next.node] = env
+	}
+	if env == nil || !w.gains(env, start.Vars) && !isNew || env.isQueued {
+		return
+	}
+	env.isQueued, start.Vars = true, env.vars
+	*queue = append(*queue, func() {
+		env.isQueued = false
+		follow(next, start)
+	})
+}
+
+// gains adds values to an environment, and reports whether any is new.
+func (w *walker) gains(env *environment, vars map[string][]string) (gained bool) {
+	const valueSize = 16
+	for name, values := range vars {
+		had := env.vars[name]
+		if w.spend(len(values) / matchesPerStep); slices.Equal(had, values) {
+			continue
+		}
+		all, size := values, mapEntrySize
+		if had != nil {
+			all = command.Union(w.tree.Budget, had, values)
+			size = valueSize * (len(all) - len(had))
+		}
+		if len(all) > len(had) && w.tree.Spend(limit.ExpandedText, size) {
+			env.vars[name], gained = all, true
+		}
+	}
+	return gained
+}
+
+func (w *walker) isOn(s *stack, name string) bool {
+	depth := 0
+	for ; s != nil && s.top != name; s = s.below {
+		depth++
+	}
+	w.spend(depth / matchesPerStep)
+	return s != nil
+}
