@@ -61,7 +61,9 @@ func bySurface(uses []reach.Use) [][]reach.Use {
 // uses returns the ways in which the head or the target reaches a path.
 func (c *comparison) uses(path string) []reach.Use {
 	if c.graphs == nil {
+		c.cache.Share(c.base, c.head, c.deltas)
 		c.graphs = []*reach.Graph{c.cache.Graph(c.head)}
+		c.cache.Share(c.base, c.head, c.deltas)
 		if !c.targetReachesNoMore() {
 			c.graphs = append(c.graphs, c.cache.Graph(c.target))
 		}
@@ -77,7 +79,13 @@ func (c *comparison) uses(path string) []reach.Use {
 // only by new or edited files that no walk opens, both lead to the same.
 func (c *comparison) targetReachesNoMore() bool {
 	return c.target.Root == c.base.Root && !slices.ContainsFunc(c.deltas, func(delta files.Delta) bool {
-		return !delta.New.IsFile() || delta.Old.Exists() && !delta.Old.IsFile() || len(c.graphs[0].Uses(c.session.Budget, delta.Path)) > 0 ||
+		if !delta.New.IsFile() || c.graphs[0].HasRead(delta.New) {
+			return true
+		}
+		if delta.Old.Exists() {
+			return !delta.Old.IsFile()
+		}
+		return len(c.graphs[0].Uses(c.session.Budget, delta.Path)) > 0 ||
 			slices.ContainsFunc(catalog.Match(delta.Path), func(sf *surface.Surface) bool { return reach.LeadsFurther(sf, delta.Path) })
 	})
 }

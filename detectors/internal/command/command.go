@@ -53,6 +53,10 @@ type Start struct {
 	Read func(*Call) Value
 	// Variable, if set, has the last word on what a variable expands to.
 	Variable func(name string, value Value) Value
+	// Asked, if set, is told of each name that is looked for in Vars.
+	Asked func(name string)
+	// Parses, if set, spares parsing a text again.
+	Parses *Parses
 	// Source, if set, returns the files that a script may mean when it sources a name.
 	Source func(dir, name string) []*Library
 }

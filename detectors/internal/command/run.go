@@ -1,7 +1,6 @@
 package command
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -69,28 +68,9 @@ func (s *Shell) nest(text string, run func()) {
 	s.nested = s.nested[:len(s.nested)-1]
 }
 
-// bytesPerStep prices parsing against following a command.
-const bytesPerStep = 32
-
-// parse returns nil for text that does not parse. It may respell the text.
-func (in *source) parse(budget *limit.Budget) *syntax.File {
-	if !budget.Spend(limit.Steps, 2+len(in.text)/bytesPerStep) {
-		return nil
-	}
-	file, text, err := tree.ParseShell(withoutTemplates(in.text))
-	if tree.IsLimit(err) {
-		budget.Fail(fmt.Errorf("%w: a script %w", limit.ErrExceeded, err))
-	}
-	if err != nil {
-		return nil
-	}
-	in.text = text
-	return file
-}
-
 // runParsed runs text if it parses.
 func (s *Shell) runParsed(in source) bool {
-	file := in.parse(s.budget)
+	file := in.parse(s.budget, s.start.Parses)
 	if file == nil {
 		return false
 	}
@@ -170,7 +150,7 @@ func (s *Shell) Expand(value string) []string {
 		return []string{value}
 	}
 	in := &source{text: `: "` + asQuotedPath.Replace(value) + `"`}
-	file := in.parse(s.budget)
+	file := in.parse(s.budget, s.start.Parses)
 	if file == nil || len(file.Stmts) != 1 {
 		return nil
 	}

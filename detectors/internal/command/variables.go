@@ -126,6 +126,9 @@ var withoutExpansions = strings.NewReplacer("$", "", "{", "")
 
 // inherited returns a variable that the script started with. Its value may itself be written with variables.
 func (s *Shell) inherited(key string) []string {
+	if s.start.Asked != nil {
+		s.start.Asked(key)
+	}
 	given := s.givenVariables()[key]
 	if !slices.ContainsFunc(given, func(text string) bool { return strings.ContainsAny(text, "${") }) {
 		return given
@@ -204,9 +207,9 @@ func (c *Call) Variable(name string) []string {
 	return c.shell.assigned(name).Texts
 }
 
-// Folders returns the known folders in a variable such as PATH.
+// Folders returns the folders in a variable such as PATH that may be in the repository.
 func (c *Call) Folders(variable string) []string {
-	return slices.DeleteFunc(c.shell.folders(c.Variable(variable)), func(folder string) bool { return folder == Unknown })
+	return slices.DeleteFunc(c.shell.folders(c.Variable(variable)), func(folder string) bool { return folder == Unknown || IsElsewhere(folder) })
 }
 
 func (s *Shell) folders(searchPaths []string) (folders []string) {
@@ -231,9 +234,16 @@ func (c *Call) Environment() map[string][]string {
 		names = append(names, setting[:strings.IndexByte(setting, '=')])
 	}
 	c.shell.spend(len(names) / variablesPerStep)
-	env := map[string][]string{}
+	// To pass a variable on is not to read it.
+	defer func(asked func(string)) { c.shell.start.Asked = asked }(c.shell.start.Asked)
+	c.shell.start.Asked = nil
+	env := make(map[string][]string, len(names))
 	for _, name := range names {
 		switch values := c.Variable(name); {
+		case name == "PATH":
+			if folders := c.Folders(name); len(folders) > 0 {
+				env[name] = folders
+			}
 		case len(values) > 0 && slices.Contains(loaders, name):
 			env[name] = values
 		case !slices.ContainsFunc(values, mayNameFile):
@@ -244,6 +254,19 @@ func (c *Call) Environment() map[string][]string {
 		}
 	}
 	return env
+}
+
+// systemFolders never hold the checkout.
+const systemFolders = "/usr/bin /usr/local /usr/lib /usr/share /usr/sbin /bin /sbin /etc /dev /proc /tmp /elsewhere"
+
+// IsElsewhere reports whether a path is the machine's own.
+func IsElsewhere(name string) bool {
+	for folder := range strings.FieldsSeq(systemFolders) {
+		if rest, ok := strings.CutPrefix(name, folder); ok && (rest == "" || rest[0] == '/') {
+			return true
+		}
+	}
+	return false
 }
 
 func namesNoFile(value string) bool { return !mayNameFile(value) }

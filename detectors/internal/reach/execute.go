@@ -85,6 +85,11 @@ func (w *walker) startScript(from trail, file located, start command.Start) {
 		}
 	}
 	w.onceWith(from, file.path, file.path, start, func(next trail, start command.Start) {
+		if so.steps > limit.ScriptSteps.Max && start.Args != nil {
+			// It became costly while this start waited.
+			w.startScript(next, file, start)
+			return
+		}
 		before := w.tree.Spent(limit.Steps)
 		next.file, next.scripts = file.path, &stack{file.path, from.scripts}
 		w.runFile(next, file.entry, start)
@@ -106,52 +111,6 @@ func (w *walker) runArguments(from trail, start command.Start) {
 			})
 		}
 	}
-}
-
-// An environment has each value of the variables that a node has been started with.
-type environment struct {
-	vars     map[string][]string
-	isQueued bool
-}
-
-// onceWith is once for a start of a script, which is followed again when its variables gain values.
-// That waits until all else is done, so that many gains cost one run.
-func (w *walker) onceWith(from trail, name, label string, start command.Start, follow func(trail, command.Start)) {
-	context := strings.Join(start.Args, "\x00") + "\x01" + strings.Join(from.mounts, ":")
-	next, isNew := w.enter(from, visit{catalog.Script, name, start.Dir, context}, label)
-	queue, env := &w.again, w.environments[next.node]
-	if isNew {
-		queue, env = &w.queue, &environment{vars: map[string][]string{}}
-		w.environments[next.node] = env
-	}
-	if env == nil || !w.gains(env, start.Vars) && !isNew || env.isQueued {
-		return
-	}
-	env.isQueued, start.Vars = true, env.vars
-	*queue = append(*queue, func() {
-		env.isQueued = false
-		follow(next, start)
-	})
-}
-
-// gains adds values to an environment, and reports whether any is new.
-func (w *walker) gains(env *environment, vars map[string][]string) (gained bool) {
-	const valueSize = 16
-	for name, values := range vars {
-		had := env.vars[name]
-		if w.spend(len(values) / matchesPerStep); slices.Equal(had, values) {
-			continue
-		}
-		all, size := values, mapEntrySize
-		if had != nil {
-			all = command.Union(w.tree.Budget, had, values)
-			size = valueSize * (len(all) - len(had))
-		}
-		if len(all) > len(had) && w.tree.Spend(limit.ExpandedText, size) {
-			env.vars[name], gained = all, true
-		}
-	}
-	return gained
 }
 
 func (w *walker) isOn(s *stack, name string) bool {

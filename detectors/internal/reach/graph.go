@@ -23,8 +23,13 @@ type Graph struct {
 	// patterns is by the folded name that a pattern ends in, or else by the folder that it starts in and "/".
 	patterns map[string][]patternOpening
 	parts    map[partKey]*node
-	size     int
+	// blobs has the id of each file that was read.
+	blobs map[string]bool
+	size  int
 }
+
+// HasRead reports whether the graph depends on what is in a file.
+func (g *Graph) HasRead(entry files.Entry) bool { return g.blobs[entry.ID] }
 
 // Unfollowed is a file that could not be read. Err completes the sentence "the file ...".
 type Unfollowed struct {
@@ -194,7 +199,7 @@ func (r Routes) Shortest() (*Origin, []string) {
 		chain = append(chain, n.label)
 	}
 	slices.Reverse(chain)
-	return origin, chain
+	return origin, slices.Compact(chain)
 }
 
 // Origins yields the start of every route.

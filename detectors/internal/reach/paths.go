@@ -14,9 +14,6 @@ import (
 // absolute returns a folder or file of the repository as a script would spell it.
 func absolute(name string) string { return command.Absolute(command.Top, name) }
 
-// systemFolders never hold the checkout.
-var systemFolders = strings.Fields("/usr/bin /usr/local /usr/lib /usr/share /usr/sbin /bin /sbin /etc /dev /proc /tmp /elsewhere")
-
 // candidates returns the paths in the repository that a name may mean, seen from dir. They may have wildcards.
 func (w *walker) candidates(from trail, dir, name string) []string {
 	if strings.Trim(name, command.Unknown) == "" || !w.spend(1+len(name)/matchesPerStep) || strings.Contains(name, "://") || strings.ContainsAny(name, "\n\x03"+command.Stream) {
@@ -40,7 +37,7 @@ func (w *walker) candidates(from trail, dir, name string) []string {
 		}
 		return withWildcards(inside)
 	}
-	if slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") }) {
+	if command.IsElsewhere(name) {
 		return nil
 	}
 	// The checkout may be mounted anywhere, as in /workspace/ci/run.sh.

@@ -17,6 +17,9 @@ func (w *walker) expand(value string, start command.Start) []string {
 
 // run follows the commands of a script, and reports whether it parsed as a whole.
 func (w *walker) run(from trail, script string, dialect command.Dialect, start command.Start) bool {
+	if start.Parses = &w.parses; from.env != nil {
+		start.Asked = from.env.ask
+	}
 	start.Read = func(c *command.Call) command.Value {
 		w.call(from, c)
 		return c.Printed()
@@ -24,7 +27,7 @@ func (w *walker) run(from trail, script string, dialect command.Dialect, start c
 	start.Source = func(dir, name string) (libraries []*command.Library) {
 		for _, file := range w.candidates(from, dir, name) {
 			if entry := w.tree.Resolve(file).Entry; entry.IsFile() && w.libraries[file] == nil {
-				w.libraries[file] = command.NewLibrary(w.tree.Budget, absolute(file), w.text(file, entry))
+				w.libraries[file] = command.NewLibrary(w.tree.Budget, &w.parses, absolute(file), w.text(file, entry))
 			}
 			if w.libraries[file] != nil {
 				libraries = append(libraries, w.libraries[file])

@@ -20,6 +20,8 @@ type trail struct {
 	mounts []string
 	// scripts has the scripts that started one another to get here.
 	scripts *stack
+	// env is that of the last of them.
+	env *environment
 }
 
 // A stack is a list that shares its tail.
@@ -39,12 +41,14 @@ type walker struct {
 	nodes        map[visit]*node
 	readings     map[visit]located
 	environments map[*node]*environment
+	inherits     map[[2]*environment]bool
 	efforts      map[string]*effort
 	nesting      int
 	// behindLinks counts the paths seen through links, which multiply where links lead to each other.
 	behindLinks int
 
 	// What has been worked out of files and folders, so that each is read once.
+	parses     command.Parses
 	matches    map[string][]string
 	listings   map[string][]listedFile
 	libraries  map[string]*command.Library
@@ -67,8 +71,8 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 		return graph
 	}
 	w := &walker{
-		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}}, cache: c, tree: t,
-		nodes: map[visit]*node{}, readings: map[visit]located{}, environments: map[*node]*environment{}, efforts: map[string]*effort{},
+		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}, blobs: map[string]bool{}}, cache: c, tree: t,
+		nodes: map[visit]*node{}, readings: map[visit]located{}, environments: map[*node]*environment{}, inherits: map[[2]*environment]bool{}, efforts: map[string]*effort{},
 		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
 		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
@@ -95,9 +99,22 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 		next()
 	}
 	if t.Err() == nil {
-		c.graphs.put(t.Root, w.Graph, 32*(w.size+64))
+		c.keep(t, w.Graph)
 	}
 	return w.Graph
+}
+
+func (c *Cache) keep(t *files.Tree, g *Graph) { c.graphs.put(t.Root, g, 32*(g.size+64)) }
+
+// Share gives each of two trees the cached graph of the other, if they differ only by edits to files that it has not read.
+func (c *Cache) Share(before, after *files.Tree, deltas []files.Delta) {
+	for _, pair := range [][2]*files.Tree{{before, after}, {after, before}} {
+		if g, ok := c.graphs.get(pair[0].Root); ok && after.Err() == nil && !slices.ContainsFunc(deltas, func(d files.Delta) bool {
+			return !d.Old.IsFile() || !d.New.IsFile() || g.HasRead(d.Old) || g.HasRead(d.New)
+		}) {
+			c.keep(pair[1], g)
+		}
+	}
 }
 
 // leadingFurther keeps the surfaces whose parsed values the walk will need.
@@ -209,17 +226,18 @@ func (w *walker) read(s *surface.Surface, file string) *surface.Item {
 // readEntry takes a file that does not parse to lead nowhere, as it does for its tool. One past a limit may lead anywhere.
 func (w *walker) readEntry(s *surface.Surface, file string, entry files.Entry) *surface.Item {
 	root, err := w.cache.Read(w.tree, s, file, entry)
-	w.noteUnfollowed(file, entry, err)
+	w.noteRead(file, entry, err)
 	return root
 }
 
 func (w *walker) text(file string, entry files.Entry) string {
 	text, err := w.cache.text(w.tree, file, entry)
-	w.noteUnfollowed(file, entry, err)
+	w.noteRead(file, entry, err)
 	return text
 }
 
-func (w *walker) noteUnfollowed(file string, entry files.Entry, err error) {
+func (w *walker) noteRead(file string, entry files.Entry, err error) {
+	w.blobs[entry.ID] = true
 	if key := (visit{path: file, part: "unfollowed"}); tree.IsLimit(err) && w.nodes[key] == nil {
 		w.nodes[key], w.Unfollowed = &node{}, append(w.Unfollowed, Unfollowed{file, entry, err})
 	}
