@@ -17,12 +17,23 @@ import (
 )
 
 // benchmarkScan times a scan, reports the most heap that it has in use at once as peak-MiB, and
-// returns its report. The collector runs eagerly, so that garbage counts for little.
+// returns its report.
 func benchmarkScan(b *testing.B, c detectors.Change) (report *detectors.Report) {
 	b.Helper()
-	defer debug.SetGCPercent(debug.SetGCPercent(25))
+	peak := peakHeap(func() { scan(b, c) })
+	for b.Loop() {
+		report = scan(b, c)
+	}
+	b.ReportMetric(float64(peak)/(1<<20), "peak-MiB")
+	return report
+}
+
+// peakHeap runs the collector eagerly, so that garbage counts for little.
+func peakHeap(run func()) uint64 {
 	runtime.GC()
 	before := heapInUse()
+	// The share is of all the heap, which has the inputs too.
+	defer debug.SetGCPercent(debug.SetGCPercent(int(min(25, 1+(32<<20)*100/before))))
 	peak, done := before, make(chan struct{})
 	var sampler sync.WaitGroup
 	sampler.Go(func() {
@@ -35,13 +46,10 @@ func benchmarkScan(b *testing.B, c detectors.Change) (report *detectors.Report) 
 			}
 		}
 	})
-	for b.Loop() {
-		report = scan(b, c)
-	}
+	run()
 	close(done)
 	sampler.Wait()
-	b.ReportMetric(float64(peak-before)/(1<<20), "peak-MiB")
-	return report
+	return peak - before
 }
 
 func heapInUse() uint64 {
@@ -94,7 +102,7 @@ func heavyChanges() []heavyChange {
 	npm := heavyFile("npm-lock", "package-lock.json", `{"packages": {`,
 		`"node_modules/p%[1]d": {"resolved": "https://example.invalid/p%[1]d/-/p-§.tgz", "integrity": "`+padding+`"},`+"\n", 210_000, "}}")
 	text := heavyFile("text", "a.txt", "§", padding+"\n", 63*mib/201, "")
-	return []heavyChange{
+	return append(heavyScripts(), []heavyChange{
 		json, json.times(40), yaml, yaml.times(40), aliases, aliases.times(200), npm, npm.times(3), text, text.times(9),
 		heavyFile("json-past", tasks, `["§",`, "1,", mib-10, "]"),
 		heavyFile("json-keys", ".vscode/settings.json", `{"a":"§",`, `"%x":1,`, values-20_000, "}"),
@@ -138,11 +146,13 @@ func heavyChanges() []heavyChange {
 		{"most-findings", func(version string) fixtures.Files {
 			return countedFiles("d%d/.envrc", limit.Findings.Max+1, fixtures.File{Text: version})
 		}},
-	}
+	}...)
 }
 
 func BenchmarkHeavyChanges(b *testing.B) {
 	for _, heavy := range heavyChanges() {
-		b.Run(heavy.name, func(b *testing.B) { benchmarkScan(b, change(heavy.files("a"), heavy.files("b"))) })
+		b.Run(heavy.name, func(b *testing.B) {
+			b.ReportMetric(float64(len(benchmarkScan(b, change(heavy.files("a"), heavy.files("b"))).Held())), "held")
+		})
 	}
 }

@@ -39,10 +39,16 @@ func init() {
 			return editBehindScript("log() { echo \"$1\"; }\n" + define + "\n" + numbered(15_000, "log #\n") + call)
 		}, reachedScript}
 	}
+	afterCostlyStarts := func(script, args string) pastCap {
+		return pastCap{limit.ScriptSteps, func() detectors.Change {
+			return editBehind(workflowPath, workflowRunning("sh all.sh"), "all.sh", numbered(5, "sh run.sh a#\n")+"sh run.sh "+args,
+				"run.sh", strings.Repeat("t\n", limit.ScriptSteps.Max)+script)
+		}, reachedScript}
+	}
 	const letters = "for a in {a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,s}; do for b in {a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,x}; do "
 	pastCaps = append(pastCaps,
 		behind(limit.Steps, func() string {
-			return "for a in " + numbered(2000, "a# ") + "; do " + strings.Repeat(": $a;", 2000) + " done"
+			return "for a in " + numbered(2000, "a# ") + "; do " + strings.Repeat("t $a;", 2000) + " done"
 		}),
 		behind(limit.GraphNodes, func() string {
 			return "for a in " + numbered(1000, "a# ") + "; do " + numbered(40, "node $a/#;") + " done"
@@ -63,6 +69,13 @@ func init() {
 		manyCalls(`f() { g; }; g() { sh "$s"; }`, "s=ci/x.sh; f; s=other"),
 		manyCalls(`s=a; f() { sh "ci/$s.sh"; }`, "s=x; f; s=a"),
 		manyCalls(`s=a; f() { s=ci/x.sh; }`, `s=b; f; sh "$s"`),
+		pastCap{limit.FunctionSteps, func() detectors.Change {
+			costly := `f() { cd ci; "$@"; ` + strings.Repeat("t; ", 3000) + "}\n"
+			return editBehindScript(costly + numbered(20, "f ./other#.sh\n") + "f ./x.sh")
+		}, reachedScript},
+		afterCostlyStarts(`sh "ci/$1.sh"`, "x"),
+		afterCostlyStarts(`cd ci; shift; "$@"`, "3 sh x.sh"),
+		afterCostlyStarts(`cd ci; "$1"`, "./x.sh"),
 		pastCap{limit.RecursiveStarts, func() detectors.Change {
 			return editBehindScript(`sh run.sh "a${1}b"; case $1 in aaaaaaaaaaaa*) sh "ci/${1##*a}.sh";; esac`)
 		}, reachedScript},

@@ -2,6 +2,10 @@ package detectors_test
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +35,34 @@ func TestNoCapPasses(t *testing.T) {
 				t.Errorf("no hold is the cap's outcome, among %d: %.2000s", len(held), fmt.Sprint(held))
 			}
 		})
+	}
+}
+
+func TestEveryCapHasACase(t *testing.T) {
+	t.Parallel()
+	for _, c := range limit.All() {
+		if c.Outcome != limit.Shortens && !slices.ContainsFunc(pastCaps, func(past pastCap) bool { return past.cap == c }) {
+			t.Errorf("nothing shows what happens past %s", c)
+		}
+	}
+}
+
+// A number named like a cap belongs in package limit, where it gets an outcome, a case and a row in the manual.
+func TestNoCapIsDeclaredElsewhere(t *testing.T) {
+	t.Parallel()
+	declaration := regexp.MustCompile(`\b(?:[mM]ax|most|longest|largest|deepest)(?:[A-Z]\w*)? +:?= +\d[\d_ <]*\n`)
+	err := filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(name)
+		if found := declaration.Find(source); found != nil {
+			t.Errorf("%s has %s", name, found)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -3,7 +3,7 @@ package limit
 // Caps on following what runs.
 var (
 	// A step is about one command. Parsing, long commands and long lists count for several.
-	Steps          = declare(Cap{Max: 3_000_000, Of: "steps of following commands", Outcome: HoldsScan})
+	Steps          = declare(Cap{Max: 2_000_000, Of: "steps of following commands", Outcome: HoldsScan})
 	GraphNodes     = declare(Cap{Max: 400_000, Of: "files, scripts and targets reached", Outcome: HoldsScan})
 	ExpandedText   = declare(Cap{Max: 64 << 20, Bytes: true, Of: "of expanded variables", Outcome: HoldsScan})
 	CommandNesting = declare(Cap{Max: 200, Of: "nested commands", Outcome: HoldsScan})

@@ -5,7 +5,7 @@ var (
 	// BytesRead counts a blob each time that it is asked for, since each time it is searched or parsed.
 	BytesRead = declare(Cap{Max: 512 << 20, Bytes: true, Of: "read", Outcome: HoldsScan})
 	// ParsedValues counts a file by tree.Work, each time that it is parsed.
-	ParsedValues = declare(Cap{Max: 4_000_000, Of: "values parsed", Outcome: HoldsScan})
+	ParsedValues = declare(Cap{Max: 2_000_000, Of: "values parsed", Outcome: HoldsScan})
 	Findings     = declare(Cap{Max: 50_000, Of: "findings", Outcome: HoldsScan})
 	FindingText  = declare(Cap{Max: 32 << 20, Bytes: true, Of: "of findings", Outcome: HoldsScan})
 	Summary      = declare(Cap{Max: 600, Of: "characters of a summary", Outcome: Shortens})
