@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -28,9 +29,9 @@ func modes(delta files.Delta) string { return fmt.Sprintf("%o %o", delta.Old.Mod
 
 // fingerprint is SHA-256, cut to 128 bits, over parts that cannot run into each other.
 func fingerprint(parts []string) string {
-	var text []byte
+	text := make([]byte, 0, 1<<10)
 	for _, part := range parts {
-		text = fmt.Appendf(text, "%d:%s", len(part), part)
+		text = append(append(strconv.AppendInt(text, int64(len(part)), 10), ':'), part...)
 	}
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])

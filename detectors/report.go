@@ -32,13 +32,10 @@ const (
 
 // Held returns the findings that hold, in their order, as a new slice.
 func (r *Report) Held() []Finding {
-	var held []Finding
-	for _, f := range r.Findings {
-		if f.Hold {
-			held = append(held, f)
-		}
+	if held := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Hold }); len(held) > 0 {
+		return held
 	}
-	return held
+	return nil
 }
 
 const reportSchema = 1

@@ -21,11 +21,11 @@ type parsedText struct {
 }
 
 func (p *Parses) keep(text string, parsed parsedText) {
-	const shortText, room = 1 << 10, 60_000
-	if p == nil || len(text) < shortText {
+	const room = 60_000
+	if p == nil {
 		return
 	}
-	tokens := tree.ShellTokens(text) + len(text)/tokenSize
+	tokens := 10 + tree.ShellTokens(text) + len(text)/tokenSize
 	if p.byText == nil || p.tokens+tokens > room {
 		p.byText, p.tokens = map[string]parsedText{}, 0
 	}

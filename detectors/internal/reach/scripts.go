@@ -48,10 +48,10 @@ var (
 func (w *walker) runValue(from trail, script string, start command.Start, windows []command.Dialect) {
 	script = command.WithoutMacros(script)
 	parsed := w.run(from, script, command.POSIX, start)
-	if parsed && strings.Contains(script, "\n") && posixSpelling().MatchString(script) {
+	hinted := windowsHints().In(script) || strings.Contains(script, "%") || strings.HasPrefix(script, "$") || strings.Contains(script, "\n$")
+	if parsed && (!hinted && windows == nil || strings.Contains(script, "\n") && posixSpelling().MatchString(script)) {
 		return
 	}
-	hinted := windowsHints().In(script) || strings.Contains(script, "%") || strings.HasPrefix(script, "$") || strings.Contains(script, "\n$")
 	if slices.Contains(windows, command.PowerShell) || !parsed && windows == nil || hinted && powerShellSpelling().MatchString(script) {
 		w.run(from, script, command.PowerShell, start)
 	}

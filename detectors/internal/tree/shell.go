@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -147,8 +148,16 @@ func settleComments(text string) (string, error) {
 	return string(settled), err
 }
 
+var bashParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 func parseEitherShell(text string, comments bool) (*syntax.File, error) {
-	file, err := syntax.NewParser(syntax.KeepComments(comments)).Parse(&shallowReader{rest: text}, "")
+	parser, _ := bashParsers.Get().(*syntax.Parser)
+	syntax.KeepComments(comments)(parser)
+	file, err := parser.Parse(&shallowReader{rest: text}, "")
+	// A parser refers to what it has parsed.
+	if len(text) < harmlessLength {
+		bashParsers.Put(parser)
+	}
 	if err != nil && !errors.Is(err, ErrTooDeep) {
 		if zsh, zshErr := syntax.NewParser(syntax.KeepComments(comments), syntax.Variant(syntax.LangZsh)).Parse(&shallowReader{rest: text}, ""); zshErr == nil {
 			file, err = zsh, nil

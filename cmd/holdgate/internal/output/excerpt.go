@@ -25,10 +25,10 @@ const (
 	credentialRule = "secret/credential"
 )
 
-// keyMaterial matches the header of a private key, or a line of its body. A key spans lines, so
+// keyMaterial matches a line of a private key. A key spans lines, so
 // Printable cannot mask it in an excerpt.
 var keyMaterial = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)PRIVATE KEY|^[ \t"'\x60#]*[A-Za-z0-9+/=]{60,76}(\\n)?[ \t\r"'\x60,+\\]*$`)
+	return regexp.MustCompile(`^[ \t"'\x60#]*[A-Za-z0-9+/=]{60,76}(\\n)?[ \t\r\n"'\x60,+\\]*$`)
 })
 
 // A source reads excerpts from the judged tree, each folder and file at most once. An excerpt only
@@ -77,10 +77,14 @@ func (s *source) read(ctx context.Context, path string) []string {
 		return nil
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	if err != nil || strings.Contains(text, "\x00") || keyMaterial().MatchString(text) {
+	if err != nil || strings.Contains(text, "\x00") || strings.Contains(text, "PRIVATE KEY") {
 		return nil
 	}
-	return slices.Collect(strings.Lines(text))
+	lines := slices.Collect(strings.Lines(text))
+	if slices.ContainsFunc(lines, func(line string) bool { return len(line) >= 60 && keyMaterial().MatchString(line) }) {
+		return nil
+	}
+	return lines
 }
 
 // find returns the zero Entry if nothing can be found at path.
