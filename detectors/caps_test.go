@@ -77,3 +77,35 @@ func (c pastCap) isMetBy(f detectors.Finding) bool {
 		return f.Path == c.path && !strings.HasPrefix(f.Rule, "holdgate/")
 	}
 }
+
+const limitsHeading = `# Limits
+
+<!-- Generated from package limit by: go test ./detectors -run Reference -update -->
+
+A pull request with 200,000 changed files is not read in full, so it holds, with a finding that names the limit. A person
+can release it like any other hold. No limit lets a change pass, and this page lists them all.
+
+The App has three more, each of which holds the whole change: 1,000 calls to GitHub for a scan, and 2,000 more for files that
+the target branch already has; 32 MiB for a reply other than a file; and as many entries of one folder as GitHub lists.
+`
+
+func TestLimitReferenceIsCurrent(t *testing.T) {
+	t.Parallel()
+	page := limitsHeading
+	for outcome, heading := range []string{
+		limit.Widens: "More may hold\n\nPast one of these, holdgate takes a coarser view that covers all that the exact one would. A list of values, for one, becomes a wildcard.",
+		limit.HoldsFile: "One file holds\n\nPast one of these, a change to the file holds as `holdgate/unreadable`. " +
+			"If the file may run others, every change holds while it is there.",
+		limit.HoldsScan: "The whole change holds\n\nPast one of these, the scan ends and holds as `holdgate/limit`. It has not seen everything, " +
+			"so its digest covers the whole tree, and any later push that changes a file holds again.",
+		limit.Shortens: "Less is shown\n\nThese cut text that is only shown. No finding is lost, and no id changes.",
+	} {
+		page += "\n## " + heading + "\n\n"
+		for _, c := range limit.All() {
+			if int(c.Outcome) == outcome {
+				page += "- " + c.String() + "\n"
+			}
+		}
+	}
+	checkPage(t, "../docs/limits.md", page)
+}

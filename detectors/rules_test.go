@@ -15,7 +15,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/rules.md")
+var update = flag.Bool("update", false, "rewrite the generated pages of the manual")
 
 func TestRulesAreWellDeclared(t *testing.T) {
 	t.Parallel()
@@ -76,8 +76,11 @@ func TestEveryRuleHasASample(t *testing.T) {
 
 func TestRuleReferenceIsCurrent(t *testing.T) {
 	t.Parallel()
-	const page = "../docs/rules.md"
-	want := ruleReference(detectors.Rules())
+	checkPage(t, "../docs/rules.md", ruleReference(detectors.Rules()))
+}
+
+func checkPage(t *testing.T, page, want string) {
+	t.Helper()
 	if *update {
 		if err := os.WriteFile(page, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
@@ -88,13 +91,13 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(want, strings.ReplaceAll(string(got), "\r\n", "\n")); diff != "" {
-		t.Errorf("run `go test ./detectors -run RuleReference -update` (-want +got):\n%.2000s", diff)
+		t.Errorf("run `go test ./detectors -run Reference -update` (-want +got):\n%.2000s", diff)
 	}
 }
 
 const referenceHeading = `# Rules
 
-<!-- Generated from the rules' declarations by: go test ./detectors -run RuleReference -update -->
+<!-- Generated from the rules' declarations by: go test ./detectors -run Reference -update -->
 
 Every finding names one of these rules. ` + "`holdgate explain RULE`" + ` prints the same text, and the
 [policy](policy.md) can allow a rule under chosen paths. [What holds](what-holds.md) gives the principles.
