@@ -81,6 +81,9 @@ func (c Call) unwrap(words []Word, read func(*Call)) {
 		c.Words = words[len(words)-len(rest):]
 		c.identify(rest)
 		own, command := c.wrapped()
+		if len(command) == 0 && own.Has(c.OnInput) {
+			words, command = []Word{{Text: "sh"}}, []string{"sh"}
+		}
 		if len(command) == 0 {
 			read(&c)
 			return
@@ -123,7 +126,12 @@ var launchers = sync.OnceValue(func() []string { return slices.Sorted(program.Na
 
 // identify looks a command up in the table.
 func (c *Call) identify(words []string) {
-	c.Name, c.Args = program.Name(words[0]), words[1:]
+	// What is unknown before a name may be nothing, or make's @ as in $(Q)curl.
+	name := words[0]
+	if at := strings.LastIndexAny(name, "}"+Unknown); at+1 < len(name) {
+		name = name[at+1:]
+	}
+	c.Name, c.Args = program.Name(name), words[1:]
 	c.Program = program.Of(c.Name)
 	global := Arguments{Operands: c.Args}
 	if c.Valued != "" && !c.Is(program.Wrapper|program.Interpreter) {

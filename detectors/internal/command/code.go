@@ -53,10 +53,11 @@ func (c *Call) Code() Code {
 	if attached := slices.DeleteFunc(code.Own.Values(c.Inline), func(text string) bool { return text == "" }); len(attached) > 0 {
 		operands = slices.Concat(plainWords(attached[:1]), operands)
 	}
-	switch {
-	case code.Own.Has(c.Inert) || code.Own.Has("--version"):
+	switch onInput := code.Own.Has(c.OnInput) && !code.Own.Has(c.Inline); {
+	case !onInput && (code.Own.Has(c.Inert) || code.Own.Has("--version")):
 		return code
-	case len(operands) == 0 || operands[0].Text == "-" || code.Own.Has("-s") && c.Is(program.Shell):
+	// An option after "--" is the code's own, and no file.
+	case onInput || len(operands) == 0 || strings.HasPrefix(operands[0].Text, "-") && (operands[0].Text == "-" || !code.Own.Has(c.Inline)):
 		code.Place = InInput
 		return code
 	case code.Own.Has(c.Inline) || c.Is(program.PowerShell) && !code.Own.Has("-file -f") && strings.Contains(operands[0].Text, " "):
@@ -94,8 +95,10 @@ func (c *Call) plainFlag(word string) string {
 		return word
 	}
 	// Letters combine, as in bash -ec and perl -lne.
-	if at := strings.IndexAny(word, "co"); c.Is(program.Shell) && at >= 0 {
-		return "-" + word[at:at+1]
+	for _, letter := range "cos" {
+		if c.Is(program.Shell) && strings.ContainsRune(word, letter) {
+			return "-" + string(letter)
+		}
 	}
 	const longCluster = len("-lane")
 	if last := "-" + word[len(word)-1:]; len(word) <= longCluster && !clue.Among(word[:2], c.Valued) && clue.Among(last, c.Inline+" "+c.Module) {

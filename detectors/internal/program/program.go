@@ -64,6 +64,8 @@ type Program struct {
 	Inline, Module string
 	// Loads flags name code to load first, and Obeys flags another file that the program obeys.
 	Loads, Obeys string
+	// OnInput flags make it run its input, whatever follows them. A wrapper does so only if it is given no command.
+	OnInput string
 	// Inert flags make it check, test or look up its operands rather than run one.
 	Inert string
 	// Extensions are tried on the name of a script that has none.
@@ -85,7 +87,7 @@ var (
 					Traits: known.Traits | p.Traits, Operands: known.Operands + p.Operands,
 					Valued: join(known.Valued, p.Valued, p.DirFlags, p.Loads), DirFlags: join(known.DirFlags, p.DirFlags), Inline: join(known.Inline, p.Inline),
 					Module: join(known.Module, p.Module), Loads: join(known.Loads, p.Loads), Obeys: join(known.Obeys, p.Obeys),
-					Inert: join(known.Inert, p.Inert), Extensions: join(known.Extensions, p.Extensions),
+					OnInput: join(known.OnInput, p.OnInput), Inert: join(known.Inert, p.Inert), Extensions: join(known.Extensions, p.Extensions),
 				}
 			}
 		}

@@ -14,7 +14,7 @@ var table = []row{
 	{"command", Program{Traits: Wrapper, Inert: "-v -V"}},
 	{"exec", Program{Traits: Wrapper, Valued: "-a"}},
 	{"time", Program{Traits: Wrapper, Valued: "-f -o"}},
-	{"sudo doas", Program{Traits: Wrapper, Valued: "-u -g -p --user --group", DirFlags: "-D --chdir"}},
+	{"sudo doas", Program{Traits: Wrapper, Valued: "-u -g -p --user --group", DirFlags: "-D --chdir", OnInput: "-i -s --login --shell"}},
 	{"env", Program{Traits: Wrapper, Valued: "-u --unset", DirFlags: "-C --chdir"}},
 	{"dotenv env-cmd", Program{Traits: Wrapper, Valued: "-e -c -v -f"}},
 	{"timeout gtimeout", Program{Traits: Wrapper, Valued: "-k -s --kill-after --signal", Operands: 1}},
@@ -44,7 +44,9 @@ var table = []row{
 	{"aws-vault", Program{Valued: "--backend --prompt"}},
 
 	// Interpreters.
-	{"sh bash zsh dash ksh ash fish csh tcsh shell su", Program{Traits: Interpreter | Shell, Valued: "-o -O", Inline: "-c --command", Loads: "--rcfile", Inert: "-n"}},
+	{"sh bash zsh dash ksh ash fish csh tcsh shell su", Program{
+		Traits: Interpreter | Shell, Valued: "-o -O", Inline: "-c --command", Loads: "--rcfile", OnInput: "-s", Inert: "-n",
+	}},
 	{"source . source_env_if_exists dotenv_if_exists", Program{Traits: Interpreter | Shell}},
 	{"source_env", Program{Traits: Interpreter | Shell, Extensions: "/.envrc"}},
 	{"pwsh powershell", Program{
@@ -62,7 +64,7 @@ var table = []row{
 	{"coverage+run", Program{Valued: "--source --rcfile --omit --include"}},
 	{"ruby", Program{Traits: Interpreter, Valued: "-I", Inline: "-e", Loads: "-r", Inert: "-c", Extensions: ".rb"}},
 	{"perl", Program{Traits: Interpreter, Valued: "-I -M", Inline: "-e -E", Inert: "-c -cw -wc"}},
-	{"php", Program{Traits: Interpreter, Valued: "-d -c", Inline: "-r", Inert: "-l"}},
+	{"php", Program{Traits: Interpreter, Valued: "-d -c", Inline: "-r", OnInput: "--", Inert: "-l"}},
 	{"java", Program{Traits: Interpreter, Valued: "-cp -classpath --class-path --source -p", Inert: "-version"}},
 	{"lua rscript julia groovy elixir mix+run osascript", Program{Traits: Interpreter, Inline: "-e"}},
 	{"expect nu", Program{Traits: Interpreter, Inline: "-c"}},

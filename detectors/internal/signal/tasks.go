@@ -79,7 +79,7 @@ func asAssignment(line string) string {
 	if strings.HasSuffix(line, "\n") {
 		return asCommand(value)
 	}
-	name, value = name[strings.LastIndexByte(name, ' ')+1:], asShell(value)
+	name, value = name[strings.LastIndexByte(name, ' ')+1:], asShell(strings.TrimPrefix(value, "@"))
 	switch {
 	case operator == "!=":
 		return name + "=$(" + value + ")"
