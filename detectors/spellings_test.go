@@ -21,6 +21,8 @@ func TestEverySpellingOfACommandIsFollowed(t *testing.T) {
 		{"bash", `p=ci/a/b; sh "${p%/*/*}/x.sh"`, ".sh"},
 		{"bash", `p=a/b/x.sh; sh "ci/${p##*/}"`, ".sh"},
 		{"bash", `SCRIPT=ci/x.sh sh forward.sh`, ".sh"},
+		{"bash", `node() { "$NODE_BIN" "$@"; }; node ci/x.js`, ".js"},
+		{"bash", `say() { echo "$1"; }; say other/x.sh; sh ci/x.sh`, ".sh"},
 		{"bash", `node -e "require('./ci/x.js')"`, ".js"},
 		{"bash", `node --eval 'import("./ci/x.mjs")'`, ".mjs"},
 		{"bash", `python -c "import ci.x"`, ".py"},

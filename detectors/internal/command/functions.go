@@ -50,6 +50,8 @@ type invocation struct {
 	depth  int
 	// isTrial is set on the call with unknown arguments.
 	isTrial bool
+	// site is the pipeline that has the call.
+	site string
 	context
 	locals map[string]bool
 
@@ -95,11 +97,28 @@ func (s *Shell) defineAndTry(c *syntax.FuncDecl) {
 }
 
 func (s *Shell) newInvocation(f *function, args []Word) *invocation {
-	call := &invocation{function: f, caller: s.current, context: s.context, locals: map[string]bool{}}
+	call := &invocation{function: f, caller: s.current, site: s.pipeline, context: s.context, locals: map[string]bool{}}
 	if call.args, call.context.source, call.pipeline = args, f.source, ""; s.current != nil {
 		call.depth = s.current.depth + 1
 	}
 	return call
+}
+
+// IsFunction reports whether the script has a function of the call's name, whose own calls are told apart.
+func (c *Call) IsFunction() bool {
+	return len(c.Wrappers) == 0 && c.shell.defined[c.Words[0].Text] != nil
+}
+
+var usesArguments = clue.Pattern(`\$\{?[@*1-9]`)
+
+// Caller returns the pipeline that wrote out what the call has from a function's arguments, or else the call's own.
+// It is for use within Start.Read.
+func (c *Call) Caller() (pipeline string, line int) {
+	pipeline, line = c.Pipeline, c.Line
+	for in := c.shell.current; in != nil && !in.isTrial && usesArguments().MatchString(pipeline); in = in.caller {
+		pipeline, line = in.site, in.line
+	}
+	return pipeline, line
 }
 
 func (s *Shell) callFunction(f *function, args []Word) Value {

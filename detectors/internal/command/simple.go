@@ -98,7 +98,9 @@ func (s *Shell) call(words []Word) Value {
 		return Value{}
 	}
 	if f := s.defined[words[0].Text]; f != nil {
-		return s.callFunction(f, words[1:])
+		// One that is named after a program stands for it, or may not be defined at all.
+		output := s.callFunction(f, words[1:])
+		return s.either(s.launch(words), output)
 	}
 	if words[0].Text == "builtin" || words[0].Text == "command" && len(words) > 1 && words[1].Text == "cd" {
 		words = words[1:]

@@ -8,6 +8,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -21,6 +22,9 @@ func (w *walker) run(from trail, script string, dialect command.Dialect, start c
 		start.Asked = from.env.ask
 	}
 	start.Read = func(c *command.Call) command.Value {
+		if c.IsFunction() && !program.Known(c.Name) {
+			return command.Value{}
+		}
 		w.call(from, c)
 		return c.Printed()
 	}

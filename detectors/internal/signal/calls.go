@@ -51,6 +51,8 @@ func flowOf(words []command.Word) (all command.Flow) {
 
 // call reads one program that a script starts, and returns what it prints.
 func (f *finder) call(c *command.Call) (output command.Value) {
+	defer func(outer *command.Call) { f.reading = outer }(f.reading)
+	f.reading = c
 	f.at(c.Line)
 	f.runsProgram(c)
 	if isDestructive(c) {

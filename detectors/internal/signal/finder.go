@@ -28,6 +28,8 @@ type finder struct {
 	reported map[report]bool
 	line     int
 	nesting  int
+	// reading is the one being read, if a shell makes it.
+	reading *command.Call
 }
 
 type report struct {
@@ -36,24 +38,34 @@ type report struct {
 	line int
 }
 
-func (f *finder) report(tag clue.Tag, code string) {
-	if key := (report{tag, code, f.line}); !f.reported[key] && f.meter.Keeps(f.found) && f.meter.Skim(len(code)) && f.budget.Spend(limit.ExpandedText, len(code)) {
-		f.reported[key], f.found = true, append(f.found, newClue(tag, strings.ReplaceAll(code, command.Unknown, "…"), f.line))
+func (f *finder) report(tag clue.Tag, code string) { f.reportFrom(tag, "", code) }
+
+// reportFrom also quotes the code that a value came from.
+func (f *finder) reportFrom(tag clue.Tag, origin, code string) {
+	quote := func(code string, line int) report {
+		if !strings.Contains(code, origin) {
+			code = origin + " … " + code
+		}
+		return report{tag, code, line}
+	}
+	key := quote(code, f.line)
+	// A function is read where it is defined, so a signal that is new in a call of it is the caller's.
+	if c := f.reading; c != nil && code == c.Pipeline && !f.reported[key] && f.meter.Skim(16*len(code)) {
+		if caller, line := c.Caller(); caller != code {
+			key = quote(caller, line)
+		}
+	}
+	if !f.reported[key] && f.meter.Keeps(f.found) && f.meter.Skim(len(key.code)) && f.budget.Spend(limit.ExpandedText, len(key.code)) {
+		f.reported[key], f.found = true, append(f.found, newClue(tag, strings.ReplaceAll(key.code, command.Unknown, "…"), key.line))
 	}
 }
 
 // run reports code that runs a value which came from elsewhere.
 func (f *finder) run(flow command.Flow, code string) {
-	if flow.Taint&(downloaded|decoded) == 0 {
-		return
-	}
-	if !strings.Contains(code, flow.Origin) {
-		code = flow.Origin + " … " + code
-	}
 	if flow.Taint&downloaded != 0 {
-		f.report(RunsDownload, code)
-	} else {
-		f.report(RunsDecoded, code)
+		f.reportFrom(RunsDownload, flow.Origin, code)
+	} else if flow.Taint&decoded != 0 {
+		f.reportFrom(RunsDecoded, flow.Origin, code)
 	}
 }
 
