@@ -49,8 +49,21 @@ func flowOf(words []command.Word) (all command.Flow) {
 	return all
 }
 
-// call reads one program that a script starts, and returns what it prints.
-func (f *finder) call(c *command.Call) (output command.Value) {
+// call reads a program that a script starts, and the commands that it may start in turn. It returns what they print.
+func (f *finder) call(c *command.Call) command.Value {
+	output := f.program(c)
+	for at := range innerCommands(c) {
+		f.within(func() {
+			c.Start(c.ArgWords()[at:], func(inner *command.Call) { output.Flow = f.program(inner).With(output.Flow) })
+		})
+		if f.budget.Err() != nil {
+			break
+		}
+	}
+	return output
+}
+
+func (f *finder) program(c *command.Call) (output command.Value) {
 	defer func(outer *command.Call) { f.reading = outer }(f.reading)
 	f.reading = c
 	f.at(c.Line)
@@ -188,31 +201,10 @@ func (f *finder) filters(c *command.Call) command.Flow {
 		}
 	case c.Is(program.Digest):
 		return command.Flow{}
-	case !c.Is(program.Passive | program.Linter):
-		if at := innerCommand(c); at >= 0 {
-			f.within(func() { c.Start(c.ArgWords()[at:], func(inner *command.Call) { output = f.call(inner).Flow }) })
-		} else if c.Name == "ssh" && len(files) > 1 {
-			f.nested(files[len(files)-1].Text, (*finder).shell)
-		}
+	case c.Name == "ssh" && len(files) > 1:
+		f.nested(files[len(files)-1].Text, (*finder).shell)
 	}
 	return output
-}
-
-// innerCommand returns where a command starts among a program's arguments, or -1: one for a
-// container or another machine, or one that a program which is not in the table is given after "--".
-func innerCommand(c *command.Call) int {
-	for i, word := range c.Args {
-		isSetOff := i > 0 && c.Args[i-1] == "--" && !c.Is(program.Remote)
-		if !isSetOff && !c.Is(program.Remote) {
-			continue
-		}
-		name := program.Name(word)
-		isClient := program.Of(name).Is(program.Database) || name == "redis-cli" || name == "dropdb"
-		if isClient || program.Of(name).Is(program.Shell) && strings.HasSuffix(name, "sh") || isSetOff && (program.Known(name) || destructiveArguments()[name] != nil) {
-			return i
-		}
-	}
-	return -1
 }
 
 func (f *finder) write(c *command.Call, file string, content command.Flow) {
