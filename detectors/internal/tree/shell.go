@@ -26,8 +26,8 @@ func ParseShell(text string) (*syntax.File, string, error) {
 	file, err := parseSettled(text)
 	if err != nil && !IsLimit(err) && strings.Contains(text, "((") {
 		spaced := spaceSubshells(text)
-		if file, err := parseSettled(spaced); err == nil {
-			return file, spaced, nil
+		if file, err := parseSettled(spaced); err == nil || IsLimit(err) {
+			return file, spaced, err
 		}
 	}
 	return file, text, err
@@ -159,8 +159,8 @@ func parseEitherShell(text string, comments bool) (*syntax.File, error) {
 		bashParsers.Put(parser)
 	}
 	if err != nil && !errors.Is(err, ErrTooDeep) {
-		if zsh, zshErr := syntax.NewParser(syntax.KeepComments(comments), syntax.Variant(syntax.LangZsh)).Parse(&shallowReader{rest: text}, ""); zshErr == nil {
-			file, err = zsh, nil
+		if zsh, zshErr := syntax.NewParser(syntax.KeepComments(comments), syntax.Variant(syntax.LangZsh)).Parse(&shallowReader{rest: text}, ""); zshErr == nil || IsLimit(zshErr) {
+			file, err = zsh, zshErr
 		}
 	}
 	if err != nil {
