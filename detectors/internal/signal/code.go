@@ -35,15 +35,15 @@ const (
 var (
 	fetchCall    = clue.NewSearch(fetches)
 	fetchName    = clue.Pattern(fetches)
-	networkCall  = clue.NewSearch(fetches + "|" + sends)
-	evaluateCall = clue.NewSearch(evaluates)
+	networkCall  = newSearch(fetches + "|" + sends)
+	evaluateCall = newSearch(evaluates)
 	evaluateName = clue.Pattern(evaluates)
-	startCall    = clue.NewSearch(starts)
-	writeCall    = clue.NewSearch(writes)
-	destroyCall  = clue.NewSearch(`\.(?:delete_(?:db_instance|db_cluster|bucket|table|stack)|terminate_instances|delete(?:DBInstance|DBCluster|Bucket))\(`)
-	gradleApply  = clue.NewSearch(`\bapply[ (]+from\b`)
-	assignment   = clue.NewSearch(`(?m)(?:^|[;{]|\b(?:const|let|var|val|def|my) )[ \t]*\$?(\w+)(?:: *\w+)?[ \t]*\+?=[^=>~]`)
-	binding      = clue.NewSearch(`\) as (\w+)`)
+	startCall    = newSearch(starts)
+	writeCall    = newSearch(writes)
+	destroyCall  = newSearch(`\.(?:delete_(?:db_instance|db_cluster|bucket|table|stack)|terminate_instances|delete(?:DBInstance|DBCluster|Bucket))\(`)
+	gradleApply  = newSearch(`\bapply[ (]+from\b`)
+	assignment   = newSearch(`(?m)(?:^|[;{]|\b(?:const|let|var|val|def|my) )[ \t]*\$?(\w+)(?:: *\w+)?[ \t]*\+?=[^=>~]`)
+	binding      = newSearch(`\) as (\w+)`)
 
 	decodeCall = clue.Pattern(`\b(?:\w*b(?:16|32|64|85)decode|a85decode|decodebytes|atob|fromhex|unhexlify|a2b_\w+|decompress|(?:inflate|gunzip)Sync|marshal\.loads|codecs\.decode|fromCharCode|\w*decode64|decodeBase64|base64_decode|decode_base64|getDecoder|gzinflate|(?i:FromBase64String))\(`)
 	decodeWith = clue.Pattern(`\bBuffer(?:\.from)?\([^\n]*["'](?:base64(?:url)?|hex)["']|\.(?:un)?pack1?\(["'][mH]`)
@@ -75,10 +75,13 @@ type reader struct {
 }
 
 func (f *finder) code(text string, syntax *tree.Syntax) {
+	if !f.spend(stepsPerMatch + len(text)/skimmedPerStep) {
+		return
+	}
 	r := &reader{finder: f, variables: map[string]value{}, isSaved: map[string]bool{}}
 	r.views = newViews(text, syntax)
 	f.meter.Allow(text)
-	all := func(search clue.Search) iter.Seq[[]int] { return f.meter.All(search, r.views.code) }
+	all := func(s search) iter.Seq[[]int] { return f.all(s, r.views.code) }
 	kinds := []struct {
 		matches iter.Seq[[]int]
 		read    func(match []int)
@@ -96,7 +99,7 @@ func (f *finder) code(text string, syntax *tree.Syntax) {
 		ahead[i], _ = next[i]()
 	}
 	lines := clue.Lines{Text: text}
-	for f.meter.Keeps(f.found) {
+	for f.meter.Keeps(f.found) && f.budget.Err() == nil {
 		first := -1
 		for i, match := range ahead {
 			if match != nil && (first < 0 || match[1] < ahead[first][1]) {
@@ -143,6 +146,9 @@ func (r *reader) quote(s span) string {
 	r.meter.Skim(16 * (s.end - s.start))
 	return strings.TrimSpace(r.text[s.start:s.end])
 }
+
+// mayMatch pays for the expressions that are to be run over a span.
+func (r *reader) mayMatch(s span) bool { return r.spend((s.end - s.start) / matchedPerStep) }
 
 var escapes = strings.NewReplacer(`\"`, `"`, `\'`, "'", `\n`, "\n")
 
@@ -193,6 +199,9 @@ func (r *reader) connects(match []int) {
 		return
 	}
 	s := r.arguments(match)
+	if !r.mayMatch(s) {
+		return
+	}
 	// The callbacks of a request are not sent with it.
 	sent := s
 	if callback := strings.Index(r.views.code[s.start:s.end], ") => "); callback >= 0 {
@@ -251,6 +260,9 @@ func (r *reader) evaluates(match []int) {
 
 func (r *reader) starts(match []int) {
 	s := r.arguments(match)
+	if !r.mayMatch(s) {
+		return
+	}
 	v, words := r.valueOf(s), r.strings(s)
 	// Fetched data is often an argument, such as a version. It is run where it is the command, or a shell's.
 	run := value{}
@@ -283,7 +295,7 @@ func (r *reader) writes(match []int) {
 		s.end = match[1]
 	}
 	statement, name := r.quote(s), r.views.code[match[0]:match[1]]
-	if strings.HasPrefix(name, "open") && !writeMode().MatchString(statement) {
+	if !r.mayMatch(s) || strings.HasPrefix(name, "open") && !writeMode().MatchString(statement) {
 		return
 	}
 	// The file is what the method is called on, or the first argument; for a copy, the last.

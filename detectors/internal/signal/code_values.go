@@ -52,7 +52,7 @@ func (r *reader) valueOf(s span) value {
 		return v
 	}
 	exposed := sync.OnceValue(func() string { return r.withoutHeaders(text) })
-	if sourceHints().In(text) && r.meter.Spend(len(text)) {
+	if sourceHints().In(text) && r.meter.Spend(len(text)) && r.spend(len(text)) {
 		v = r.sourcesOf(s, exposed())
 	}
 	for start, end := range variableNames(code) {

@@ -131,6 +131,9 @@ func (f *finder) keyedLines(text string) {
 func (f *finder) powerShell(text string) {
 	earlier := len(f.found)
 	f.code(text, powerShellSyntax)
+	if f.budget.Err() != nil {
+		return
+	}
 	known, asCode := map[int]bool{}, len(f.found)
 	for _, c := range f.found[earlier:] {
 		known[c.Line] = true
