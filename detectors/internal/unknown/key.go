@@ -32,13 +32,22 @@ type key struct {
 	// ofModules is set if the values below are modules or folders, ofLooks if they are styles,
 	// and ofCode if they describe something that a tool loads or starts.
 	ofModules, ofLooks, ofCode bool
+	// ofAliases is set if they are modules or else commands, and ofPage if "scripts" below are a web page's.
+	ofAliases, ofPage bool
 }
 
 // A place is what the keys that lead to a value say of it: its own, and the two above.
 type place struct {
 	hint hint
-	// A word alone is a choice where takesWords is set, and a path alone is only read where takesPaths is.
-	takesWords, takesPaths bool
+	// A word alone is a choice where takesWords is set, a colour is no program where takesStyles is,
+	// and a path alone is only read where takesPaths is.
+	takesWords, takesStyles, takesPaths bool
+	// mayBeAlias is set where a path may also be a command's, under a short name.
+	mayBeAlias bool
+	// folder is the key if it is a plural such as "hooks". A path that ends in it is where they are kept.
+	folder string
+	// inHelp is set in a file that is named for help.
+	inHelp bool
 	// keys are the value's own and its parent's.
 	keys [2]key
 	// file is what the file's name says, as if it stood above every key.
@@ -71,18 +80,25 @@ func (p place) below(name string) place {
 		p.takesPaths = p.takesPaths || parent.ofModules
 		return p
 	}
-	if strings.HasPrefix(name, ".") && parent.ofModules {
+	if strings.HasPrefix(name, ".") && parent.ofModules || name == "scripts" && parent.ofPage {
 		p.keys[0].ofModules = true // as in exports: {"./x": {require: ...}}
 	}
 	p.hint = hintUnder(hintOfKey(name, own), slices.ContainsFunc(own, isEventWord), parent, grandparent)
 	if p.file.hint < bland && p.hint < telling && !slices.ContainsFunc(own, isEventWord) {
 		p.hint = min(p.hint, p.file.hint)
 	}
+	if p.inHelp && p.hint < deed {
+		p.hint = min(p.hint, label)
+	}
 	// In a table of commands, a key may be any name.
 	self, last := readKey(own), lastOf(own)
 	isTask := parent.hint == event && !parent.ofModules || grandparent.hint == event
-	p.takesWords = !isTask && (isStageWord(last) || len(own) == 1 && (parent.ofLooks || p.file.ofLooks))
-	namesSource := (self.ofModules || p.hint < entry && isSourceWord(last)) && !parent.ofCode && !grandparent.ofCode
+	p.takesWords, p.takesStyles = !isTask && isStageWord(last), !isTask && (parent.ofLooks || p.file.ofLooks)
+	if p.folder = ""; !isTask && isTableWord(name) {
+		p.folder = name
+	}
+	p.mayBeAlias = parent.ofAliases && !strings.ContainsAny(name[:1], "@~#$")
+	namesSource := (self.ofModules || p.keys[0].ofModules && parent.ofPage || p.hint < entry && isSourceWord(last)) && !parent.ofCode && !grandparent.ofCode
 	p.takesPaths = !isTask && (namesSource || self.hint < telling && parent.ofModules)
 	return p
 }
@@ -92,14 +108,24 @@ func (p place) isSetting(text string) bool {
 	extension := strings.ToLower(path.Ext(text))
 	switch {
 	case isStyle(text):
-		return p.takesWords || !isKnown(text)
+		return p.takesWords || p.takesStyles || !isKnown(text)
 	case !programName().MatchString(text):
 		return false
 	case extension == "" && !strings.ContainsAny(text, `/\`):
 		return p.takesWords && !isKnown(program.Name(text))
 	}
-	return p.takesPaths && headOf([]string{text}) != executable && !isScriptExtension(extension) && !isOnlyProgram(program.Name(text)) &&
-		(extension == "" || isModuleExtension(extension) || strings.Contains("/"+text, "/src/"))
+	folders := strings.Split(path.Clean(text), "/")
+	switch {
+	case headOf([]string{text}) == executable:
+		return false
+	case path.Base(text) == p.folder:
+		return true
+	case !p.takesPaths, isScriptExtension(extension), isOnlyProgram(program.Name(text)), isToolFolder(folders[0]) && len(folders) > 1:
+		return false
+	case extension == "":
+		return !p.mayBeAlias || slices.ContainsFunc(folders, isSourceFolder)
+	}
+	return isModuleExtension(extension) || slices.Contains(folders, "src")
 }
 
 func readKey(words []string) key {
@@ -107,10 +133,8 @@ func readKey(words []string) key {
 	subject := lastOf(words)
 	read.ofLooks = isLookWord(subject) && read.hint < deed
 	read.ofCode = isLoadedWord(subject) || isRunnerWord(subject)
-	if subject == "scripts" {
-		subject = lastOf(words[:len(words)-1]) // "content_scripts"
-	}
-	read.ofModules = isModuleWord(subject)
+	read.ofAliases, read.ofPage = subject == "alias" || subject == "aliases", isPageWord(subject)
+	read.ofModules = isModuleWord(subject) || subject == "scripts" && isPageWord(lastOf(words[:len(words)-1]))
 	return read
 }
 

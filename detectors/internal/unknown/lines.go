@@ -29,8 +29,8 @@ const quotedText = `"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`"
 // AddedLines is Added for a file that has no syntax we know, or of which only the changed lines are known.
 func AddedLines(file string, before, after []Line) ([]Command, error) {
 	isCode, at := isCodeExtension(path.Ext(file)), placeOfFile(path.Base(file))
-	if isHelp(path.Base(file)) {
-		before, after, at.file.hint = settingsAmong(before), settingsAmong(after), prose
+	if at.inHelp {
+		before, after = settingsAmong(before), settingsAmong(after)
 	}
 	return added(readLines(before, isCode), readLines(after, isCode), at)
 }

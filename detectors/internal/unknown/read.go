@@ -37,24 +37,19 @@ func Added(file string, before, after []byte) ([]Command, error) {
 		at = at.below("hooks")
 	case h == label:
 		at = at.below("labels")
-	case isHelp(name):
-		at = at.below("help")
 	}
 	return added(old, root, at)
 }
 
-// placeOfFile returns what a name such as theme.toml or labeler.yml says of the values in the file.
+// placeOfFile returns what a name such as theme.toml, help.txt or labeler.yml says of the values in the file.
 func placeOfFile(name string) place {
 	at, words := top, Words(stemOf(name))
-	at.file.ofLooks = readKey(words).ofLooks
+	at.file.ofLooks, at.inHelp = readKey(words).ofLooks, isHelpWord(lastOf(words))
 	if lastOf(words) == "labeler" {
 		at.file.hint = fileSet
 	}
 	return at
 }
-
-// isHelp recognises the name of a file such as help.txt or zorp.usage.json.
-func isHelp(name string) bool { return isHelpWord(lastOf(Words(stemOf(name)))) }
 
 func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 

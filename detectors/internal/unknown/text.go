@@ -15,6 +15,7 @@ var (
 	dateMark  = clue.Pattern(`yy|YY|MM|HH|hh|mm|[Ymd][-/.][Ymd]|[Hh]:i`)
 	// markup is a synopsis, as in "zorp [options] <file>", or styled text, as in "took [$time](bold)".
 	markup  = clue.Pattern(`(?i)\[(?:options?|flags?|command|args?|arguments)\b|\s\[--?\w|<(?:sub)?command>|\]\(`)
+	shade   = clue.Pattern(`^(?:light|dark|bright)`)
 	usage   = clue.Pattern(`(?i)^\s*usage(?::|\s*$| of )`)
 	helpRow = clue.Pattern(`^\s+[^\s:=]+(?:[ =][^\s:=]+)*(?:\s\s+|\t)[A-Za-z]+ `)
 )
@@ -49,8 +50,10 @@ func isPlainWord(word string) bool {
 	return isChoice(word) || isFunctionWord(word) || isTableWord(word) && !isKnown(word)
 }
 
-// isStyle recognises a text of only colours and their attributes, such as "bold fg:green" or "bright-red".
+// isStyle recognises a text of only colours and their attributes, such as "bold fg:green" or "darkred".
 func isStyle(text string) bool {
 	words := Words(text)
-	return len(words) > 0 && !strings.ContainsAny(text, "/\\.;|&") && !slices.ContainsFunc(words, func(word string) bool { return !isStyleWord(word) })
+	return len(words) > 0 && !strings.ContainsAny(text, "/\\.;|&") && !slices.ContainsFunc(words, func(word string) bool {
+		return !isStyleWord(word) && !isStyleWord(shade().ReplaceAllString(word, ""))
+	})
 }

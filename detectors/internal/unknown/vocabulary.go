@@ -46,12 +46,14 @@ var (
 	isHelpWord  = oneOf(`help usage`)
 	isLabelWord = oneOf(`name names id title label labels message msg caption heading header footer subject body type kind tag tags keywords
 		category categories group author pattern patterns regex regexp regexes match matcher matches glob globs search replace
-		event stage stages language languages dir directory folder cwd root url words prompt mode icon color scope scopes
+		event stage stages language languages dir directory folder cwd root url words prompt mode icon family color scope scopes
 		depends needs requires os platform platforms timeout image shortcut branch branches status level`)
 	isFileSetWord = oneOf(`ignore ignores ignored exclude excludes excluded exclusions include includes files paths sources inputs outputs
 		output skip omit assets src dest dst allowlist whitelist`)
 	// isModuleWord ends a key whose values, or whose entries' values, are the project's own source.
-	isModuleWord = oneOf(`alias aliases imports exports paths mapper entry entries entrypoints points background content user`)
+	isModuleWord = oneOf(`alias aliases imports exports paths mapper entry entries entrypoints points`)
+	// isPageWord makes the scripts after it a web page's, as in "content_scripts".
+	isPageWord   = oneOf(`background content user`)
 	isLoadedWord = oneOf(`plugin plugins extension extensions middleware loader loaders preload server servers agent agents tools`)
 	isSourceWord = oneOf(`main module modules source input out index js types context watch`)
 	isLookWord   = oneOf(`theme themes color colors colour colours colorscheme palette icon icons symbols highlight highlights appearance`)
@@ -80,7 +82,10 @@ var (
 	isModuleExtension = oneOf(`.js .mjs .cjs .jsx .ts .mts .cts .tsx .wasm`)
 	isUsualFolder     = oneOf(`src source lib libs dist out output target public static assets docs tests packages components pages styles
 		config data tmp cache coverage vendor node_modules templates`)
-	isStyleWord = oneOf(`black red green yellow blue magenta cyan white gray grey orange purple pink brown bright dark light bold dim dimmed
+	isSourceFolder = oneOf(`@ src source app lib components pages hooks utils`)
+	isToolFolder   = oneOf(`tools tool scripts script bin ci hack`)
+	isStyleWord    = oneOf(`black red green yellow blue magenta cyan white gray grey orange purple pink brown bright dark light bold dim dimmed
+		teal navy olive maroon silver gold violet indigo crimson mauve peach lavender
 		italic underline underlined blink reverse reversed inverted normal fg bg on`)
 	// isChoice has the words that pick a behaviour and name no program.
 	isChoice = oneOf(`true false yes no on off none null nil auto automatic default always never manual enabled disabled enable disable
@@ -88,7 +93,7 @@ var (
 		retry allow deny strict silent quiet verbose info debug log notify reload restart refresh rebuild format save close keep nothing
 		noop parallel sequential serial async sync background lazy eager daily weekly monthly hourly nightly local remote latest required
 		optional explicit module commonjs latin cyrillic arabic before after first last completed
-		production staging development experimental deprecated stable beta alpha`)
+		production staging development experimental deprecated stable beta alpha cascade restrict`)
 	isFunctionWord = oneOf(`a an the and or but to of for with without from in into on at by is are was be been it its this that these those you
 		your we our not no if when then than as will should must can may do does has have every each before after only please sure`)
 )
