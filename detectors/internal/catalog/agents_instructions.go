@@ -48,17 +48,18 @@ var agentReadsAnyway = strings.Fields("package.json .c .cc .cpp .cs .css .go .h 
 // runs on loading them. A path or a command that they only speak of is neither.
 func proseMentions(text string, as *surface.Surface) []surface.Mention {
 	var mentions []surface.Mention
-	addCommands := func(pattern *regexp.Regexp, text string) {
+	addCommands := func(pattern *regexp.Regexp, text string, when surface.When) {
 		for _, groups := range pattern.FindAllStringSubmatch(text, -1) {
-			mentions = append(mentions, surface.Mention{Role: command, Text: strings.ReplaceAll(strings.Join(groups[1:], ""), `\"`, `"`)})
+			mentions = append(mentions, surface.Mention{Role: command, When: when, Text: strings.ReplaceAll(strings.Join(groups[1:], ""), `\"`, `"`)})
 		}
 	}
 	if strings.Contains(text, "!`") || strings.Contains(text, "!{") || strings.Contains(text, "`!") {
-		addCommands(proseCommand(), text)
+		addCommands(proseCommand(), text, "")
 	}
+	var hooks hookEvents
 	for _, line := range tree.ProseLines(text) {
 		if line.Place == tree.FrontMatter {
-			addCommands(frontMatterHook(), line.Text)
+			addCommands(frontMatterHook(), line.Text, hooks.occasionOf(line.Text))
 		}
 		if line.Place != tree.Body || !strings.Contains(line.Text, "@") && !strings.Contains(line.Text, "file:") {
 			continue
@@ -74,6 +75,28 @@ func proseMentions(text string, as *surface.Surface) []surface.Mention {
 		}
 	}
 	return mentions
+}
+
+// hookEvents goes by the indentation of front matter, which is often no valid YAML.
+type hookEvents struct {
+	inHooks bool
+	// indent is that of the events, or 0 before the first.
+	indent int
+	when   surface.When
+}
+
+// occasionOf takes each line in turn, and returns the occasion of the hook event that it stands under, or "".
+func (h *hookEvents) occasionOf(line string) surface.When {
+	bare := strings.TrimLeft(line, " ")
+	name, _, _ := strings.Cut(bare, ":")
+	switch indent := len(line) - len(bare); {
+	case bare[0] == '#' || bare[0] == '-':
+	case indent == 0:
+		*h = hookEvents{inHooks: name == "hooks"}
+	case h.inHooks && (h.indent == 0 || indent == h.indent):
+		h.indent, h.when = indent, hookOccasion(strings.Trim(name, `"'`))
+	}
+	return h.when
 }
 
 // describeWording quotes the lines of instructions that differ.

@@ -95,15 +95,22 @@ func isAgentCosmetic(it *surface.Item) bool {
 // toolEventWords are in the names of the hook events that come with the use of a tool, in any agent's spelling.
 var toolEventWords = strings.Fields("tool permission shell mcp command read write edit")
 
+func hookOccasion(event string) surface.When {
+	switch event = strings.ToLower(event); {
+	case strings.HasSuffix(event, "start"):
+		return surface.AgentStart
+	case slices.ContainsFunc(toolEventWords, func(word string) bool { return strings.Contains(event, word) }):
+		return surface.AgentTool
+	}
+	return surface.AgentWork
+}
+
 func agentOccasion(it *surface.Item) surface.When {
 	keys := append(it.Keys(), "", "")
-	top, event := keys[0], strings.ToLower(keys[1])
-	switch {
-	case top == "hooks" && strings.HasSuffix(event, "start"):
-		return surface.AgentStart
-	case top == "hooks" && !slices.ContainsFunc(toolEventWords, func(word string) bool { return strings.Contains(event, word) }):
-		return surface.AgentWork
-	case top == "hooks", strings.HasPrefix(top, "permission"), strings.HasPrefix(top, "sandbox"), it.Role == allows, it.Role == denies:
+	switch top := keys[0]; {
+	case top == "hooks":
+		return hookOccasion(keys[1])
+	case strings.HasPrefix(top, "permission"), strings.HasPrefix(top, "sandbox"), it.Role == allows, it.Role == denies:
 		return surface.AgentTool
 	}
 	return ""

@@ -72,7 +72,7 @@ func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 	root.Walk(func(n *tree.Node) {
 		hasIncludes = hasIncludes || n.Key == "include"
 		if n.Key == gitlabReferenceTag {
-			named = append(named, r.file.Get(n.Strings()...))
+			named = append(named, r.lookUp(n.Strings()))
 		}
 	})
 	if len(named) == 0 && !hasIncludes && !isIncluded {
@@ -80,19 +80,25 @@ func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 	}
 	resolved := r.resolve(root, 0)
 	var scripts []*tree.Node
-	if isIncluded || root.Get("include") != nil {
+	if isIncluded || root.Get("include") != nil || r.lost {
 		scripts = gitlabSnippets(resolved)
 	}
 	if r.cut {
 		scripts = append(scripts, named...)
 	}
-	widened := &tree.Node{Kind: tree.Map, Line: root.Line, Kids: slices.Clone(resolved.Fields())}
+	widened := &tree.Node{Kind: tree.Map, Line: root.Line}
+	for _, job := range resolved.Fields() {
+		widened.Kids = append(widened.Kids, fillGaps(job))
+	}
 	seen := map[*tree.Node]bool{nil: true}
 	for _, script := range scripts {
 		if !seen[script] {
 			seen[script] = true
-			job := &tree.Node{Kind: tree.Map, Line: script.Line, Key: gitlabReferenceTag, Kids: []*tree.Node{script.Named("script")}}
-			widened.Kids = append(widened.Kids, job)
+			lines := &tree.Node{Kind: tree.List, Line: script.Line, Key: "script", Kids: []*tree.Node{inAnyFolder}}
+			for _, line := range script.Items() {
+				lines.Kids = append(lines.Kids, line.Named(""))
+			}
+			widened.Kids = append(widened.Kids, &tree.Node{Kind: tree.Map, Line: script.Line, Key: gitlabReferenceTag, Kids: []*tree.Node{lines}})
 		}
 	}
 	return widened
@@ -102,8 +108,8 @@ func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 type references struct {
 	file    *surface.Item
 	brought int
-	// cut is set once a cap has left a reference unresolved.
-	cut bool
+	// cut is set once a cap has left a reference unresolved, and lost once it has left one unsearched.
+	cut, lost bool
 }
 
 // resolve returns a copy of a node. depth counts the references that led to it.
@@ -112,7 +118,7 @@ func (r *references) resolve(n *tree.Node, depth int) *tree.Node {
 		r.brought++
 	}
 	if fields := n.Fields(); len(fields) == 1 && fields[0].Key == gitlabReferenceTag {
-		target := r.file.Get(fields[0].Strings()...)
+		target := r.lookUp(fields[0].Strings())
 		if target != nil && depth < limit.ReferenceNesting.Max && r.brought < limit.ReferencedValues.Max {
 			return r.resolve(target, depth+1).Named(n.Key)
 		}
@@ -134,9 +140,57 @@ func (r *references) resolve(n *tree.Node, depth int) *tree.Node {
 	return resolved
 }
 
-// gitlabSettings are keywords of a job whose values are no commands, and may name files that do not run.
-var gitlabSettings = strings.Fields(`artifacts cache changes coverage dependencies environment except exists extends id_tokens image inherit
-	inputs needs only parallel paths resource_group rules secrets services stage tags trigger variables when`)
+// lookUp returns what a reference names. GitLab has by then given each job the keys of those that it extends.
+func (r *references) lookUp(keys []string) *tree.Node {
+	if len(keys) == 0 {
+		return nil
+	}
+	seen := map[string]bool{}
+	for jobs := []string{keys[0]}; len(jobs) > 0; {
+		job := jobs[len(jobs)-1]
+		if jobs = jobs[:len(jobs)-1]; seen[job] {
+			continue
+		}
+		if found := r.file.Get(append([]string{job}, keys[1:]...)...); found != nil {
+			return found
+		}
+		if r.brought >= limit.ReferencedValues.Max {
+			r.lost = true
+			break
+		}
+		parents := r.file.Get(job, "extends").Strings()
+		seen[job], jobs, r.brought = true, append(jobs, parents...), r.brought+len(parents)
+	}
+	return nil
+}
+
+// inAnyFolder stands for the part of a script that another file has.
+var inAnyFolder = &tree.Node{Kind: tree.String, Text: `true || cd "$(another_file)"`}
+
+// fillGaps lets each reference that is left unresolved in a job's scripts change the folder.
+func fillGaps(job *tree.Node) *tree.Node {
+	for _, key := range []string{"before_script", "script", "after_script"} {
+		if script := job.Get(key); script != nil {
+			lines := slices.Clone(script.Items())
+			for i, line := range lines {
+				if line.Kind == tree.Null {
+					lines[i] = inAnyFolder
+				}
+			}
+			if script.Kind == tree.Null {
+				lines = []*tree.Node{inAnyFolder}
+			}
+			job = job.Rewrite(key, func(*tree.Node) *tree.Node {
+				return &tree.Node{Kind: tree.List, Line: script.Line, Key: key, Kids: lines}
+			})
+		}
+	}
+	return job
+}
+
+// gitlabSettings are the keywords whose values may name files that do not run. Any other, such as
+// "cache", may as well be the author's name for commands, and its own values lead nowhere.
+var gitlabSettings = strings.Fields("changes exclude exists files include inputs path paths reports variables")
 
 // gitlabSnippets returns the text that hidden jobs keep under names of the author's own, and their variables
 // that name a script. These do nothing where they stand, so they are there for a reference, which may be in any file of the pipeline.

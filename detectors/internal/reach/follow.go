@@ -66,6 +66,12 @@ func LeadsFurther(s *surface.Surface, file string) bool {
 func (w *walker) followSurface(from trail, s *surface.Surface, entry files.Entry) {
 	if s.Mentions != nil {
 		for _, mention := range s.Mentions(w.text(from.file, entry)) {
+			from := from
+			if mention.When != "" && mention.When != from.origin.When {
+				rule := from.origin.Rule
+				rule.When, from.node = mention.When, w.add(from.node, "")
+				from.origin = &Origin{rule, from.origin.Path}
+			}
 			for _, start := range w.startsOf(from, s, nil) {
 				if mention.Role == surface.Loads {
 					w.openValue(from, start, mention.Text, mention.As)

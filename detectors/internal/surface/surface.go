@@ -93,6 +93,8 @@ type Mention struct {
 	Text string
 	// As is the surface that a file named by a Loads value is read as. Nil means as a script.
 	As *Surface
+	// When is the occasion, if that is not the file's.
+	When When
 }
 
 // A Role is what a value does.
