@@ -22,14 +22,38 @@ func TestEverySpellingOfACommandIsFollowed(t *testing.T) {
 		{"bash", `p=a/b/x.sh; sh "ci/${p##*/}"`, ".sh"},
 		{"bash", `SCRIPT=ci/x.sh sh forward.sh`, ".sh"},
 		{"bash", `node() { "$NODE_BIN" "$@"; }; node ci/x.js`, ".js"},
-		{"bash", `say() { echo "$1"; }; say other/x.sh; sh ci/x.sh`, ".sh"},
+		{"bash", `tell() { echo "$1"; }; tell other/x.sh; sh ci/x.sh`, ".sh"},
 		{"bash", `node -e "require('./ci/x.js')"`, ".js"},
 		{"bash", `node --eval 'import("./ci/x.mjs")'`, ".mjs"},
 		{"bash", `python -c "import ci.x"`, ".py"},
+		{"bash", `python -c "import sys; sys.path.append('ci'); from x import a"`, ".py"},
+		{"bash", `Rscript -e "source('ci/x.R')"`, ".R"},
+		{"bash", `julia -e 'include("ci/x.jl")'`, ".jl"},
+		{"'node {0}'", "const a = `${1 + 1}`\nrequire(\"${{ github.workspace }}/ci/x.js\")", ".js"},
+		{"python", "import ci.x", ".py"},
 		{"bash", `ruby -e 'load "ci/x.rb"'`, ".rb"},
 		{"cmd", "cd /d ci\ncall x.bat", ".bat"},
 		{"cmd", "set DIR=ci\ncall %DIR%\\x.cmd", ".cmd"},
 		{"cmd", `ci\x`, ".bat"},
+		{"cmd", `if not exist out (echo none) else (call ci\x.cmd)`, ".cmd"},
+		{"cmd", `if %N% gtr 1 (ci\x.cmd)`, ".cmd"},
+		{"cmd", "set D=ci\nif defined A set D=b\ncall %D%\\x.cmd", ".cmd"},
+		{"cmd", `for %%n in (w x) do call ci\%%n.bat`, ".bat"},
+		{"cmd", "cd other\ncd..\\ci\nx", ".bat"},
+		{"cmd", `for /l %%n in (1,1,2) do ci\x.cmd`, ".cmd"},
+		{"cmd", `for /f "delims=" %%n in ('ci\x.cmd') do echo %%n`, ".cmd"},
+		{"pwsh", "param(\n[string]$Name = 'w'\n)\n& ./ci/$Name.ps1", ".ps1"},
+		{"pwsh", "$top = (pwd) -replace 'a', 'b'\n& $top/ci/x.ps1", ".ps1"},
+		{"cmd", `ci\x.bat`, ".ps1"},
+		{"bash", `pwsh -c "& 'ci/x.ps1' -All"`, ".ps1"},
+		{"pwsh", `iex -Command "& ./ci/x.ps1 -All"`, ".ps1"},
+		{"pwsh", `$list.Where({ ./ci/x.ps1 $_ })`, ".ps1"},
+		{"pwsh", `$out = @(./ci/x.ps1)`, ".ps1"},
+		{"pwsh", `$out.all += ./ci/x.ps1`, ".ps1"},
+		{"pwsh", "$top = (Get-Item ci).Parent.FullName\n& $top/ci/x.ps1", ".ps1"},
+		{"pwsh", `& ("ci" + "\x.ps1")`, ".ps1"},
+		{"pwsh", "[string]$global:p = 'ci/x.ps1'\nif ($q) { & $p }", ".ps1"},
+		{"pwsh", "param([int]$N = 1, [string]$P = 'ci/x.ps1')\n& $P", ".ps1"},
 		{"pwsh", `& (Join-Path ci x.ps1)`, ".ps1"},
 		{"pwsh", "Set-Location ci\n. .\\x.ps1", ".ps1"},
 	} {
@@ -37,8 +61,9 @@ func TestEverySpellingOfACommandIsFollowed(t *testing.T) {
 			t.Parallel()
 			tree := func(text string) fixtures.Files {
 				return fixtures.Plain(
-					workflowPath, fmt.Sprintf("on: push\njobs: {a: {steps: [{shell: %s, run: %q}]}}\n", c.shell, c.run),
-					"forward.sh", "sh second.sh\n", "second.sh", "sh \"$SCRIPT\"\n", "ci/x"+c.extension, text, "other/x"+c.extension, text)
+					workflowPath, fmt.Sprintf("on: push\njobs: {a: {runs-on: any, steps: [{shell: %s, run: %q}]}}\n", c.shell, c.run),
+					"forward.sh", "sh second.sh\n", "second.sh", "sh \"$SCRIPT\"\n", "ci/x.bat", `pwsh -File "%~dpn0.ps1"`,
+					"ci/x"+c.extension, text, "other/x"+c.extension, text)
 			}
 			if held := heldPaths(scan(t, change(tree("one\n"), tree("two\n")))); !slices.Equal(held, []string{"ci/x" + c.extension}) {
 				t.Errorf("held %q", held)

@@ -5,13 +5,30 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	shellcmd "github.com/holdgate/holdgate/detectors/internal/command"
+	programs "github.com/holdgate/holdgate/detectors/internal/program"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
+
+func isStepScript(it *surface.Item) bool { return it.Node.Key == "run" && it.Parent == it.In("step") }
+
+// StepInterpreter returns the command that runs a step's script from its input, if the step's `shell` is no shell.
+func StepInterpreter(it *surface.Item) string {
+	if !isStepScript(it) {
+		return ""
+	}
+	shell := runSetting(it, "shell")
+	for word := range strings.FieldsSeq(shell) {
+		if p := programs.Of(programs.Name(word)); p.Is(programs.Interpreter) && !p.Is(programs.Shell|programs.PowerShell|programs.Batch) {
+			return strings.Replace(shell, "{0}", "-", 1)
+		}
+	}
+	return ""
+}
 
 // WindowsDialects returns the Windows shells that an item's place in its file may hand its command to.
 func WindowsDialects(file string, it *surface.Item) []shellcmd.Dialect {
 	powerShell, batch := []shellcmd.Dialect{shellcmd.PowerShell}, []shellcmd.Dialect{shellcmd.Batch}
-	if it.Node.Key == "run" && it.Parent == it.In("step") && (it.In("job").Get("runs-on") != nil || it.Root().Get("runs") != nil) {
+	if isStepScript(it) && (it.In("job").Get("runs-on") != nil || it.Root().Get("runs") != nil) {
 		switch shell := strings.ToLower(runSetting(it, "shell")); {
 		case strings.HasPrefix(shell, "cmd"):
 			return batch

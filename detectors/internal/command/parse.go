@@ -37,6 +37,9 @@ func (p *Parses) keep(text string, parsed parsedText) {
 // bytesPerStep prices parsing against following a command.
 const bytesPerStep = 32
 
+// These price the further parsers that are tried on a line by itself, and on what does not parse.
+const stepsPerLine, stepsPerFault = 8, 12
+
 // parse returns nil for text that does not parse. It may respell the text. parses may be nil.
 func (in *source) parse(budget *limit.Budget, parses *Parses) *syntax.File {
 	if !budget.Spend(limit.Steps, 2+len(in.text)/bytesPerStep) {
@@ -52,6 +55,7 @@ func (in *source) parse(budget *limit.Budget, parses *Parses) *syntax.File {
 		budget.Fail(fmt.Errorf("%w: a script %w", limit.ErrExceeded, err))
 	}
 	if err != nil {
+		budget.Spend(limit.Steps, stepsPerFault)
 		return nil
 	}
 	parses.keep(in.text, parsedText{file, text})

@@ -35,7 +35,7 @@ func (s *Shell) Run(text string, dialect Dialect, line int) (parsed bool) {
 		// The parser refuses bytes that are not UTF-8, which a shell takes.
 		text := strings.ToValidUTF8(strings.ReplaceAll(text, wordBreak, " "), "?")
 		if dialect != POSIX {
-			s.runLines(source{text: respell(text, dialect), dialect: dialect, firstLine: line})
+			s.runLines(source{text: s.respell(text, dialect), dialect: dialect, firstLine: line})
 			return
 		}
 		parsed = true
@@ -90,7 +90,7 @@ var (
 // runLines reads each line by itself, and takes one that does not parse apart until its parts do.
 func (s *Shell) runLines(in source) {
 	for number, line := range LogicalLines(in.text) {
-		if s.budget.Err() != nil {
+		if !s.spend(stepsPerLine) {
 			return
 		}
 		part := source{dialect: in.dialect, invokes: in.dialect == PowerShell && callOperator().MatchString(line)}
@@ -100,6 +100,9 @@ func (s *Shell) runLines(in source) {
 		run := func(text string) bool {
 			part.text = text
 			return strings.TrimSpace(text) == "" || s.runParsed(part)
+		}
+		if s.runGrouped(line, part) {
+			continue
 		}
 		if line = strings.TrimLeft(line, " \t@&"); run(line) {
 			continue
@@ -112,6 +115,15 @@ func (s *Shell) runLines(in source) {
 			}
 		}
 	}
+}
+
+// runGrouped runs a line of a Windows shell as its groups have it, if the reader follows paths and that parses.
+func (s *Shell) runGrouped(line string, in source) bool {
+	if in.dialect == POSIX || s.start.Dir == "" {
+		return false
+	}
+	in.text, in.invokes = groupRewriters[in.dialect](s, strings.TrimLeft(line, "@")), false
+	return s.runParsed(in)
 }
 
 // LogicalLines yields each line that is no comment, joined to those that continue it, by the number of its first.

@@ -59,14 +59,21 @@ func (s *Shell) simple(c *syntax.CallExpr) Value {
 	if output, ok := s.expression(c.Args); ok {
 		return output
 	}
-	commands := s.commands(c.Args)
+	return s.runWords(c.Args, c.Assigns)
+}
+
+func (s *Shell) runWords(words []*syntax.Word, assignments []*syntax.Assign) Value {
+	if s.source.dialect == PowerShell && words[0].Lit() == callMark {
+		words = words[1:]
+	}
+	commands := s.commands(words)
 	// The assignments before a command last for it alone.
-	for _, a := range c.Assigns {
+	for _, a := range assignments {
 		if a.Name != nil {
 			defer s.set(s.key(a.Name.Value), s.get(s.key(a.Name.Value)))
 		}
 	}
-	s.assign(c.Assigns)
+	s.assign(assignments)
 	if len(commands) == 1 {
 		return s.call(commands[0])
 	}
@@ -117,6 +124,10 @@ func (s *Shell) call(words []Word) Value {
 		s.branch(func() { s.Run(operands[0], POSIX, 0) })
 	case name == "eval" && ContentOf(operands[0]) == nil:
 		s.Run(strings.Join(operands, " "), POSIX, 0)
+	case s.source.dialect == PowerShell && clue.Among(strings.ToLower(name), "iex invoke-expression"):
+		if code := strings.Join(LeadingFlags(operands, "").Operands, " "); ContentOf(code) == nil {
+			s.Run(code, PowerShell, 0)
+		}
 	}
 	return output
 }

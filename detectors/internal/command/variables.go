@@ -96,7 +96,12 @@ func (s *Shell) branch(run func()) {
 // allow lets variables have new values as well as those that they have.
 func (s *Shell) allow(changes []change) {
 	for _, c := range changes {
-		s.set(c.name, s.join(c.Value, s.assigned(c.name)))
+		old := s.assigned(c.name)
+		// On Windows this is how a script gives a default to what it may be started with.
+		if s.source != nil && s.source.dialect != POSIX {
+			old = old.orUnknown()
+		}
+		s.set(c.name, s.join(c.Value, old))
 	}
 }
 

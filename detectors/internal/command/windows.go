@@ -1,6 +1,8 @@
 package command
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -13,32 +15,57 @@ import (
 var (
 	windowsSpellings = strings.NewReplacer("`\n", "\\\n", "^\n", "\\\n", `\`, "/", "$env:", "$", "$Env:", "$", "$ENV:", "$", "${env:", "${")
 	pathCommand      = clue.Pattern(`(?i)([^$])(\((?:(?:join|split|resolve|convert)-path|get-location)\b)`)
-	callOperator     = clue.Pattern(`(?:^|[^&>])&\s*["$(]`)
+	callOperator     = clue.Pattern(`(?:^|[^&>])&\s*["'$(]`)
+	variableScope    = clue.Pattern(`(?i)\$(?:script|global|local|private):`)
+	loopVariable     = clue.Pattern(`(?i)%%(?:~[dpnx]+[a-z]|(?:~f|~)?([a-z]))`)
 	batchComment     = clue.Pattern(`(?im)^[ \t@]*(?:rem\b|::).*`)
 	batchVariable    = clue.Pattern(`%(\w+)%`)
-	batchParameter   = clue.Pattern(`(?i)%~dp0|![a-z_]\w*!`)
+	batchParameter   = clue.Pattern(`(?i)%~[dpnxf]*0|![a-z_]\w*!`)
 )
 
-func respell(text string, dialect Dialect) string {
+func (s *Shell) respell(text string, dialect Dialect) string {
+	followsPaths := s.start.Dir != ""
 	if dialect == Batch {
-		text = batchVariable().ReplaceAllString(batchComment().ReplaceAllString(text, ""), "$${$1}")
-	} else if strings.Contains(text, "(") {
+		if text = batchVariable().ReplaceAllString(batchComment().ReplaceAllString(text, ""), "$${$1}"); followsPaths {
+			// One with a modifier, such as %%~dpI, is not known.
+			text = loopVariable().ReplaceAllString(text, "$${_$1}")
+		}
+		return windowsSpellings.Replace(text)
+	}
+	if followsPaths {
+		text = variableScope().ReplaceAllString(text, "$$")
+	}
+	if strings.Contains(text, "(") {
 		text = pathCommand().ReplaceAllString(text, "$1$$$2")
 	}
 	return windowsSpellings.Replace(text)
 }
 
-// batchLiteral fills in the script's own folder and delayed variables.
+// batchLiteral fills in the script's own path and delayed variables.
 func (s *Shell) batchLiteral(text string) Value {
 	if s.start.Dir == "" || !strings.ContainsAny(text, "%!") {
 		return Known(text)
 	}
 	return s.fillIn(text, batchParameter().FindAllStringIndex(text, -1), func(parameter string) Value {
 		if parameter[0] == '%' {
-			return s.concat(s.variable("PSScriptRoot").orUnknown(), Known("/"))
+			return Known(s.partsOfSelf(strings.ToLower(parameter[2 : len(parameter)-1])))
 		}
 		return s.variable(strings.Trim(parameter, "!")).orUnknown()
 	})
+}
+
+// partsOfSelf returns the parts of the script's path that the letters of %~dpnx0 pick.
+func (s *Shell) partsOfSelf(letters string) (picked string) {
+	folder, name := Unknown+"/", Unknown
+	if s.self != "" {
+		folder, name = path.Split(s.self)
+	}
+	for i, part := range []string{folder, strings.TrimSuffix(name, path.Ext(name)), path.Ext(name)} {
+		if letters == "" || strings.ContainsAny(letters, "pnx"[i:i+1]+"f") {
+			picked += part
+		}
+	}
+	return picked
 }
 
 // batchSet runs cmd's set, and reports whether it assigns.
@@ -61,12 +88,20 @@ func (s *Shell) expression(words []*syntax.Word) (output Value, ok bool) {
 		return output, false
 	}
 	name, right := assignment(words)
-	switch {
-	case name == "":
-		if isValue(words[0]) && !s.source.invokes {
+	if name == "" {
+		// Any other target, such as a member or a key, has the right side run all the same.
+		at := slices.IndexFunc(words, func(word *syntax.Word) bool { return word.Lit() == "=" || word.Lit() == "+=" })
+		switch isData := isValue(words[0]) && !s.source.invokes; {
+		case at == 1 || at > 0 && isData:
+			s.valueOf(words[:at])
+			right = words[at+1:]
+		case isData:
 			return s.valueOf(words), true
+		default:
+			return output, false
 		}
-		return output, false
+	}
+	switch {
 	case len(right) == 0:
 		// The parser takes the call operator for the end of the statement.
 	case isValue(right[0]):
@@ -74,10 +109,12 @@ func (s *Shell) expression(words []*syntax.Word) (output Value, ok bool) {
 	default:
 		s.apart(func() {
 			s.captured = true
-			output = s.simple(&syntax.CallExpr{Args: right})
+			output = s.runWords(right, nil)
 		})
 	}
-	s.set(s.key(name), output.orUnknown())
+	if name != "" {
+		s.set(s.key(name), output.orUnknown())
+	}
 	return Value{}, true
 }
 
@@ -119,13 +156,18 @@ func isValue(word *syntax.Word) bool {
 	return true
 }
 
-// valueOf returns strings and variables that "+" may join.
+// valueOf returns strings and variables that "+" may join. With any other operator or a member, it may be anything else too.
 func (s *Shell) valueOf(words []*syntax.Word) Value {
 	var parts []Value
+	var other Value
 	for _, word := range words {
-		if word.Lit() != "+" {
-			parts = append(parts, s.word(word))
+		if word.Lit() == "+" {
+			continue
+		}
+		parts = append(parts, s.word(word))
+		if slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool { _, isBare := part.(*syntax.Lit); return isBare }) {
+			other = Known(Unknown)
 		}
 	}
-	return s.concat(parts...)
+	return s.either(s.concat(parts...), other)
 }

@@ -67,6 +67,8 @@ var table = []row{
 	{"php", Program{Traits: Interpreter, Valued: "-d -c", Inline: "-r", OnInput: "--", Inert: "-l"}},
 	{"java", Program{Traits: Interpreter, Valued: "-cp -classpath --class-path --source -p", Inert: "-version"}},
 	{"lua rscript julia groovy elixir mix+run osascript", Program{Traits: Interpreter, Inline: "-e"}},
+	{"rscript", Program{Extensions: ".R .r"}},
+	{"julia", Program{Extensions: ".jl"}},
 	{"expect nu", Program{Traits: Interpreter, Inline: "-c"}},
 	{"ansible-playbook", Program{Traits: Interpreter, Valued: "-i -e -l -t -u"}},
 	{"kotlin jbang swift dart dart+run dotnet+script dotnet+fsi tclsh rails+runner iex invoke-expression", Program{Traits: Interpreter}},

@@ -116,7 +116,7 @@ func (w *walker) followItem(from trail, s *surface.Surface, item *surface.Item) 
 	case item.Role == surface.Command && (isText || item.Node.Kind == tree.List):
 		script := strings.Join(slices.Concat(catalog.EarlierPhases(item), commandLines(item)), "\n")
 		for _, start := range w.startsOf(from, s, item) {
-			w.runValue(from, script, start, catalog.WindowsDialects(from.file, item))
+			w.runItem(from, item, script, start)
 		}
 	}
 	for _, kid := range item.Kids {

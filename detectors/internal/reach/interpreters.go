@@ -66,6 +66,9 @@ func (w *walker) executeAny(from trail, c *command.Call, language *program.Progr
 
 // pythonModule reaches a module in any folder that Python may search. inPackage is the file that stands for a package.
 func (w *walker) pythonModule(from trail, c *command.Call, name, inPackage string, folders ...string) {
+	if w.tree.Err() != nil {
+		return
+	}
 	module := strings.ReplaceAll(name, ".", "/")
 	for _, folder := range slices.Concat(c.Folders("PYTHONPATH"), []string{"."}, folders) {
 		w.execute(from, c, folder+"/"+module+".py", nil, byInterpreter)
@@ -86,10 +89,11 @@ func (w *walker) preload(from trail, c *command.Call) {
 	}
 }
 
-// How one-liners in JavaScript, Python, Ruby, Perl, PHP and Lua name code.
+// How one-liners in JavaScript, Python, Ruby, Perl, PHP, Lua, R and Julia name code.
 var (
 	stringInCode = clue.Pattern(`(\w*)[\s(\[]*(?:"([^"\n]+)"|'([^'\n]+)'|` + "`([^`\n]+)`)")
 	runsText     = clue.Pattern(`\b(?:exec|eval|execfile|compile|spawn\w*|execFile\w*|fork|subprocess|require|import|runpy|importlib|load)\b`)
+	pythonPath   = clue.Pattern(`\bsys\.path\s*(?:\.(?:insert|append|extend)\(|\+?=)[^"';\n]*["']([^"'\n]+)`)
 	pythonImport = clue.Pattern(`(?m)(?:^|[;:])\s*(?:from\s+([\w.]+)\s+)?import\s+([\w., *]+)`)
 )
 
@@ -102,14 +106,18 @@ const (
 // inlineCode reaches the code that a program in another language names, as in node -e.
 func (w *walker) inlineCode(from trail, c *command.Call, text string) {
 	runs := runsText().MatchString(text)
+	var folders []string
+	for _, match := range pythonPath().FindAllStringSubmatch(text, -1) {
+		folders = append(folders, match[1])
+	}
 	for _, match := range stringInCode().FindAllStringSubmatch(text, -1) {
 		switch call, name := match[1], match[2]+match[3]+match[4]; {
 		case clue.Among(call, moduleCalls):
-			w.pythonModule(from, c, name, "/__init__.py")
-			w.pythonModule(from, c, name, "/__main__.py")
+			w.pythonModule(from, c, name, "/__init__.py", folders...)
+			w.pythonModule(from, c, name, "/__main__.py", folders...)
 		case clue.Among(call, startingCalls):
 			w.run(from, name, command.POSIX, command.Start{Dir: c.Dir})
-		case isScriptName(name) && (runs || clue.Among(call, loadingCalls)):
+		case (isScriptName(name) || clue.Among(path.Ext(name), c.Extensions)) && (runs || clue.Among(call, loadingCalls)):
 			w.execute(from, c, name, nil, byInterpreter)
 		case clue.Among(call, loadingCalls) && (name[0] == '.' || call == "require_relative") && path.Ext(name) != ".json":
 			w.executeAny(from, c, c.Program, name, nil)
@@ -120,12 +128,12 @@ func (w *walker) inlineCode(from trail, c *command.Call, text string) {
 	}
 	for _, match := range pythonImport().FindAllStringSubmatch(text, -1) {
 		if match[1] != "" {
-			w.pythonModule(from, c, match[1], "/__init__.py")
+			w.pythonModule(from, c, match[1], "/__init__.py", folders...)
 			match[1] += "."
 		}
 		for imported := range strings.SplitSeq(match[2], ",") {
 			if name, _, _ := strings.Cut(strings.TrimSpace(imported), " "); name != "" && name != "*" {
-				w.pythonModule(from, c, match[1]+name, "/__init__.py")
+				w.pythonModule(from, c, match[1]+name, "/__init__.py", folders...)
 			}
 		}
 	}

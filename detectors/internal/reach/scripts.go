@@ -5,10 +5,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/program"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -47,6 +49,17 @@ var (
 	powerShellSpelling = clue.Pattern(`(?im)\$env:|\b(?:(?:join|split|resolve)-path|(?:set|push)-location) |\$PSScriptRoot|^\s*\$\w+\s*=`)
 	posixSpelling      = clue.Pattern(`(?m)^\s*(?:fi|done|esac)\b|<<`)
 )
+
+// runItem follows the script of an item, also as code where its step names an interpreter for it.
+func (w *walker) runItem(from trail, item *surface.Item, script string, start command.Start) {
+	w.runValue(from, script, start, catalog.WindowsDialects(from.file, item))
+	if interpreter := catalog.StepInterpreter(item); interpreter != "" {
+		w.run(from, interpreter+` <<< "`+asShellString.Replace(script)+`"`, command.POSIX, start)
+	}
+}
+
+// asShellString leaves only templates to be expanded.
+var asShellString = strings.NewReplacer("${{", "${{", "$", `\$`, `"`, `\"`, `\`, `\\`, "`", "\\`")
 
 // runValue follows a command from a config, in each shell that its place or its spelling points to.
 func (w *walker) runValue(from trail, script string, start command.Start, windows []command.Dialect) {

@@ -53,12 +53,13 @@ func flowOf(words []command.Word) (all command.Flow) {
 func (f *finder) call(c *command.Call) command.Value {
 	output := f.program(c)
 	for at := range innerCommands(c) {
+		// Each is searched to the end of the arguments.
+		if !f.spend(len(strings.Join(c.Args[at:], " ")) / matchedPerStep) {
+			break
+		}
 		f.within(func() {
 			c.Start(c.ArgWords()[at:], func(inner *command.Call) { output.Flow = f.program(inner).With(output.Flow) })
 		})
-		if f.budget.Err() != nil {
-			break
-		}
 	}
 	return output
 }
@@ -115,7 +116,8 @@ func (f *finder) runsProgram(c *command.Call) {
 	if !strings.Contains(word.Text, "/") {
 		f.run(word.Flow, c.Pipeline)
 	}
-	if file := f.files[path.Base(word.Text)]; strings.ContainsAny(word.Text, "/$") || strings.Contains(file.Text, "bin/") || strings.HasSuffix(word.Text, ".exe") {
+	if file := f.files[path.Base(word.Text)]; strings.ContainsAny(word.Text, "/$") || strings.Contains(file.Text, "bin/") || strings.HasSuffix(word.Text, ".exe") ||
+		c.Dialect != command.POSIX && path.Ext(word.Text) != "" {
 		f.run(file.Flow, c.Pipeline)
 	}
 }

