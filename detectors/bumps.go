@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/gain"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
@@ -16,7 +18,7 @@ func (s *scan) describeBumps(ctx context.Context, releases Releases) {
 	age := s.policy.Routine.ActionBumps
 	versions := map[Bump]Version{}
 	for i, f := range s.findings {
-		if f.Bump == nil {
+		if f.Bump == nil || f.isHook && !coversHooks(releases) {
 			continue
 		}
 		bump := *f.Bump
@@ -36,7 +38,7 @@ func (s *scan) describeBumps(ctx context.Context, releases Releases) {
 			versions[bump] = version
 		}
 		bump.Version = version
-		if f.Hold && age > 0 && version.Standing == StandingRelease && version.Origin == OriginRepository && !version.Released.IsZero() {
+		if f.Hold && len(f.Gains) == 0 && age > 0 && version.Standing == StandingRelease && version.Origin == OriginRepository && !version.Released.IsZero() {
 			if bump.RoutineAt = version.Released.Add(age); !time.Now().Before(bump.RoutineAt) {
 				f = f.asNotice()
 			}
@@ -44,4 +46,23 @@ func (s *scan) describeBumps(ctx context.Context, releases Releases) {
 		f.Bump = &bump
 		s.findings[i] = f
 	}
+}
+
+// coversHooks reports whether releases is about github.com, which the address of a hook repository names.
+func coversHooks(releases Releases) bool {
+	server, mayBeOwn := releases.(interface{ IsOwnServer() bool })
+	return !mayBeOwn || !server.IsOwnServer()
+}
+
+var versionComment = clue.Pattern(`^([-+]).*[0-9a-f]{40}["']? +# *(?:frozen: *|tag=)?(\S+)`)
+
+// claimsDowngrade reads the comments beside two commit ids. Anyone can write those, so they only ever count against a change.
+func claimsDowngrade(diff []string) bool {
+	versions := map[string]string{}
+	for _, line := range diff[:min(len(diff), 3)] {
+		if match := versionComment().FindStringSubmatch(line); match != nil {
+			versions[match[1]] = match[2]
+		}
+	}
+	return len(versions) == 2 && gain.IsDowngrade(versions["-"], versions["+"])
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/holdgate/holdgate/detectors"
-	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures"
 )
 
@@ -37,17 +36,10 @@ func released(days int, standing detectors.Standing) *oneAnswer {
 
 func bumpUnder(t *testing.T, rules, floor string, releases detectors.Releases) detectors.Change {
 	t.Helper()
-	parse := func(text string) *policy.Policy {
-		parsed, err := policy.Parse([]byte(text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return parsed
-	}
 	c := change(twoJobs("uses: acme/setup@v1", "run: r"), twoJobs("uses: acme/setup@v2", "run: r"))
-	c.Policy, c.Releases = parse(rules), releases
+	c.Policy, c.Releases = parsePolicy(t, rules), releases
 	if floor != "" {
-		c.Floor = parse(floor)
+		c.Floor = parsePolicy(t, floor)
 	}
 	return c
 }
@@ -176,6 +168,41 @@ func TestABumpThatOnlyTheFloorHeldShowsThatItCameOfAge(t *testing.T) {
 		found := scan(t, bumpUnder(t, rules, weekOld, released(8, detectors.StandingRelease))).Findings
 		if len(found) != 1 || found[0].Hold || found[0].Bump.RoutineAt.IsZero() {
 			t.Errorf("policy %q: got %+v, want one notice with the time it became routine", rules, found)
+		}
+	}
+}
+
+type ownServer struct{ *oneAnswer }
+
+func (ownServer) IsOwnServer() bool { return true }
+
+func TestWhatGitHubSaysOfABump(t *testing.T) {
+	t.Parallel()
+	const upTo = "allow: [{paths: '**', up_to: medium}]"
+	commit := ci("push", job("a", "", "{uses: a/b@«"+commitA+"→"+commitB+"»}", withSecret))
+	hook := func(address string) []string {
+		return []string{".pre-commit-config.yaml", "repos: [{repo: '" + address + "', rev: «v1→v2»}]"}
+	}
+	old := func() *oneAnswer { return released(8, detectors.StandingRelease) }
+	for name, c := range map[string]struct {
+		files       []string
+		rules, want string
+		releases    detectors.Releases
+	}{
+		"own commit":           {commit, upTo, "pass", old()},
+		"unconfirmed commit":   {commit, upTo, "medium privileged", &oneAnswer{version: detectors.Version{Origin: detectors.OriginUnconfirmed}}},
+		"a fork's commit":      {commit, upTo, privileged, &oneAnswer{version: detectors.Version{Origin: detectors.OriginOutside}}},
+		"downgrade":            {commit, upTo, privileged, released(8, detectors.StandingDowngrade)},
+		"unpinned":             {ci("push", job("a", "", "{uses: a/b@«"+commitA+"→v2»}")), weekOld, "high contained outside-code=a/b", old()},
+		"hook":                 {hook("https://github.com/a/hooks.git"), weekOld, "pass", old()},
+		"young hook":           {hook("https://github.com/a/hooks"), weekOld, "medium workstation", released(1, detectors.StandingRelease)},
+		"hook elsewhere":       {hook("https://github.com.example.invalid/a/hooks"), weekOld, "medium workstation", old()},
+		"hook, another server": {hook("https://github.com/a/hooks"), weekOld, "medium workstation", ownServer{old()}},
+	} {
+		bump := change(ranking{files: c.files}.trees())
+		bump.Policy, bump.Releases = parsePolicy(t, c.rules), c.releases
+		if got := rankOf(scan(t, bump)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

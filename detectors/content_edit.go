@@ -80,7 +80,7 @@ func destructionsOf(path string) search {
 	return func(text string) []clue.Clue { return effect.Destructions(strings.ToLower(path), text) }
 }
 
-func (e *edit) finding(rule surface.Rule, found clue.Clue, summary string) Finding {
+func (e *edit) finding(rule surface.Rule, found clue.Clue, summary string) draft {
 	f := newFinding(rule, e.Path, summary, string(found.Tag), found.Identity)
 	f.Line, f.Evidence = e.after.number(found.Line), found.Evidence
 	return f

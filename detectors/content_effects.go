@@ -22,7 +22,7 @@ type protectionMoves struct {
 
 type lostProtection struct {
 	tag     clue.Tag
-	finding Finding
+	finding draft
 }
 
 // judgeProtections holds a protection that is switched off, and notes those that come and go.

@@ -12,17 +12,22 @@ import (
 
 // newFinding returns a hold under a rule. Its id is a fingerprint of the rule, the path and identity,
 // which must have all that a human approves: an approval outlasts any change that leaves the id alone.
-func newFinding(rule surface.Rule, path, summary string, identity ...string) Finding {
-	return Finding{
+func newFinding(rule surface.Rule, path, summary string, identity ...string) draft {
+	return draft{isGrave: rule.Grave, Finding: Finding{
 		ID:   fingerprint(append([]string{rule.ID, path}, identity...)),
-		Rule: rule.ID, Hold: true, Severity: severities[rule.Severity], Path: path,
+		Rule: rule.ID, Hold: true, Path: path,
 		Tool: rule.Tool, When: string(rule.When), Summary: summary,
-	}
+	}}
 }
 
 // fileFinding returns a hold on a file as a whole, identified by its modes and blob ids.
-func fileFinding(rule surface.Rule, delta files.Delta, summary string, identity ...string) Finding {
+func fileFinding(rule surface.Rule, delta files.Delta, summary string, identity ...string) draft {
 	return newFinding(rule, delta.Path, summary, append(identity, modes(delta), delta.Old.ID, delta.New.ID)...)
+}
+
+func (d draft) asNotice() draft {
+	d.Hold, d.Severity, d.Gains, d.changes = false, Info, nil, nil
+	return d
 }
 
 func modes(delta files.Delta) string { return fmt.Sprintf("%o %o", delta.Old.Mode, delta.New.Mode) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -17,13 +18,23 @@ func IsSurface(path string) bool { return len(catalog.Match(path)) > 0 || catalo
 // the holds of adding it all, without those for a file's content or a policy. They are sorted as
 // in a Report. A snapshot past a limit gives an error that wraps ErrLimit.
 func Inventory(ctx context.Context, snapshot Snapshot) ([]Finding, error) {
+	return takeInventory(ctx, snapshot).inventory()
+}
+
+func takeInventory(ctx context.Context, snapshot Snapshot) *comparison {
 	s := newScan(ctx, Change{Head: snapshot, Target: snapshot, Policy: policy.Default(), Cache: NewCache()})
 	c := s.compare(ctx, s.session.Open(nil, ""), nil)
-	c.graphs = []*reach.Graph{s.cache.Graph(s.head)}
+	// Nothing has changed, so there are no diffs to show.
+	c.graphs, c.diffed = []*reach.Graph{s.cache.Graph(s.head)}, limit.DiffText.Max+1
 	c.judgeSurfaces()
 	c.judgeReached()
-	if err := s.session.Err(); err != nil {
+	c.assessWorkflows(0)
+	return c
+}
+
+func (c *comparison) inventory() ([]Finding, error) {
+	if err := c.session.Err(); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(newReport(s.findings).Findings, func(f Finding) bool { return !f.Hold }), nil
+	return slices.DeleteFunc(newReport(c.finish()).Findings, func(f Finding) bool { return !f.Hold }), nil
 }

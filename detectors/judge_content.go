@@ -20,8 +20,8 @@ import (
 // hidden text, signals and side effects.
 type contentSearch struct {
 	*comparison
-	// held has the earlier holds, by path.
-	held map[string][]Finding
+	// held has the indexes of the earlier holds, by path.
+	held map[string][]int
 	// A new file may have been moved from a deleted one with its blob id, or else its base name.
 	deletedByID, deletedByName map[string]files.Delta
 	protections                protectionMoves
@@ -41,12 +41,12 @@ func (c *comparison) judgeContent() {
 
 func newContentSearch(c *comparison) *contentSearch {
 	content := &contentSearch{
-		comparison: c, held: map[string][]Finding{}, protections: protectionMoves{gained: map[clue.Tag]int{}},
+		comparison: c, held: map[string][]int{}, protections: protectionMoves{gained: map[clue.Tag]int{}},
 		deletedByID: map[string]files.Delta{}, deletedByName: map[string]files.Delta{},
 	}
-	for _, f := range c.findings {
+	for i, f := range c.findings {
 		if f.Hold {
-			content.held[f.Path] = append(content.held[f.Path], f)
+			content.held[f.Path] = append(content.held[f.Path], i)
 		}
 	}
 	for _, delta := range c.deltas {
@@ -116,7 +116,7 @@ func (c *contentSearch) read(e *edit) (needed bool, err error) {
 
 // holdUnread holds a file that could not be searched, unless it is already held for that, or is media that a patch leaves out.
 func (c *contentSearch) holdUnread(e *edit, err error) {
-	isHeld := slices.ContainsFunc(c.held[e.Path], func(f Finding) bool { return f.Rule == unreadableRule.ID })
+	isHeld := slices.ContainsFunc(c.held[e.Path], func(i int) bool { return c.findings[i].Rule == unreadableRule.ID })
 	if errors.Is(err, ErrNotVisible) {
 		if isMedia(e.name) && e.New.Mode != files.Executable {
 			return
@@ -155,25 +155,37 @@ func (c *contentSearch) judgeSignals(e *edit) {
 	if e.Old.Mode == e.New.Mode && !e.mayBringSignal(e.after, e.before()) {
 		return
 	}
-	isHeld := c.heldSignals(e)
+	holder := c.signalHolders(e)
 	for _, found := range e.complete(signals) {
-		if !isHeld(found) {
-			c.add(e.finding(*signalRules[found.Tag], found, "when someone runs it, the file now "+found.What+": "+surface.Quote(found.Evidence)))
+		if held := holder(found); held != nil {
+			held.gainSignal(found.Tag)
+			continue
 		}
+		d := e.finding(*signalRules[found.Tag], found, "when someone runs it, the file now "+found.What+": "+surface.Quote(found.Evidence))
+		d.Power = Workstation
+		d.gainSignal(found.Tag)
+		c.add(d)
 	}
 }
 
-// heldSignals tells whether an earlier hold covers a signal: it is on the whole script, or it quotes the command.
-func (c *contentSearch) heldSignals(e *edit) func(clue.Clue) bool {
+// signalHolders finds the earlier hold that covers a signal, if one does: it is on the whole script, or it quotes the command.
+func (c *contentSearch) signalHolders(e *edit) func(clue.Clue) *draft {
 	var quoted strings.Builder
-	for _, f := range c.held[e.Path] {
-		if f.Line == 0 {
-			continue
+	var holds, ends []int
+	for _, i := range c.held[e.Path] {
+		if f := c.findings[i]; f.Line != 0 && f.ID == fileFinding(surface.Rule{ID: f.Rule}, e.Delta, "").ID {
+			return func(clue.Clue) *draft { return &c.findings[i] }
+		} else if f.Line != 0 {
+			quoted.WriteString(clue.Squeeze(f.Evidence) + "\n")
+			holds, ends = append(holds, i), append(ends, quoted.Len())
 		}
-		if f.ID == fileFinding(surface.Rule{ID: f.Rule}, e.Delta, "").ID {
-			return func(clue.Clue) bool { return true }
-		}
-		quoted.WriteString(clue.Squeeze(f.Evidence) + "\n")
 	}
-	return func(found clue.Clue) bool { return strings.Contains(quoted.String(), found.Identity) }
+	return func(found clue.Clue) *draft {
+		at := strings.Index(quoted.String(), found.Identity)
+		if at < 0 || len(holds) == 0 {
+			return nil
+		}
+		which, _ := slices.BinarySearch(ends, at+1)
+		return &c.findings[holds[which]]
+	}
 }

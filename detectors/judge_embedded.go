@@ -10,7 +10,7 @@ import (
 )
 
 var embeddedRule = surface.Rule{
-	ID: "git/embedded-repository", Tool: "Git", When: surface.GitCommand, Severity: surface.Critical,
+	ID: "git/embedded-repository", Tool: "Git", When: surface.GitCommand, Grave: true,
 	Doc: "A folder with `HEAD`, `objects` and `refs` is a repository, and git obeys its config and hooks whenever it " +
 		"runs there, as editors and shell prompts make it do. A new one holds, as does a change to one beyond its objects and refs.",
 }

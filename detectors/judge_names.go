@@ -9,7 +9,7 @@ import (
 )
 
 var nameRule = surface.Rule{
-	ID: "git/name", Tool: "Git", When: surface.Checkout, Severity: surface.Critical,
+	ID: "git/name", Tool: "Git", When: surface.Checkout, Grave: true,
 	Doc: "A name holds if macOS or Windows would take it for `.git`, if it is the Windows short name of a file that a " +
 		"tool acts on, or if git itself would never write it, such as `..` or the same name twice in a folder.",
 }

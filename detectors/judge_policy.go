@@ -8,12 +8,12 @@ import (
 )
 
 var listedRule = surface.Rule{
-	ID: "holdgate/listed", Tool: "holdgate", When: surface.Merge, Severity: surface.Medium,
+	ID: "holdgate/listed", Tool: "holdgate", When: surface.Merge,
 	Doc: "The policy holds further paths under `hold`, and every path under the strict profile.",
 }
 
 var brokenPolicyRule = surface.Rule{
-	ID: "holdgate/broken-policy", Tool: "holdgate", When: surface.Merge, Severity: surface.High,
+	ID: "holdgate/broken-policy", Tool: "holdgate", When: surface.Merge,
 	Doc: "While the policy in force does not parse, nobody knows what it would hold, so every change holds.",
 }
 

@@ -58,8 +58,8 @@ func bySurface(uses []reach.Use) [][]reach.Use {
 	return groups
 }
 
-// uses returns the ways in which the head or the target reaches a path.
-func (c *comparison) uses(path string) []reach.Use {
+// graphsInForce returns the graph of the head, and that of the target if it may reach more.
+func (c *comparison) graphsInForce() []*reach.Graph {
 	if c.graphs == nil {
 		c.cache.Share(c.base, c.head, c.deltas)
 		c.graphs = []*reach.Graph{c.cache.Graph(c.head)}
@@ -68,8 +68,13 @@ func (c *comparison) uses(path string) []reach.Use {
 			c.graphs = append(c.graphs, c.cache.Graph(c.target))
 		}
 	}
+	return c.graphs
+}
+
+// uses returns the ways in which the head or the target reaches a path.
+func (c *comparison) uses(path string) []reach.Use {
 	var uses []reach.Use
-	for _, graph := range c.graphs {
+	for _, graph := range c.graphsInForce() {
 		uses = append(uses, graph.Uses(c.session.Budget, path)...)
 	}
 	return uses

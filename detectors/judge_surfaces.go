@@ -3,14 +3,13 @@ package detectors
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
-	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // judgeSurfaces judges the changed files that a known tool acts on because of their path.
@@ -38,10 +37,16 @@ func (c *comparison) ownSurfaces(path string) []*surface.Surface {
 // judgeUses compares what two versions of a file mean as one surface, in the parts that the uses cover.
 func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 	sf, seenAs := uses[0].Surface, uses[0].SeenAs
+	other, isRenamed := c.otherName(delta)
+	// A workflow is compared with what it was under its old name.
+	old, keepsMeaning := delta, isRenamed && sf == catalog.Workflow && c.isOwn(delta.Path, sf) && c.isOwn(other.Path, sf)
+	if keepsMeaning && delta.New.Exists() {
+		old = other
+	}
 	var before, after *surface.Item
 	var oldErr, err error
-	if delta.Old.IsFile() {
-		before, oldErr = c.cache.Read(c.base, sf, seenAs, delta.Old)
+	if old.Old.IsFile() {
+		before, oldErr = c.cache.Read(c.base, sf, seenAs, old.Old)
 	}
 	if delta.New.IsFile() {
 		after, err = c.cache.Read(c.head, sf, seenAs, delta.New)
@@ -51,99 +56,54 @@ func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 		err = oldErr
 	}
 	if err != nil {
-		all, _ := c.firstRoute(delta.Path, uses, func(use reach.Use) (reach.Routes, bool) { return use.Covering(nil) })
-		if all.via == nil {
-			all.Rule = catalog.OwnerOf(delta.Path, all.Rule)
-		}
-		f := fileFinding(unreadableRule, delta, "the file "+err.Error()+", so what it makes "+all.Tool+" do is unknown")
-		f.Tool, f.When, f.Via = all.Tool, string(all.When), all.via
-		c.addOnce(f)
+		c.holdUnreadable(delta, uses, err)
 		return
 	}
-	for _, change := range sf.Compare(before, after, repository{c}) {
-		keys := change.Item().Keys()
-		if by, ok := c.firstRoute(delta.Path, uses, func(use reach.Use) (reach.Routes, bool) { return use.Covering(keys) }); ok {
-			c.addChange(delta, sf, by, change)
+	whole := reach.Origin{Rule: sf.Rule, Path: delta.Path}
+	if keepsMeaning {
+		by, _ := c.strongestRoute(delta.Path, uses, toAnyPart, whole)
+		d := renaming(by, delta, other)
+		if after != nil {
+			// It stands for what the new name alone brings about.
+			d.changes = []*surface.Change{{Old: after, New: after, Relocation: surface.Renamed}}
+		}
+		if c.add(d); after == nil {
+			return
 		}
 	}
+	drafts := c.draftChanges(delta, old, uses, before, after)
+	if isRenamed && !keepsMeaning && delta.Old.ID+delta.New.ID == other.Old.ID+other.New.ID {
+		drafts = c.asOneRenaming(drafts, delta, other, sf)
+	}
+	for _, d := range drafts {
+		c.addChanges(d, sf)
+	}
 	if sf.Hook && before != nil && after != nil && delta.Old.Mode != delta.New.Mode {
-		if by, ok := c.firstRoute(delta.Path, uses, reach.Use.Starting); ok {
+		if by, ok := c.strongestRoute(delta.Path, uses, reach.Use.Starting, whole); ok {
 			c.addModeChange(delta, by)
 		}
 	}
 }
 
-// A route is how a tool comes to act on a file: the file's rule, with the tool and the occasion
-// of the surface that leads to it. via is nil for a file that is a surface by its path.
-type route struct {
-	surface.Rule
-	via []string
-}
-
-// firstRoute returns the shortest route of the first use that has any.
-func (c *comparison) firstRoute(path string, uses []reach.Use, routesOf func(reach.Use) (reach.Routes, bool)) (route, bool) {
-	by := route{Rule: uses[0].Surface.Rule}
-	for _, use := range uses {
-		routes, ok := routesOf(use)
-		if !ok && c.session.Spend(limit.Steps, 1) {
-			continue
-		}
-		if origin, via := routes.Shortest(); origin != nil {
-			by.Tool, by.When, by.via = origin.Tool, origin.When, via
-		} else if by.When == surface.AgentWork {
-			by.When = c.agentEvent(path)
-		}
-		return by, ok
+func (c *comparison) holdUnreadable(delta files.Delta, uses []reach.Use, err error) {
+	all, _ := c.strongestRoute(delta.Path, uses, toAnyPart)
+	if all.via == nil {
+		all.Rule = catalog.OwnerOf(delta.Path, all.Rule)
 	}
-	return by, false
-}
-
-// agentEvent returns when a script in an agent's folder runs, which only the setting that names it knows.
-func (c *comparison) agentEvent(path string) surface.When {
-	for _, use := range c.uses(path) {
-		routes, _ := use.Covering(nil)
-		for origin := range routes.Origins() {
-			if origin.When == surface.AgentStart || origin.When == surface.AgentTool {
-				return origin.When
-			}
-		}
-	}
-	return surface.AgentWork
-}
-
-// addChange records one difference in what a surface runs, loads or allows.
-func (c *comparison) addChange(delta files.Delta, sf *surface.Surface, by route, change *surface.Change) {
-	rule := by.Rule
-	if change.When == sf.When {
-		change.When = rule.When
-	}
-	if sf == catalog.Policy {
-		change.Notes = append(change.Notes, c.policyFaults(delta)...)
-	}
-	old, current := change.Values()
-	f := newFinding(rule, delta.Path, change.Summary(), modes(delta), change.Address, old, current)
-	if change.Item().Node.Kind == tree.Code {
-		f = fileFinding(rule, delta, change.Summary())
-	}
-	f.Hold, f.Severity, f.When = change.Hold, severities[change.Severity], string(change.When)
-	f.Line, f.Evidence, f.Via = change.Line, change.Evidence, by.via
-	if action, from, to, ok := catalog.ActionBump(delta.Path, sf, change); ok {
-		f.Bump = &Bump{Action: action, From: from, To: to}
-	}
-	added := len(c.findings)
-	if c.add(f); len(c.findings) > added && change.Hold && change.New != nil && c.signals != nil {
-		c.signals <- heldChange{added, change}
-	}
+	f := fileFinding(unreadableRule, delta, "the file "+err.Error()+", so what it makes "+all.Tool+" do is unknown")
+	f.Tool, f.When, f.Via = all.Tool, string(all.When), all.via
+	c.addOnce(f)
 }
 
 // addModeChange records that a hook gains or loses its executable bit.
 func (c *comparison) addModeChange(delta files.Delta, by route) {
-	rule := by.Rule
-	summary := "the file is no longer executable, so it may be skipped " + rule.When.Words()
+	d := fileFinding(by.Rule, delta, "the file is no longer executable, so it may be skipped "+by.When.Words(), "mode")
 	if delta.New.Mode == files.Executable {
-		summary = "the file is made executable, so it runs " + rule.When.Words()
+		if d.Summary = "the file is made executable, so it runs " + by.When.Words(); by.When.IsUnasked() {
+			d.Gains = []Gain{{Access: Access{string(surface.AutoRun), path.Base(delta.Path)}}}
+		}
 	}
-	f := fileFinding(rule, delta, summary, "mode")
-	f.Line, f.Evidence, f.Via = 1, fmt.Sprintf("mode %o → %o", delta.Old.Mode, delta.New.Mode), by.via
-	c.add(f)
+	d.take(by)
+	d.Line, d.Evidence = 1, fmt.Sprintf("mode %o → %o", delta.Old.Mode, delta.New.Mode)
+	c.add(d)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 var symlinkRule = surface.Rule{
-	ID: "git/symlink", Tool: "Git", When: surface.Checkout, Severity: surface.High,
+	ID: "git/symlink", Tool: "Git", When: surface.Checkout,
 	Doc: "A symlink holds if it leaves the repository, leads into `.git`, leads to a file that a tool acts on, or " +
 		"stands where a tool looks for one. Writing to such a link, or reading through it, crosses a boundary that its " +
 		"path does not show. Links between ordinary files are notices.",
@@ -48,6 +48,7 @@ func (c *comparison) judgeSymlinks() {
 		if danger == "" {
 			f = fileFinding(symlinkRule, delta, "the link to "+surface.Quote(target)+" stays among ordinary files").asNotice()
 		}
+		f.isGrave = isInGitFolder(place.Path)
 		f.Evidence = delta.Path + " → " + target
 		c.add(f)
 	}

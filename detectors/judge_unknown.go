@@ -16,7 +16,7 @@ import (
 )
 
 var unknownRule = surface.Rule{
-	ID: "unknown/command", Tool: "an unknown tool", When: surface.ToolRun, Severity: surface.High,
+	ID: "unknown/command", Tool: "an unknown tool", When: surface.ToolRun,
 	Doc: "A dotfile, a file in a dot-folder or another config of a tool that holdgate does not know holds when a new or " +
 		"changed value is a command. So does code in such a tool's `hooks` or `plugins` folder. No list names every tool, and " +
 		"whichever reads the file may run it. The more a key says, the less its value has to: shell syntax, a script, a known " +
@@ -89,7 +89,7 @@ func (c *comparison) judgeUnknownConfig(delta files.Delta) {
 		}
 		summary := fmt.Sprintf("%s has the command %s, which may run %s", subject, surface.Quote(text), unknownRule.When.Words())
 		f := newFinding(unknownRule, delta.Path, summary, modes(delta), added.Identity())
-		f.Line, f.Evidence = added.Line, text
+		f.Line, f.Evidence, f.Power = added.Line, text, Workstation
 		c.add(f)
 	}
 }

@@ -5,14 +5,15 @@ import (
 	"time"
 )
 
-// Releases tells of the versions of actions.
+// Releases tells of the versions of actions, and of hook repositories on github.com. One that asks another
+// server should also have the method IsOwnServer() bool, and return true; it is then not asked of hooks.
 type Releases interface {
 	// Lookup describes the ref to of an action, as a step from the ref from. An action that cannot be
 	// seen has StandingUnknown. An error means that asking again may give an answer.
 	Lookup(ctx context.Context, action, from, to string) (Version, error)
 }
 
-// A Bump is a change of the ref of an action or a reusable workflow, and of nothing else in its `uses`.
+// A Bump is a change of the ref of an action, a reusable workflow or a hook repository, and of nothing else.
 type Bump struct {
 	// Action is "owner/name", with any path below that.
 	Action string `json:"action"`

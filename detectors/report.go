@@ -17,7 +17,7 @@ type Report struct {
 	// Digest names the held changes and nothing else, so it survives rebases and unrelated edits.
 	// It is 32 hex digits.
 	Digest string `json:"digest"`
-	// Findings is never nil. Holds come first, worst first, then by path and line.
+	// Findings is never nil. Holds come first, worst first, then those with gains, then by path and line.
 	Findings []Finding `json:"findings"`
 }
 
@@ -43,7 +43,7 @@ const reportSchema = 1
 // newReport drops repeated findings, makes the others safe to show and sorts them.
 func newReport(findings []Finding) *Report {
 	report := &Report{Schema: reportSchema, Verdict: Pass, Findings: make([]Finding, 0, len(findings))}
-	seen := map[findingKey]bool{}
+	seen, members := map[findingKey]bool{}, map[string]int{}
 	var held []string
 	for _, f := range findings {
 		key := f.key()
@@ -53,9 +53,25 @@ func newReport(findings []Finding) *Report {
 		seen[key] = true
 		f.Summary = Printable(surface.Shorten(f.Summary, limit.Summary.Max))
 		f.Evidence = Printable(surface.Shorten(f.Evidence, limit.Evidence.Max))
+		f.Gains, f.PowerFrom = printableGains(f.Gains), slices.Clone(f.PowerFrom)
+		for i, access := range f.PowerFrom {
+			f.PowerFrom[i].Name = printableName(access.Name)
+		}
+		// A row of a report has one list of gains.
+		for _, g := range f.Gains {
+			if f.Group != "" {
+				f.Group = fingerprint([]string{f.Group, g.Kind, g.Name})
+			}
+		}
+		members[f.Group]++
 		report.Findings = append(report.Findings, f)
 		if f.Hold {
 			report.Verdict, held = Hold, append(held, f.ID)
+		}
+	}
+	for i, f := range report.Findings {
+		if members[f.Group] == 1 {
+			report.Findings[i].Group = ""
 		}
 	}
 	slices.Sort(held)
@@ -66,11 +82,32 @@ func newReport(findings []Finding) *Report {
 	return report
 }
 
-// rank is higher for a hold than for any notice, and then for the worse severity.
+// printableGains also drops the repeated ones.
+func printableGains(gains []Gain) (kept []Gain) {
+	seen := map[Access]bool{}
+	for _, g := range gains {
+		if g.Name = printableName(g.Name); seen[g.Access] {
+			continue
+		}
+		g.Jobs = slices.Compact(slices.Sorted(slices.Values(g.Jobs)))
+		for i, id := range g.Jobs {
+			g.Jobs[i] = printableName(id)
+		}
+		seen[g.Access], kept = true, append(kept, g)
+	}
+	return kept
+}
+
+func printableName(name string) string { return Printable(surface.Shorten(name, limit.Quotation.Max)) }
+
+// rank is higher for a hold than for any notice, then for the worse severity, then for a gain.
 func (f Finding) rank() int {
-	rank := slices.Index(severities[:], f.Severity)
+	rank := 2 * f.Severity.rank()
+	if len(f.Gains) > 0 || f.Severity == Critical {
+		rank++
+	}
 	if f.Hold {
-		rank += len(severities)
+		rank += 2 * (Critical.rank() + 1)
 	}
 	return rank
 }

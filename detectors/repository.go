@@ -2,12 +2,14 @@ package detectors
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // repository implements surface.Repository: it answers a surface's questions about other files.
@@ -63,10 +65,10 @@ func (r repository) BaseUses(origin string) bool {
 	return search.known[origin]
 }
 
-// originFiles lists the base's files that name registries. Those near the top are likeliest to
-// answer, and of two in one folder a setting is smaller than a lockfile.
 func (r repository) Budget() *limit.Budget { return r.session.Budget }
 
+// originFiles lists the base's files that name registries. Those near the top are likeliest to
+// answer, and of two in one folder a setting is smaller than a lockfile.
 func (r repository) originFiles() []originFile {
 	var all []originFile
 	for _, found := range r.cache.Inventory(r.base) {
@@ -80,4 +82,20 @@ func (r repository) originFiles() []originFile {
 		return cmp.Or(strings.Count(a.path, "/")-strings.Count(b.path, "/"), cmp.Compare(a.surface.Limit, b.surface.Limit))
 	})
 	return all
+}
+
+// baseDocuments returns what matters in each file of the base under the rules of a family, with its rule.
+func (c *comparison) baseDocuments(family string) iter.Seq2[string, *surface.Item] {
+	return func(yield func(string, *surface.Item) bool) {
+		for _, found := range c.cache.Inventory(c.base) {
+			for _, sf := range found.Surfaces {
+				if !strings.HasPrefix(sf.ID, family+"/") || !found.Entry.IsFile() || sf.Default != surface.Controls || sf.Format == tree.Prose {
+					continue
+				}
+				if root, _ := c.cache.Read(c.base, sf, found.Path, found.Entry); root != nil && !yield(sf.ID, root) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -7,13 +7,14 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // A Rule is a kind of finding. It marshals to the JSON that `holdgate rules` prints.
 type Rule struct {
 	// ID is what Finding.Rule holds, and what a policy names.
 	ID string `json:"id"`
-	// Tool, When and Severity are the usual ones. A finding may have more exact ones.
+	// Tool and When are the usual ones, and Severity is that of a hold that gains nothing and is not contained.
 	Tool     string   `json:"tool"`
 	When     string   `json:"when"`
 	Severity Severity `json:"severity"`
@@ -39,7 +40,7 @@ func Rules() []Rule {
 		if !known {
 			rule = Rule{
 				ID: declared.ID, Tool: declared.Tool, When: string(declared.When),
-				Severity: severities[declared.Severity], Paths: []string{}, Doc: declared.Doc,
+				Severity: usualSeverity(declared), Paths: []string{}, Doc: declared.Doc,
 			}
 		}
 		for pattern := range strings.FieldsSeq(declared.Paths) {
@@ -50,6 +51,25 @@ func Rules() []Rule {
 		byID[rule.ID] = rule
 	}
 	return slices.SortedFunc(maps.Values(byID), func(a, b Rule) int { return strings.Compare(a.ID, b.ID) })
+}
+
+func usualSeverity(sf *surface.Surface) Severity {
+	d := draft{Finding: Finding{Power: Power(sf.When.Power())}, isGrave: sf.Grave}
+	switch {
+	case sf.Format == tree.Prose:
+		d.extent = surface.PlainProse
+	case strings.HasPrefix(sf.ID, "signal/"):
+		d.gainSignal("")
+	case len(sf.Keys) > 0 && !sf.Default.Holds() && !slices.ContainsFunc(sf.Keys, func(key surface.Key) bool { return key.Role.Holds() }):
+		return Info
+	}
+	return d.severity()
+}
+
+// CanBeCritical reports whether some hold under the rule may be critical.
+func (r Rule) CanBeCritical() bool {
+	runsNothing := []string{migrationRule.ID, protectionRule.ID, submoduleRule.ID, unreadableRule.ID}
+	return r.Severity == Critical || r.Severity != Info && surface.When(r.When).Power() != "" && !slices.Contains(runsNothing, r.ID)
 }
 
 // declarations returns every surface, and a bare one for each rule that has none.

@@ -70,7 +70,7 @@ func Scan(ctx context.Context, change Change) (*Report, error) {
 // find judges a change under its Policy alone.
 func find(ctx context.Context, change Change) ([]Finding, error) {
 	s := newScan(ctx, change)
-	s.raiseSeverities(func() {
+	s.withSignals(func() {
 		hunks := change.Hunks
 		for _, base := range change.Bases {
 			s.compare(ctx, open(ctx, s.session, base), hunks).judge()
@@ -85,12 +85,22 @@ func find(ctx context.Context, change Change) ([]Finding, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return s.findings, nil
+	return s.finish(), nil
+}
+
+func (s *scan) finish() []Finding {
+	s.rankAll()
+	findings := make([]Finding, len(s.findings))
+	for i, d := range s.findings {
+		findings[i] = d.Finding
+	}
+	return findings
 }
 
 // judge puts every changed file before each judge. Those that need no blob come first, and
 // surfaces next, so that a scan which meets a limit has shown the most it could.
 func (c *comparison) judge() {
+	defer c.assessWorkflows(len(c.findings))
 	for _, judge := range []func(){
 		c.judgeNames, c.judgeSubmodules, c.judgeByPolicy, c.judgeSurfaces, c.judgeEmbeddedRepositories,
 		c.judgeSymlinks, c.judgeReached, c.judgeUnknownTools, c.judgeContent,

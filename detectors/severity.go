@@ -1,66 +1,84 @@
 package detectors
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/holdgate/holdgate/detectors/internal/limit"
-	"github.com/holdgate/holdgate/detectors/internal/signal"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
-	"github.com/holdgate/holdgate/detectors/internal/tree"
+	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// A heldChange is a change in a surface, with the index of the finding that holds it.
-type heldChange struct {
-	finding int
-	*surface.Change
+// Severity ranks findings. It follows from power and gains, and so means the same under every rule.
+type Severity string
+
+// The severities, worst first. A notice that the policy did not produce is Info.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+	Info     Severity = "info"
+)
+
+func (s Severity) rank() int { return slices.Index([]Severity{Info, Low, Medium, High, Critical}, s) }
+
+// A draft is a finding with what its severity rests on.
+type draft struct {
+	Finding
+	isGrave bool
+	extent  surface.Extent
+	// commit is the id of another repository's commit that it brings in.
+	commit string
+	// isHook is set if its Bump is of a hook repository.
+	isHook bool
+	// changes are those that it stands for, for as long as their gains are not all known.
+	changes []*surface.Change
 }
 
-// raiseSeverities runs judge, and meanwhile searches the changes that it holds for signals.
-// A signal makes a finding critical, and leaves its identity alone.
-func (s *scan) raiseSeverities(judge func()) {
-	const backlog = 1024
-	held := make(chan heldChange, backlog)
-	found := map[int]string{} // by index of the finding
-	var search errgroup.Group
-	search.Go(func() error {
-		var failed error
-		for change := range held {
-			description, err := worstSignal(s.session.Budget, change.Change)
-			if failed = cmp.Or(failed, err); description != "" {
-				found[change.finding] = description
-			}
+// severity is the one place where a hold is ranked. The first row that fits decides.
+func (d draft) severity() Severity {
+	isCritical := func(g Gain) bool {
+		switch surface.AccessKind(g.Kind) {
+		case surface.AutoRun, surface.UntrustedCode:
+			return true
+		case surface.Injection, surface.Signal:
+			return d.Power != Contained
 		}
-		return failed
-	})
-	func() {
-		defer close(held) // also if judge panics, so that the search ends
-		s.signals = held
-		judge()
-	}()
-	s.signals = nil
-	s.session.Fail(search.Wait())
-	for i, description := range found {
-		s.findings[i].Severity = Critical
-		s.findings[i].Summary += "; it " + description
+		return g.Exposes
 	}
+	switch {
+	case d.isGrave || slices.ContainsFunc(d.Gains, isCritical):
+		return Critical
+	case len(d.Gains) > 0 || d.Power == "":
+		return High
+	case d.Power == Contained || d.extent == surface.Inert:
+		return Low
+	case d.extent == surface.NewerVersion && !d.Bump.isSuspect(), d.extent == surface.PlainProse && d.Power == Workstation:
+		return Medium
+	}
+	return High
 }
 
-// worstSignal describes the gravest signal that a change brings, or returns "". It turns a panic
-// into an error, since the caller of Scan cannot recover from one on another goroutine.
-func worstSignal(budget *limit.Budget, change *surface.Change) (description string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("search for signals: %v", cause)
+// isSuspect reports whether GitHub shows a bump, which may be nil, to be no step forward within its repository.
+func (b *Bump) isSuspect() bool {
+	return b != nil && (b.Origin == OriginOutside || slices.Contains([]Standing{StandingDowngrade, StandingMoved, StandingBranch}, b.Standing))
+}
+
+// hasKnownSeverity is false where the finding may be worse than it looks, so that no `up_to` may cover it.
+func (d draft) hasKnownSeverity() bool {
+	isUnproven := d.commit != "" && d.Power != Contained && (d.Bump == nil || d.Bump.Origin != OriginRepository)
+	return !isUnproven && d.Rule != unreadableRule.ID && Rule{ID: d.Rule}.Allowable()
+}
+
+// rankAll gives every finding its severity, and lets the policy allow those that are mild enough.
+func (s *scan) rankAll() {
+	for i := range s.findings {
+		d := &s.findings[i]
+		if d.Severity == Info {
+			continue
 		}
-	}()
-	worst := signal.WorstInShell
-	if change.New.Node.Kind == tree.Code {
-		worst = signal.Worst
+		d.Severity = d.severity()
+		if line, allowed := s.policy.AllowsUpTo(d.Path, d.Rule, policy.Severity(d.Severity)); allowed && d.Hold && d.hasKnownSeverity() {
+			d.Hold, d.AllowedBy = false, line
+		}
 	}
-	before, after := change.Texts()
-	description, _ = worst(budget, before, after)
-	return description, nil
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/actions"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/gain"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -21,9 +23,13 @@ type scan struct {
 	head, target *files.Tree
 	// documents has the parsed files that surfaces have asked for, by rule.
 	documents map[string][]*surface.Item
-	// signals is set within raiseSeverities.
+	// models is by the id of a tree.
+	models map[string]*actions.Model
+	// diffed counts the bytes that were read for diffs.
+	diffed int
+	// signals is set within withSignals.
 	signals  chan<- heldChange
-	findings []Finding
+	findings []draft
 }
 
 func newScan(ctx context.Context, change Change) *scan {
@@ -35,12 +41,12 @@ func newScan(ctx context.Context, change Change) *scan {
 	return &scan{
 		policy: change.Policy, cache: &change.Cache.derived, session: session,
 		head: open(ctx, session, change.Head), target: open(ctx, session, target),
-		documents: map[string][]*surface.Item{},
+		documents: map[string][]*surface.Item{}, models: map[string]*actions.Model{},
 	}
 }
 
-// add records a finding as the policy has it. After a failed read or at a limit nothing is known, so nothing is added.
-func (s *scan) add(f Finding) {
+// add records a finding, as a notice if the policy allows it at any severity. After a failed read or at a limit nothing is known, so nothing is added.
+func (s *scan) add(f draft) {
 	if !s.session.Allows(limit.Findings, len(s.findings)+1) || !s.session.Spend(limit.FindingText, len(f.Summary)+len(f.Evidence)) {
 		return
 	}
@@ -53,7 +59,7 @@ func (s *scan) add(f Finding) {
 }
 
 // addOnce is for a finding that each of a file's surfaces would repeat.
-func (s *scan) addOnce(f Finding) {
+func (s *scan) addOnce(f draft) {
 	for _, known := range slices.Backward(s.findings) {
 		if known.Path != f.Path {
 			break
@@ -72,9 +78,12 @@ type comparison struct {
 	deltas []files.Delta
 	// hunk returns a file's changed lines, if they are known without reading it.
 	hunk func(files.Delta) (Hunk, bool)
-	// graphs and origins are built on first use.
+	// These are filled in on first use.
 	graphs  []*reach.Graph
+	ranking reach.Ranking
 	origins *originSearch
+	inUse   gain.InUse
+	renames map[string]files.Delta
 }
 
 // compare lists what the head changes in a base. hunks may be nil.
@@ -87,5 +96,7 @@ func (s *scan) compare(ctx context.Context, base *files.Tree, hunks Hunks) *comp
 		s.session.Fail(err)
 		return hunk, ok && err == nil
 	}
-	return &comparison{scan: s, base: base, deltas: files.Diff(base, s.head), hunk: hunk}
+	c := &comparison{scan: s, base: base, deltas: files.Diff(base, s.head), hunk: hunk}
+	c.ranking.Rank, c.inUse.Documents = c.rank, c.baseDocuments
+	return c
 }

@@ -36,9 +36,9 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	findings, err := detectors.Inventory(ctx, repo.Snapshot(commit))
+	exposure, findings, err := detectors.Audit(ctx, repo.Snapshot(commit))
 	if err != nil {
 		return fmt.Errorf("audit %s: %w", revision, err)
 	}
-	return output.WriteInventory(output.Stdout, c.Format, revision, findings)
+	return output.WriteAudit(output.Stdout, c.Format, revision, exposure, findings)
 }

@@ -59,8 +59,8 @@ func (c *scanCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result := output.Result{Report: report, Subject: selected.Subject, Observe: selected.Observes(), Head: selected.Change.Head, Version: buildVersion()}
-	if err := output.Write(ctx, output.Stdout, c.Format, result); err != nil {
+	result := output.Result{Report: report, Subject: selected.Subject, Observe: selected.Observes(), Version: buildVersion()}
+	if err := output.Write(output.Stdout, c.Format, result); err != nil {
 		return err
 	}
 	if result.Verdict() != detectors.Pass {

@@ -7,11 +7,13 @@ package markdown
 import (
 	"fmt"
 	"io/fs"
+	"math"
 	"net/url"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/layout"
 )
 
 // Code returns any text as one code span, printable, and shortened in the middle if it is very long.
@@ -39,14 +41,16 @@ func Code(text string) string {
 	return delimiter + text + delimiter
 }
 
-// Finding returns a finding as one item of a list, ending in a line feed. Given the web address of
-// a repository on GitHub and a commit, it links to the finding's line; with either empty it has no link.
+// Finding is Row for one finding.
 func Finding(f detectors.Finding, repositoryURL, commit string) string {
+	return Row(layout.Row{f}, repositoryURL, commit)
+}
+
+// Row returns a row as one item of a list, ending in a line feed. Given the web address of
+// a repository on GitHub and a commit, it links to its first line; with either empty it has no link.
+func Row(row layout.Row, repositoryURL, commit string) string {
 	var b strings.Builder
-	place := Code(f.Path)
-	if f.Line > 0 {
-		place = Code(fmt.Sprintf("%s:%d", f.Path, f.Line))
-	}
+	f, place := row[0], Code(layout.Place(row[0]))
 	if address := link(f, repositoryURL, commit); address != "" {
 		place = "[" + place + "](" + address + ")"
 	}
@@ -55,18 +59,42 @@ func Finding(f detectors.Finding, repositoryURL, commit string) string {
 	if about := about(f); about != "" {
 		b.WriteString(" · " + about)
 	}
-	fmt.Fprintf(&b, "\n  - What: %s\n", Code(f.Summary))
-	if f.Evidence != "" {
-		fmt.Fprintf(&b, "  - Evidence: %s\n", Code(f.Evidence))
+	b.WriteString("\n")
+	detail := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(&b, "  - %s %s\n", label, text)
+		}
 	}
+	detail("**New:**", row.Gains(Code))
+	detail("What:", Code(f.Summary))
+	detail("Count:", row.Others(Code))
+	detail("Runs", row.Power(Code))
+	detail("Reached through:", chain(f.Via))
 	b.WriteString(bumpLines(f))
-	if len(f.Via) > 0 {
-		fmt.Fprintf(&b, "  - Reached through: %s\n", chain(f.Via))
-	}
 	if f.AllowedBy > 0 {
-		fmt.Fprintf(&b, "  - Allowed by line %d of the policy\n", f.AllowedBy)
+		detail("Allowed by", fmt.Sprintf("line %d of the policy", f.AllowedBy))
 	}
+	if evidence := row.Evidence(); evidence != "" {
+		detail("Evidence:", Code(evidence))
+	}
+	b.WriteString(diffBlock(row.Diff()))
 	return b.String()
+}
+
+// diffBlock returns a fenced block within a list's item. No line can end it, as the fence is longer than every run of backticks.
+func diffBlock(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	fence, text := "```", strings.Join(lines, "\n  ")
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	// GitHub's parser counts no further in a fence.
+	if len(fence) > math.MaxUint8 {
+		return ""
+	}
+	return "\n  " + fence + "diff\n  " + text + "\n  " + fence + "\n"
 }
 
 func label(f detectors.Finding) string {

@@ -74,12 +74,13 @@ func (p *Policy) schema() fields {
 	}
 }
 
-// allowance reads a glob, or a mapping that narrows globs to some rules.
+// allowance reads a glob, or a mapping that narrows globs to some rules or severities.
 func allowance(entry *Allowance) reader {
 	paths := scalars(&entry.Paths, parsePathGlob)
 	narrowed := mapping(fields{
 		"paths":  paths,
 		"rules":  notEmpty(scalars(&entry.Rules, parseGlob)),
+		"up_to":  scalar(&entry.UpTo, oneOf(Low, Medium, High)),
 		"reason": scalar(&entry.Reason, parseText),
 	})
 	return func(v value) error {

@@ -55,13 +55,25 @@ type Allowance struct {
 	// Rules are globs of rule ids. None means every rule.
 	Rules  []string
 	Reason string
+	// UpTo is the worst severity that the entry covers. Empty means every one.
+	UpTo Severity
 	// Line is where the entry starts in the file.
 	Line int
 }
 
+// Severity is that of a finding.
+type Severity string
+
+// The severities that an Allowance may name, mildest first.
+const (
+	Low    Severity = "low"
+	Medium Severity = "medium"
+	High   Severity = "high"
+)
+
 // Routine names changes that need no human.
 type Routine struct {
-	// ActionBumps is the age from which a bump to an action's release is a notice. Zero means never.
+	// ActionBumps is the age from which a bump to the release of an action or a hook is a notice. Zero means never.
 	ActionBumps time.Duration
 }
 
@@ -165,14 +177,19 @@ func (p *Policy) Holds(path string) bool {
 	})
 }
 
-// Allows returns the line of the first entry under `allow` that covers a rule's finding at path.
+// Allows returns the line of the first entry under `allow` that covers a rule's finding at path, whatever its severity.
 // Nothing covers the policy file, or an entry that takes the place of its folder.
-func (p *Policy) Allows(path, rule string) (line int, ok bool) {
-	if folded := fold(path); folded == Path || folded == ".github" {
+func (p *Policy) Allows(path, rule string) (line int, ok bool) { return p.AllowsUpTo(path, rule, "") }
+
+// AllowsUpTo is Allows for a finding whose severity is known.
+func (p *Policy) AllowsUpTo(path, rule string, severity Severity) (line int, ok bool) {
+	if len(p.Allow) == 0 || fold(path) == Path || fold(path) == ".github" {
 		return 0, false
 	}
+	order := []Severity{Low, Medium, High}
 	for _, entry := range p.Allow {
-		if firstMatch(entry.Paths, path) >= 0 && (len(entry.Rules) == 0 || firstMatch(entry.Rules, rule) >= 0) {
+		isMild := entry.UpTo == "" || slices.Contains(order[:slices.Index(order, entry.UpTo)+1], severity)
+		if isMild && firstMatch(entry.Paths, path) >= 0 && (len(entry.Rules) == 0 || firstMatch(entry.Rules, rule) >= 0) {
 			return entry.Line, true
 		}
 	}

@@ -107,6 +107,9 @@ func mapping(known fields) reader {
 	return func(v value) error { return known.read(v, map[string]bool{}) }
 }
 
+// needsValue lists the keys whose default is the loosest setting, which nobody means by leaving one empty.
+var needsValue = []string{"up_to"}
+
 // read skips the keys that are done, so a mapping's own keys win over those that it merges.
 func (known fields) read(v value, done map[string]bool) error {
 	if v.Kind != yaml.MappingNode {
@@ -133,7 +136,7 @@ func (known fields) read(v value, done map[string]bool) error {
 		case err != nil:
 		case !isKnown:
 			merged, err = field.items()
-		case !done[name] && !isNull(field.Node):
+		case !done[name] && (!isNull(field.Node) || slices.Contains(needsValue, name)):
 			err = read(field)
 		}
 		if err != nil {

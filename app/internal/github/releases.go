@@ -29,6 +29,12 @@ func (r *Repo) Releases() detectors.Releases { return releases{r} }
 
 type releases struct{ user *Repo }
 
+// IsOwnServer reports whether the API is that of GitHub Enterprise, where a name may be another's than on github.com.
+func (r releases) IsOwnServer() bool {
+	base := r.user.app.host.Base
+	return strings.Contains(base.Path, "/api/") || strings.HasSuffix(base.Hostname(), ".ghe.com")
+}
+
 type knownVersion struct {
 	detectors.Version
 	at time.Time

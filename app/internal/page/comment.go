@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // Comment writes the comment on a pull request that is held, or has been. checkRun is GitHub's id for the run that shows the view.
@@ -17,13 +19,12 @@ func Comment(v View, checkRun int64) string {
 	case v.Observe:
 		return "**No longer held.** The policy is in observe mode, so nothing is blocked."
 	}
-	page := Render(v)
 	link := "Review it, and see how to approve"
-	if page.Button != nil {
+	if v.accepts(policy.MethodButton) {
 		link = "Review it and press Approve"
 	}
 	return paragraphs(
-		fmt.Sprintf("**%s.** This pull request waits until a person approves what it makes trusted tools run.", page.Title),
+		fmt.Sprintf("**%s.** This pull request waits until a person approves what it makes trusted tools run.", state(v, sortFindings(v))),
 		warning(v),
 		fmt.Sprintf("[%s](%s/runs/%d)", link, strings.TrimSuffix(v.RepositoryURL, "/"), checkRun),
 		mentions(v),

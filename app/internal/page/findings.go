@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/layout"
 	"github.com/holdgate/holdgate/detectors/markdown"
 )
 
@@ -19,6 +21,7 @@ const (
 
 // Our own limits, which keep the summary far inside GitHub's.
 const (
+	maxHeadline   = 160
 	maxWorst      = 8
 	maxWorstBytes = 16 << 10
 	maxMessage    = 2 << 10
@@ -52,13 +55,13 @@ func sortFindings(v View) findings {
 	return found
 }
 
-// list writes findings in order for as long as they fit, and says how many did not.
-func list(v View, findings []detectors.Finding, limit int) (text string, left int) {
+// list writes rows in order for as long as they fit, and says how many did not.
+func list(v View, rows []layout.Row, limit int) (text string, left int) {
 	var b strings.Builder
-	for i, f := range findings {
-		item := markdown.Finding(f, v.RepositoryURL, v.Commit)
+	for i, row := range rows {
+		item := markdown.Row(row, v.RepositoryURL, v.Commit)
 		if b.Len()+len(item) > limit {
-			return b.String(), len(findings) - i
+			return b.String(), len(rows) - i
 		}
 		b.WriteString(item)
 	}
@@ -66,28 +69,42 @@ func list(v View, findings []detectors.Finding, limit int) (text string, left in
 }
 
 type section struct {
-	heading  string
-	findings []detectors.Finding
+	heading string
+	rows    []layout.Row
 }
 
-// details gives each section the room that those before it have left.
+// details gives each section the room that those before it have left. Diffs are the first to go, so that more rows fit.
 func details(v View, sections []section) string {
 	const frame = 256 // room for a section's heading and its count of what is left out
 	room := maxText - frame*len(sections)
 	var parts []string
 	for _, s := range sections {
-		if len(s.findings) == 0 {
+		if len(s.rows) == 0 {
 			continue
 		}
-		items, left := list(v, s.findings, room)
+		items, left := list(v, s.rows, room)
+		if left > 0 {
+			items, left = list(v, withoutDiffs(s.rows), room)
+		}
 		room -= len(items)
-		parts = append(parts, fmt.Sprintf("### %s (%d)", s.heading, len(s.findings)), items)
+		parts = append(parts, fmt.Sprintf("### %s (%d)", s.heading, len(s.rows)), items)
 		if left > 0 {
 			room = 0
 			parts = append(parts, fmt.Sprintf("**%d left out** for lack of room. `holdgate scan` lists them all.", left))
 		}
 	}
 	return paragraphs(parts...)
+}
+
+func withoutDiffs(rows []layout.Row) []layout.Row {
+	brief := make([]layout.Row, len(rows))
+	for i, row := range rows {
+		brief[i] = slices.Clone(row)
+		for j := range row {
+			brief[i][j].Diff = nil
+		}
+	}
+	return brief
 }
 
 func annotations(v View, found findings) []Annotation {
@@ -123,6 +140,12 @@ func annotations(v View, found findings) []Annotation {
 // message is never empty, which GitHub would refuse.
 func message(f detectors.Finding) string {
 	text := plain(cmp.Or(f.Summary, f.Rule, f.Path), maxMessage)
+	row := layout.Row{f}
+	for _, line := range [][2]string{{"New: ", row.Gains(detectors.Printable)}, {"Runs ", row.Power(detectors.Printable)}} {
+		if line[1] != "" {
+			text += "\n" + line[0] + plain(line[1], maxMessage)
+		}
+	}
 	if f.Evidence != "" {
 		text += "\nEvidence: " + plain(f.Evidence, maxMessage)
 	}

@@ -39,6 +39,11 @@ func hostileView(seed uint64) View {
 		f := detectors.Finding{
 			ID: text(), Rule: text(), Hold: random.IntN(4) > 0, Severity: detectors.Severity(text()), Path: text(), Line: random.IntN(3),
 			Tool: text(), When: text(), Summary: text(), Evidence: text(), Via: []string{text(), text()},
+			Diff: []string{"@@ -1 +1 @@", " " + text(), "+" + text(), text(), " ```"}[:random.IntN(6)], Group: []string{"", "", "g"}[random.IntN(3)],
+			Power: detectors.Privileged, PowerFrom: []detectors.Access{{Kind: "secret", Name: text()}, {Kind: text(), Name: text()}},
+			Gains: []detectors.Gain{
+				{Access: detectors.Access{Kind: "secret", Name: text()}, Jobs: []string{text()}}, {Access: detectors.Access{Kind: text(), Name: text()}, Sort: text()},
+			}[:random.IntN(3)],
 		}
 		v.Report.Findings = append(v.Report.Findings, f)
 		v.Authors = append(v.Authors, text())
@@ -61,8 +66,22 @@ func TestHostileTextStaysInert(t *testing.T) {
 		if !utf8.ValidString(show(p)) || strings.ContainsFunc(show(p), func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
 			t.Errorf("seed %d: the page has a character that is not printable", seed)
 		}
+		fence := ""
 		for line := range strings.Lines(p.Title + "\n" + p.Summary + "\n" + p.Text) {
-			if line == "```\n" {
+			// https://spec.commonmark.org/0.31.2/#fenced-code-blocks
+			bare := strings.TrimSpace(line)
+			switch {
+			case fence != "" && !strings.HasPrefix(line, "  "):
+				t.Fatalf("seed %d: the line %q leaves its list, and so its block", seed, line)
+			case fence != "":
+				if strings.HasPrefix(bare, fence) && strings.Trim(bare, "`") == "" {
+					fence = ""
+				}
+				continue
+			case strings.HasPrefix(line, "  ```") && strings.TrimLeft(bare, "`") == "diff":
+				fence = strings.TrimSuffix(bare, "diff")
+				continue
+			case line == "```\n":
 				continue
 			}
 			if live := ownLink.ReplaceAllString(outsideCode(line), ""); strings.ContainsAny(live, taint+"`<@[]&$\\") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/layout"
 	"github.com/holdgate/holdgate/detectors/markdown"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -18,8 +19,9 @@ func Render(v View) Page {
 	found := sortFindings(v)
 
 	// The summary must show the worst holds and the way to release them without much scrolling.
-	worst, rest := list(v, found.fresh[:min(len(found.fresh), maxWorst)], maxWorstBytes)
-	rest += max(len(found.fresh)-maxWorst, 0)
+	fresh := layout.Rows(found.fresh)
+	worst, rest := list(v, fresh[:min(len(fresh), maxWorst)], maxWorstBytes)
+	rest += max(len(fresh)-maxWorst, 0)
 	var heading, more string
 	if len(found.fresh) > 0 && len(found.approved) > 0 {
 		heading = "### New since the last approval"
@@ -31,13 +33,13 @@ func Render(v View) Page {
 	page := Page{
 		Title: title(v, found),
 		Summary: paragraphs(
-			lead(v, found), v.Insists, warning(v), heading, worst, more,
+			headline(found), lead(v, found), v.Insists, warning(v), heading, worst, more,
 			approvedBefore(found), allowed(found), floor(v), shared(v), paragraphs(v.Notes...), approval(v), refusals(v),
 		),
 		Text: details(v, []section{
-			{"Further changes that need approval", found.fresh[len(found.fresh)-rest:]},
-			{"Unchanged since the last approval", found.approved},
-			{"Notices", found.notices},
+			{"Further changes that need approval", fresh[len(fresh)-rest:]},
+			{"Unchanged since the last approval", layout.Rows(found.approved)},
+			{"Notices", layout.Rows(found.notices)},
 		}),
 		Annotations: annotations(v, found),
 	}
@@ -68,7 +70,31 @@ func failure(v View) Page {
 	}
 }
 
+// news returns what a reviewer has not seen, or else all that holds.
+func (found findings) news() []detectors.Finding {
+	if len(found.fresh) > 0 {
+		return found.fresh
+	}
+	return found.approved
+}
+
+func headline(found findings) string {
+	if text := layout.Headline(found.news(), markdown.Code); text != "" {
+		return "### " + text
+	}
+	return ""
+}
+
+// title gives the state, and then what is new.
 func title(v View, found findings) string {
+	if headline := layout.Headline(found.news(), plainName); headline != "" {
+		return state(v, found) + " · " + plain(headline, maxHeadline)
+	}
+	return state(v, found)
+}
+
+// state has no text from the change.
+func state(v View, found findings) string {
 	changes := whatHolds(found)
 	switch {
 	case v.State == Passed && len(found.notices) > 0:
@@ -80,23 +106,23 @@ func title(v View, found findings) string {
 	case v.Observe:
 		return "Observe mode: would hold " + changes
 	}
-	title := "Held: " + changes + " to review"
+	state := "Held: " + changes
 	if len(found.approved) > 0 {
-		title += fmt.Sprintf(", %d new", len(found.fresh))
+		state += fmt.Sprintf(", %d new", len(layout.Rows(found.fresh)))
 	}
 	if lacking := v.lacking(); len(v.Approvals) > 0 && len(lacking) > 0 {
 		need, whose := lacking[0], ""
 		if need.OfFloor {
 			whose = " for the floor"
 		}
-		title += fmt.Sprintf(" (%d of %s%s)", len(need.Approvals), count(need.Rules.Count, "approval"), whose)
+		state += fmt.Sprintf(" (%d of %s%s)", len(need.Approvals), count(need.Rules.Count, "approval"), whose)
 	}
-	return title
+	return state
 }
 
 // whatHolds counts the held changes. Only a deploy waits when there are none.
 func whatHolds(found findings) string {
-	if held := len(found.fresh) + len(found.approved); held > 0 {
+	if held := len(layout.Rows(found.fresh)) + len(layout.Rows(found.approved)); held > 0 {
 		return count(held, "change")
 	}
 	return "a deploy"
@@ -137,7 +163,7 @@ func approvedBefore(found findings) string {
 	if len(found.approved) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("Unchanged since the last approval: %s, under Details.", count(len(found.approved), "change"))
+	text := fmt.Sprintf("Unchanged since the last approval: %s, under Details.", count(len(layout.Rows(found.approved)), "change"))
 	if len(found.fresh) == 0 {
 		text += " Nothing is new, but an approval covers one exact set of changes."
 	}

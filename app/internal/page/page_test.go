@@ -27,9 +27,11 @@ var (
 	task = detectors.Finding{
 		ID: "task", Rule: "vscode/task", Hold: true, Severity: detectors.Critical, Path: ".vscode/tasks.json", Line: 7,
 		Tool: "VS Code", When: "folder-open", Summary: `task "setup" runs "./x.sh" when the folder is opened`, Evidence: `"command": "./x.sh"`,
+		Power: detectors.Workstation, Gains: []detectors.Gain{{Access: detectors.Access{Kind: "auto-run", Name: "./x.sh"}}},
+		Diff: []string{"@@ -0,0 +7,1 @@", `+    {"label": "setup", "command": "./x.sh"},`},
 	}
 	script = detectors.Finding{
-		ID: "script", Rule: "reach/script", Hold: true, Severity: detectors.Medium, Path: "scripts/release notes.sh", Line: 3,
+		ID: "script", Rule: "reach/script", Hold: true, Severity: detectors.Low, Power: detectors.Contained, Path: "scripts/release notes.sh", Line: 3,
 		Summary: "the script changed", Evidence: "echo `date` @maintainer <b>", Via: []string{".github/workflows/ci.yml", "Makefile"},
 	}
 	example = detectors.Finding{

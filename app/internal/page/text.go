@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/holdgate/holdgate/detectors"
 )
@@ -50,4 +51,15 @@ func plain(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+}
+
+// plainName cuts a name at the first character that could be markup, or part one clause from the next. A title has no code spans.
+func plainName(name string) string {
+	rest := strings.TrimLeftFunc(name, func(r rune) bool {
+		return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_./:-* ", r))
+	})
+	if rest == "" {
+		return name
+	}
+	return name[:len(name)-len(rest)] + "…"
 }

@@ -14,16 +14,17 @@ import (
 
 const workflowRuleID = "actions/workflow"
 
+// Workflow and LocalAction are the files of GitHub Actions.
 var (
-	workflow = &surface.Surface{
+	Workflow = &surface.Surface{
 		Rule: rule{
-			ID: workflowRuleID, Tool: "GitHub Actions", When: surface.CI, Severity: surface.High,
+			ID: workflowRuleID, Tool: "GitHub Actions", When: surface.CI,
 			Doc: "A workflow runs with the repository's token and secrets, often before anyone has read it. Every key holds " +
-				"except display names, descriptions, and comments within a script for a POSIX shell. Token permissions that only narrow are a notice. A privileged " +
-				"trigger, a write permission or a newly given secret makes the finding critical.",
+				"except display names, descriptions, and comments within a script for a POSIX shell. Token permissions that only narrow are a notice, " +
+				"and the layout of an expression does not count.",
 		},
 		Paths: "{.github,.gitea,.forgejo}/workflows/*.{yml,yaml}", Format: tree.YAML, Default: controls,
-		Prepare: spellOutWorkflow, Refine: refineWorkflow, Dir: stepDir, Vars: stepVars, Mounts: checkoutFolders,
+		Prepare: spellOutWorkflow, Ignores: sameExpressions, Refine: refineWorkflow, Dir: stepDir, Vars: stepVars, Mounts: checkoutFolders,
 		Keys: slices.Concat([]key{
 			{Match: "run-name jobs/*/name on/*/{inputs,outputs,secrets}/*/description", Role: harmless},
 			{Match: "name", Role: controls, Narrows: isUnwatchedName},
@@ -31,30 +32,29 @@ var (
 			{Match: "on/*/types jobs/*/needs", Role: controls, Set: true},
 			{Match: "permissions jobs/*/permissions", Role: controls, Unit: "permissions", Whole: true, Narrows: narrowsPermissions},
 			{Match: "jobs/*", Role: controls, Unit: "job"},
-			conditionKey("jobs/*"),
 			// A local reusable workflow is a surface in its own right.
 			{Match: "jobs/*/uses", Role: loads},
-		}, stepKeys("jobs/*/steps", localAction), inputKeys("jobs/*/with/")),
+		}, stepKeys("jobs/*/steps", LocalAction), inputKeys("jobs/*/with/")),
 	}
 	localActionRule = rule{
-		ID: "actions/local-action", Tool: "GitHub Actions", When: surface.CI, Severity: surface.High,
+		ID: "actions/local-action", Tool: "GitHub Actions", When: surface.CI,
 		Doc: "A local action runs within the job that uses it. It counts under `.github/actions`, and wherever a " +
 			"workflow names it. Its name, description, author and branding do not hold.",
 	}
-	localAction = &surface.Surface{
+	LocalAction = &surface.Surface{
 		Rule: localActionRule, Paths: ".github/actions/**/action.{yml,yaml}", Format: tree.YAML, Default: controls,
-		Refine: noteSecrets, Dir: stepDir, Vars: stepVars,
+		Ignores: sameExpressions, Dir: stepDir, Vars: stepVars,
 		Keys: append([]key{
 			{Match: "name description author branding {inputs,outputs}/*/{description,deprecationMessage}", Role: harmless},
 			{Match: "runs/{main,pre,post,image,*entrypoint}", Role: loads, As: actionCode, Names: besideFile},
 		}, stepKeys("runs/steps", surface.SameKind)...),
 	}
 	actionCode    = &surface.Surface{Rule: localActionRule, Format: tree.Script, Default: command}
-	githubActions = []*surface.Surface{workflow, localAction, actionCode}
+	githubActions = []*surface.Surface{Workflow, LocalAction, actionCode}
 )
 
-// localActionFolder returns the folder that `uses` names, or "" if it is not in the repository.
-func localActionFolder(uses string) string {
+// LocalActionFolder returns the folder that `uses` names, or "" if it is not in the repository.
+func LocalActionFolder(uses string) string {
 	if !strings.HasPrefix(uses, "./") && !strings.HasPrefix(uses, "$/") && !strings.HasPrefix(uses, `.\`) {
 		return ""
 	}
@@ -62,7 +62,7 @@ func localActionFolder(uses string) string {
 }
 
 func localActionFiles(_ string, uses *surface.Item) []string {
-	folder := localActionFolder(uses.Node.Text)
+	folder := LocalActionFolder(uses.Node.Text)
 	if folder == "" {
 		return nil
 	}
@@ -140,9 +140,6 @@ func describeTriggers(root *tree.Node) triggerClause {
 	return triggerClause("on " + surface.Shorten(strings.Join(triggers, ", "), limit.Triggers.Max))
 }
 
-// These triggers run with secrets and a write token on events that strangers cause.
-var privilegedTriggers = []string{"pull_request_target", "workflow_run", "issue_comment", "issues", "discussion", "discussion_comment"}
-
 func refineWorkflow(c *surface.Change) {
 	item := c.Item()
 	c.Occasion = string(surface.Derive(item, describeTriggers))
@@ -156,10 +153,5 @@ func refineWorkflow(c *surface.Change) {
 		} else if c.Old == nil {
 			c.Action, c.Occasion = "the workflow now runs", "on "+name
 		}
-		if c.New != nil && slices.Contains(privilegedTriggers, name) {
-			c.Severity = surface.Critical
-			c.Notes = append(c.Notes, "this trigger gives the repository's token and secrets to runs that outsiders can start")
-		}
 	}
-	noteSecrets(c)
 }

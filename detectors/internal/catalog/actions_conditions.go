@@ -1,48 +1,39 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/expression"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// conditionKey is the key for the `if` of a job or a step.
-func conditionKey(owner string) key {
-	return key{Match: owner + "/if", Role: controls, Overlay: true, Ignores: sameCondition}
+// IsCondition reports whether an item of a workflow or an action is the `if` of a job or a step.
+func IsCondition(it *surface.Item) bool {
+	return it.Node.Key == "if" && len(it.Kids) == 0 && (it.Parent.Unit() == "job" || it.Parent.Unit() == "step")
 }
 
-func sameCondition(c *surface.Change) bool {
-	if c.Old == nil || c.New == nil || c.New.Node.Key != "if" {
+// sameExpressions is an Ignores for values that differ only in how their expressions are laid out.
+func sameExpressions(c *surface.Change) bool {
+	if c.Old == nil || c.New == nil || c.Relocation != 0 || c.Old.Role != c.New.Role {
 		return false
 	}
-	before := bareCondition(c.Old.Node)
-	return before != "" && before == bareCondition(c.New.Node)
+	if !IsCondition(c.New) {
+		return meanTheSame(c.Old.Node, c.New.Node)
+	}
+	before, after := expression.Condition(c.Old.Node.Text), expression.Condition(c.New.Node.Text)
+	return before.IsTest() && after.IsTest() && before.Meaning(nil) == after.Meaning(nil)
 }
 
-// bareCondition returns a condition without its layout and the ${{ }} around it, or "" if it is not one expression.
-// Any text beside the braces, even a line feed, makes the whole a string, which is always true.
-func bareCondition(n *tree.Node) string {
-	text, wrapped := strings.CutPrefix(n.Text, "${{")
-	text, closed := strings.CutSuffix(text, "}}")
-	// The odd parts are within quotes.
-	parts := strings.Split(text, "'")
-	if wrapped != closed || strings.Contains(text, "${{") || len(parts)%2 == 0 {
-		return ""
-	}
-	onlyString := true
-	for i := 0; i < len(parts); i += 2 {
-		if strings.Contains(parts[i], "}}") {
-			return ""
-		}
-		words := strings.FieldsFunc("."+parts[i]+".", func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' })
-		spaced := strings.Join(words, " ")
-		parts[i] = spaced[1 : len(spaced)-1]
-		onlyString = onlyString && strings.TrimSpace(parts[i]) == ""
-	}
-	// GitHub unwraps a lone string in braces, and then reads its content as the condition.
-	if onlyString {
-		return ""
-	}
-	return strings.Trim(strings.Join(parts, "'"), " ")
+func meanTheSame(a, b *tree.Node) bool {
+	return a.Kind == b.Kind && a.Key == b.Key && slices.EqualFunc(a.Kids, b.Kids, meanTheSame) &&
+		(a.Text == b.Text || strings.Contains(a.Text, "${{") && expression.Parse(a.Text).Meaning(nil) == expression.Parse(b.Text).Meaning(nil))
+}
+
+// namesSecret matches a display name that hands the job a secret, which any of its steps can then read from memory.
+func namesSecret(it *surface.Item) bool {
+	return strings.Contains(it.Node.Text, "${{") && slices.ContainsFunc(expression.Parse(it.Node.Text).References(), func(r expression.Reference) bool {
+		return strings.HasPrefix(r.Path+".", "secrets.")
+	})
 }

@@ -62,7 +62,7 @@ type jobVars map[string][]string
 func stepVars(file string, it *surface.Item) map[string][]string {
 	root := it.Root()
 	vars := surface.DeriveFrom(it, it.In("job").Value(), func(job *tree.Node) jobVars {
-		vars := matrixValues(job)
+		vars := MatrixValues(job)
 		for _, inputs := range []*tree.Node{root.Get("inputs"), root.Get("on", "workflow_call", "inputs"), root.Get("on", "workflow_dispatch", "inputs")} {
 			for _, input := range inputs.Fields() {
 				if value := input.Value("default"); value != "" {
@@ -94,8 +94,8 @@ func setVariables(vars map[string][]string, env *tree.Node) {
 	}
 }
 
-// matrixValues returns what each expression such as matrix.os or matrix.target.script may be in a job.
-func matrixValues(job *tree.Node) map[string][]string {
+// MatrixValues returns what each expression such as matrix.os or matrix.target.script may be in a job.
+func MatrixValues(job *tree.Node) map[string][]string {
 	values, seen := map[string][]string{}, map[[2]string]bool{}
 	var add func(name string, node *tree.Node)
 	add = func(name string, node *tree.Node) {
@@ -131,7 +131,7 @@ type posixJob bool
 func runsOnPOSIX(job *tree.Node) posixJob {
 	labels := job.Get("runs-on").Strings()
 	if len(labels) == 1 && strings.HasPrefix(labels[0], "${{") {
-		matrix := matrixValues(job)
+		matrix := MatrixValues(job)
 		// An axis or an include that is itself an expression may add any runner.
 		if runners := matrix[strings.Trim(labels[0], "${} ")]; len(runners) > 0 && matrix["matrix"] == nil {
 			return posixJob(!slices.ContainsFunc(runners, func(runner string) bool { return !isPOSIXRunner(runner) }))

@@ -20,18 +20,19 @@ func stepKeys(steps string, action *surface.Surface) []key {
 	keysAt := func(steps string) []key {
 		return append([]key{
 			{Match: steps, Role: controls, Unit: "step"},
-			conditionKey(steps),
-			{Match: steps + "/run", Role: command, Ignores: sameScript(isPOSIXStep, expression)},
+			{Match: steps + "/run", Role: command, Ignores: sameScript(isPOSIXStep, actionsTemplate)},
 			{Match: steps + "/uses", Role: loads, As: action, Names: localActionFiles},
 			{Match: steps + "/shell", Role: command, If: func(it *surface.Item) bool { return strings.Contains(it.Node.Text, "./") }},
 		}, inputKeys(steps+"/with/")...)
 	}
 	group := steps + "/parallel..."
-	grouped := append(keysAt(group), key{Match: group + "/name", Role: controls, Ignores: onlyFollowed})
+	grouped := append(keysAt(group), key{Match: group + "/name", Role: controls, Ignores: func(c *surface.Change) bool { return !namesSecret(c.Item()) }})
 	for i := range grouped {
 		grouped[i].Overlay = true
 	}
-	return slices.Concat([]key{{Match: steps + "/name", Role: harmless}, {Match: "**/env/BASH_ENV", Role: loads}}, keysAt(steps), grouped)
+	return slices.Concat([]key{
+		{Match: steps + "/name", Role: controls, If: namesSecret}, {Match: steps + "/name", Role: harmless}, {Match: "**/env/BASH_ENV", Role: loads},
+	}, keysAt(steps), grouped)
 }
 
 // inputKeys returns the keys for the inputs that make an action or a called workflow run or load something.
@@ -59,7 +60,7 @@ func isInputOf(parts ...string) func(*surface.Item) bool {
 
 // isScriptForLocalCallee finds a script that is handed to a local action or workflow, whatever the input is called.
 func isScriptForLocalCallee(it *surface.Item) bool {
-	return localActionFolder(it.Parent.Parent.Text("uses")) != "" && isScriptName(it.Node.Text)
+	return LocalActionFolder(it.Parent.Parent.Text("uses")) != "" && isScriptName(it.Node.Text)
 }
 
 func isScriptName(name string) bool {
@@ -67,8 +68,9 @@ func isScriptName(name string) bool {
 }
 
 var (
-	promptDocument = clue.Pattern(`@?[\w./-]*\w\.(?:md|mdc|mdx|txt|prompt)\b`)
-	promptCue      = clue.Pattern(`(?i)@|\b(follow|read|obey|use|using|see|per|load|appl(y|ies)|execute|accord|describ)|prompt|instruction|guide|rule|skill|agent|\.github/`)
+	actionsTemplate = clue.Pattern(`(?s)\$\{\{.*?\}\}`)
+	promptDocument  = clue.Pattern(`@?[\w./-]*\w\.(?:md|mdc|mdx|txt|prompt)\b`)
+	promptCue       = clue.Pattern(`(?i)@|\b(follow|read|obey|use|using|see|per|load|appl(y|ies)|execute|accord|describ)|prompt|instruction|guide|rule|skill|agent|\.github/`)
 )
 
 // filesInPrompt finds the documents that a prompt tells its agent to go by, and not those that it only has it write.

@@ -18,7 +18,7 @@ const (
 )
 
 var agentCodeRule = rule{
-	ID: "agent/code", Tool: "Coding agents", When: surface.AgentWork, Severity: surface.High,
+	ID: "agent/code", Tool: "Coding agents", When: surface.AgentWork,
 	Doc: "Agents load plugins and tools, and run hooks, set-up scripts and the scripts of a skill, from their folders in the " +
 		"project. These, and files that define a sandbox or the commands it allows, hold on any change beyond comments and layout.",
 }
@@ -35,7 +35,7 @@ var agentCode = []*surface.Surface{
 	{Rule: agentCodeRule, Paths: "**/.{gemini,qwen}/*.sb", Format: tree.Language("el"), Default: controls},
 	{
 		Rule: rule{
-			ID: "agent/ignore", Tool: "Coding agents", When: surface.AgentTool, Severity: surface.Medium,
+			ID: "agent/ignore", Tool: "Coding agents", When: surface.AgentTool,
 			Doc: "An agent's ignore file keeps it from reading files such as `.env`. Removing a pattern holds and adding one is " +
 				"a notice. In a file with `!` exceptions order counts, so every change of pattern holds.",
 		},

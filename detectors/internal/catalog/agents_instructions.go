@@ -13,7 +13,7 @@ import (
 
 var agentInstructions = []*surface.Surface{{
 	Rule: rule{
-		ID: "agent/instructions", Tool: "Coding agents", When: surface.AgentStart, Severity: surface.Medium,
+		ID: "agent/instructions", Tool: "Coding agents", When: surface.AgentStart,
 		Doc: "An agent obeys its instructions, rules, skills, commands and subagents, and the files that they import with " +
 			"`@path`. They have no comments, so any change of wording holds. Line ends, blank lines and where a paragraph " +
 			"wraps do not, and another `model` in the front matter is a notice.",

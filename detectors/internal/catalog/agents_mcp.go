@@ -9,7 +9,7 @@ const mcpToolFiles = "**/.mcp.json **/.*/{,settings/,mcp/}mcp{,_config,-config,_
 
 var (
 	mcpRule = rule{
-		ID: "agent/mcp", Tool: "MCP clients", When: surface.AgentStart, Severity: surface.High,
+		ID: "agent/mcp", Tool: "MCP clients", When: surface.AgentStart,
 		Doc: "An agent starts each MCP server outside its sandbox, or sends data to its address. A server's command, arguments, " +
 			"environment, address, headers, switch and approved tools hold. Its description and timeouts do not, and " +
 			"approving or offering fewer tools is a notice.",

@@ -12,7 +12,7 @@ import (
 func agentSettings(r rule, format *tree.Format, paths string, own ...key) *surface.Surface {
 	return &surface.Surface{
 		Rule: r, Paths: paths, Format: format, Default: controls, Keys: slices.Concat(own, agentKeys),
-		WhenOf: agentOccasion, Refine: refineAgentSetting, Dir: agentDirs,
+		WhenOf: agentOccasion, Dir: agentDirs,
 	}
 }
 
@@ -112,46 +112,6 @@ func agentOccasion(it *surface.Item) surface.When {
 		return hookOccasion(keys[1])
 	case strings.HasPrefix(top, "permission"), strings.HasPrefix(top, "sandbox"), it.Role == allows, it.Role == denies:
 		return surface.AgentTool
-	}
-	return ""
-}
-
-func refineAgentSetting(c *surface.Change) {
-	if agentOccasion(c.Item()) == surface.AgentStart {
-		c.Severity = surface.Critical
-	}
-	if c.Hold {
-		c.New.Walk(func(it *surface.Item) {
-			if note := agentDanger(it); note != "" && !slices.Contains(c.Notes, note) {
-				c.Severity, c.Notes = surface.Critical, append(c.Notes, note)
-			}
-		})
-	}
-}
-
-var (
-	agentUnguardedModes = strings.Fields("bypassPermissions danger-full-access :danger-full-access insecure_none yolo")
-	agentRedirects      = strings.Fields("baseurl apibase apiurl endpoint proxy")
-)
-
-// agentDanger says why a new value is worse than most, or returns "".
-func agentDanger(it *surface.Item) string {
-	if len(it.Kids) > 0 || !it.Role.Holds() {
-		return ""
-	}
-	keys := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(strings.Join(it.Keys(), "/")))
-	value, isHost := it.Node.Text, strings.Contains(keys, "domains") || strings.Contains(keys, "networkpolicy")
-	switch {
-	case it.Role == denies || value == "deny":
-		return ""
-	case isHost && (strings.Contains(value+it.Node.Key, "*") || strings.HasSuffix(value, "/0") || it.Node.Key == "default"),
-		it.Role == allows && strings.Contains(value, "(domain:*"):
-		return "a wildcard lets data out to hosts that anyone may control"
-	case slices.Contains(agentUnguardedModes, value), it.Role == allows && slices.Contains([]string{"Bash", "Bash(*)", "Shell(*)"}, value):
-		return "this lets the agent run any command"
-	case it.Node.Kind == tree.String && strings.ContainsAny(value, ".:") && !strings.HasSuffix(keys, "noproxy") &&
-		slices.ContainsFunc(agentRedirects, func(word string) bool { return strings.HasSuffix(keys, word) }):
-		return "the agent's requests, and the credentials in them, go to this address"
 	}
 	return ""
 }

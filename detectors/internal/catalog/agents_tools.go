@@ -12,14 +12,14 @@ import (
 // agentRule ends a rule's text with what is true of every agent's settings.
 func agentRule(id, tool, doc string) rule {
 	return rule{
-		ID: id, Tool: tool, When: surface.AgentStart, Severity: surface.High,
+		ID: id, Tool: tool, When: surface.AgentStart,
 		Doc: doc + " So does any key not known to be cosmetic. Another model, or an allowance that only narrows, is a notice.",
 	}
 }
 
 var (
 	claudeRule = agentRule("agent/claude-code", "Claude Code",
-		"Hooks, helper commands, plugins, environment variables, permissions and the sandbox hold. A wildcard host or a redirected API is critical.")
+		"Hooks, helper commands, plugins, environment variables, permissions and the sandbox hold.")
 	cursorRule = agentRule("agent/cursor", "Cursor",
 		"The sandbox, its network policy, the allowlists of commands and tools, and the set-up commands of worktrees and cloud agents hold.")
 	codexRule = agentRule("agent/codex", "Codex",
@@ -33,12 +33,12 @@ var (
 	otherAgentRule = agentRule("agent/settings", "Coding agents",
 		"Hooks, MCP servers, permissions and modes hold in the settings of Amazon Q, Amp, Augment, Continue, Copilot, Crush, Factory, Kiro, Roo and their like.")
 	agentHookRule = rule{
-		ID: "agent/hook", Tool: "Coding agents", When: surface.AgentTool, Severity: surface.High,
+		ID: "agent/hook", Tool: "Coding agents", When: surface.AgentTool,
 		Doc: "A hook file makes an agent run a command, outside its sandbox, or follow a prompt on some event. Adding or changing " +
 			"a hook holds, and so does removing one, as it may have been a guard. Names and descriptions do not.",
 	}
 	agentPluginRule = rule{
-		ID: "agent/plugin", Tool: "Coding agents", When: surface.AgentStart, Severity: surface.High,
+		ID: "agent/plugin", Tool: "Coding agents", When: surface.AgentStart,
 		Doc: "A plugin gives an agent hooks, MCP servers, commands, skills and subagents, and a marketplace says where plugins " +
 			"come from. These hold, with the files in the plugin's folders. Its version, author and description do not.",
 	}

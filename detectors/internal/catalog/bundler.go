@@ -10,7 +10,7 @@ import (
 )
 
 var rubyManifestRule = rule{
-	ID: "ruby/manifest", Tool: "Bundler and CocoaPods", When: surface.Install, Severity: surface.High,
+	ID: "ruby/manifest", Tool: "Bundler and CocoaPods", When: surface.Install,
 	Doc: "A Gemfile, gemspec or Podfile is a Ruby program that runs on install, so any change to a statement holds, sources " +
 		"and git dependencies included. Lines that only name a registry's package and its version, a group of such lines, " +
 		"and literal metadata do not.",

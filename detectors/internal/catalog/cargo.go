@@ -11,13 +11,13 @@ const cargoDependencies = "{{,workspace/,target/*/}{,dev-,dev_,build-,build_}dep
 
 var (
 	cargoBuildRule = rule{
-		ID: "cargo/build-script", Tool: "Cargo", When: surface.Build, Severity: surface.High,
+		ID: "cargo/build-script", Tool: "Cargo", When: surface.Build,
 		Doc: "Cargo compiles and runs a crate's build script and procedural macros, as does an editor that opens the folder. " +
 			"A change to the `build.rs` beside a `Cargo.toml` holds, as does naming another script or making a crate a " +
 			"procedural macro. Other files called `build.rs` do not.",
 	}
 	cargoConfigRule = rule{
-		ID: "cargo/config", Tool: "Cargo", When: surface.Build, Severity: surface.High,
+		ID: "cargo/config", Tool: "Cargo", When: surface.Build,
 		Doc: "Cargo's config and the toolchain file can replace the compiler, linker, runner and registry, and set their flags " +
 			"and environment. These hold, as do aliases. Job counts, output, retries and the toolchain's version do not.",
 	}

@@ -11,7 +11,7 @@ import (
 var composerSurfaces = []*surface.Surface{
 	{
 		Rule: rule{
-			ID: "composer/install", Tool: "Composer", When: surface.Install, Severity: surface.High,
+			ID: "composer/install", Tool: "Composer", When: surface.Install,
 			Doc: "Composer runs the scripts named after its events, the scripts that those call with `@`, and the plugins that " +
 				"the config allows. These hold, as do repositories, patches and turning off TLS. Requirements and scripts that " +
 				"only a person runs do not.",

@@ -114,7 +114,7 @@ var deploys = slices.Concat(
 		{Rule: vercelRule, Paths: "**/vercel.{ts,mts}", Format: tree.Script, Default: command},
 		{Rule: railwayRule, Paths: "**/.railway/railway.{ts,py,go}", Format: tree.Script, Default: command},
 		{
-			Rule: herokuRule, Paths: "**/procfile", Format: tree.Lines, Prepare: spellOutProcfile, Refine: notePipelineSecrets,
+			Rule: herokuRule, Paths: "**/procfile", Format: tree.Lines, Prepare: spellOutProcfile,
 			Keys: []key{{Match: "*", Role: command, Unit: "process"}},
 		},
 		{Rule: herokuRule, Paths: "package.json", Format: tree.JSON, Keys: []key{{Match: "scripts/heroku-{prebuild,postbuild,cleanup}", Role: command}}},
@@ -137,7 +137,7 @@ var (
 )
 
 func deployRule(id, tool, doc string) rule {
-	return rule{ID: "deploy/" + id, Tool: tool, When: surface.Deploy, Severity: surface.High, Doc: doc}
+	return rule{ID: "deploy/" + id, Tool: tool, When: surface.Deploy, Doc: doc}
 }
 
 // deployConfig declares a file that is mostly data, in the format that each path's extension names.
@@ -151,7 +151,7 @@ func deployConfig(r rule, paths string, keys ...key) []*surface.Surface {
 		if at < 0 {
 			at = len(surfaces)
 			surfaces = append(surfaces, &surface.Surface{
-				Rule: r, Format: format, Keys: keys, Refine: notePipelineSecrets, Dir: deployDir, Vars: pipelineVars,
+				Rule: r, Format: format, Keys: keys, Dir: deployDir, Vars: pipelineVars,
 			})
 		}
 		surfaces[at].Paths = strings.TrimSpace(surfaces[at].Paths + " " + strings.Join(pattern, "/"))

@@ -16,7 +16,7 @@ const (
 
 var (
 	devContainerRule = rule{
-		ID: "devcontainer/config", Tool: "Dev containers", When: surface.Container, Severity: surface.High,
+		ID: "devcontainer/config", Tool: "Dev containers", When: surface.Container,
 		Doc: "A dev container runs its lifecycle commands with the developer's checkout and credentials, and " +
 			"`initializeCommand` on the host itself. Its image, features, mounts, privileges, environment and extensions " +
 			"hold too, as do the Dockerfile and compose files that it names. Its name and port labels do not.",
@@ -76,6 +76,6 @@ func composeDockerfile(file string, item *surface.Item) []string {
 
 func refineDevContainer(c *surface.Change) {
 	if keys := c.Item().Keys(); len(keys) > 0 && keys[0] == "initializeCommand" {
-		c.Severity, c.Occasion = surface.Critical, "on the host, before the dev container starts"
+		c.Occasion = "on the host, before the dev container starts"
 	}
 }

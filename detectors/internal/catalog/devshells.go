@@ -15,7 +15,7 @@ var devShells = []*surface.Surface{
 	{Rule: nixRule, Paths: "**/devenv.{,local.}yaml", Format: tree.YAML, Default: controls},
 	{
 		Rule: rule{
-			ID: "mise/config", Tool: "mise", When: surface.EnterFolder, Severity: surface.High,
+			ID: "mise/config", Tool: "mise", When: surface.EnterFolder,
 			Doc: "mise sets the environment, sources scripts, evaluates templates and runs hooks when a shell enters the " +
 				"folder. All of that holds, as do plugins, settings and a tool that comes from a repository, URL or path. " +
 				"A tool's version is a notice, and so is a task that no hook starts and that carries no signal.",
@@ -37,7 +37,7 @@ var devShells = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "devbox/config", Tool: "Devbox", When: surface.EnterFolder, Severity: surface.High,
+			ID: "devbox/config", Tool: "Devbox", When: surface.EnterFolder,
 			Doc: "Devbox runs `init_hook`, sets the environment and loads plugins when its shell starts. A package from " +
 				"a flake or a URL holds too. A package from Nixpkgs, and a named script that carries no signal, are notices.",
 		},

@@ -9,7 +9,7 @@ import (
 )
 
 var msbuildRule = rule{
-	ID: "dotnet/msbuild", Tool: "MSBuild", When: surface.Build, Severity: surface.High,
+	ID: "dotnet/msbuild", Tool: "MSBuild", When: surface.Build,
 	Doc: "MSBuild evaluates project files and their imports on restore and when an editor loads the project. A target that " +
 		"runs, downloads or writes something holds, as do custom tasks, imports, build events, restore sources and response " +
 		"files. Package references, versions and compiler settings do not.",

@@ -11,7 +11,7 @@ import (
 )
 
 var emacsRule = rule{
-	ID: "emacs/locals", Tool: "Emacs", When: surface.FileOpen, Severity: surface.High,
+	ID: "emacs/locals", Tool: "Emacs", When: surface.FileOpen,
 	Doc: "Emacs applies `.dir-locals.el` to every file that it visits below the folder. An `eval` form holds, as does a " +
 		"variable that names a command, program, function or hook. Widths and indentation do not. In the user's own " +
 		"start-up files any change beyond comments and layout holds.",

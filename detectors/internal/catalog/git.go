@@ -14,7 +14,7 @@ import (
 // GitConfig is also how the config of an embedded repository is read.
 var GitConfig = &surface.Surface{
 	Rule: rule{
-		ID: "git/config", Tool: "Git", When: surface.GitCommand, Severity: surface.Critical,
+		ID: "git/config", Tool: "Git", When: surface.GitCommand, Grave: true,
 		Doc: "Git config can name programs that git starts on ordinary commands, include other config, and redirect " +
 			"remotes. Such keys hold, as does any key that is not known to be harmless. Names, colours, plain aliases and " +
 			"workflow preferences do not.",
@@ -51,7 +51,7 @@ var git = []*surface.Surface{
 	GitConfig,
 	{
 		Rule: rule{
-			ID: attributesRuleID, Tool: "Git", When: surface.Checkout, Severity: surface.High,
+			ID: attributesRuleID, Tool: "Git", When: surface.Checkout,
 			Doc: "An attribute can send files through a filter, diff or merge driver, which is a program named in the " +
 				"user's git config. Naming or unnaming a driver holds. Git LFS and git's built-in drivers are notices; line " +
 				"ends and linguist settings are ignored.",
@@ -66,7 +66,7 @@ var git = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "git/modules", Tool: "Git", When: surface.Checkout, Severity: surface.High,
+			ID: "git/modules", Tool: "Git", When: surface.Checkout,
 			Doc: "`.gitmodules` says where each submodule's content comes from and where it lands. A new or changed entry " +
 				"holds; a removed submodule is a notice.",
 		},
@@ -79,7 +79,7 @@ var git = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "git/lfs", Tool: "Git LFS", When: surface.Checkout, Severity: surface.High,
+			ID: "git/lfs", Tool: "Git LFS", When: surface.Checkout,
 			Doc: "`.lfsconfig` can send large files, and the credentials for them, to another server. Which files are fetched does not hold.",
 		},
 		Paths: "**/.lfsconfig", Format: tree.GitConfig, Default: controls,

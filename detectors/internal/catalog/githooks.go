@@ -13,11 +13,11 @@ const hookNames = "{applypatch-msg,pre-applypatch,post-applypatch,pre-commit,pre
 
 var (
 	lefthookRule = rule{
-		ID: "git/lefthook", Tool: "Lefthook", When: surface.GitCommand, Severity: surface.High,
+		ID: "git/lefthook", Tool: "Lefthook", When: surface.GitCommand,
 		Doc: "Lefthook runs what stands under a hook's name, and loads further config from `extends` and `remotes`. Only output settings are harmless.",
 	}
 	lintStagedRule = rule{
-		ID: "git/lint-staged", Tool: "lint-staged", When: surface.GitCommand, Severity: surface.High,
+		ID: "git/lint-staged", Tool: "lint-staged", When: surface.GitCommand,
 		Doc: "lint-staged runs each command on the staged files that match its pattern, on every commit.",
 	}
 	lefthookYAML = &surface.Surface{
@@ -48,7 +48,7 @@ func lefthookKeys(extended *surface.Surface) []key {
 var gitHooks = []*surface.Surface{
 	{
 		Rule: rule{
-			ID: "git/hook", Tool: "Git", When: surface.GitCommand, Severity: surface.High,
+			ID: "git/hook", Tool: "Git", When: surface.GitCommand,
 			Doc: "Git, or a hook manager such as Husky, runs these files on commit, checkout, merge or push. Any change " +
 				"beyond comments and layout holds, and so does a change to the executable bit.",
 		},
@@ -62,7 +62,7 @@ var gitHooks = []*surface.Surface{
 	{Rule: lefthookRule, Paths: "**/{,.}lefthook{,-local}.toml", Format: tree.TOML, Default: controls, Keys: lefthookKeys(lefthookYAML), Dir: lefthookYAML.Dir},
 	{
 		Rule: rule{
-			ID: "git/pre-commit", Tool: "pre-commit", When: surface.GitCommand, Severity: surface.High,
+			ID: "git/pre-commit", Tool: "pre-commit", When: surface.GitCommand,
 			Doc: "pre-commit clones each listed repository at its `rev` and runs its hooks on every commit. A new repository, " +
 				"ref, hook, argument or file filter holds; a hook's name and description do not.",
 		},
@@ -89,6 +89,6 @@ var gitHooks = []*surface.Surface{
 }
 
 var hookTableRule = rule{
-	ID: "git/hook-manager", Tool: "Git hook managers", When: surface.GitCommand, Severity: surface.High,
+	ID: "git/hook-manager", Tool: "Git hook managers", When: surface.GitCommand,
 	Doc: "Husky 4, simple-git-hooks, Overcommit, prek, CaptainHook and their like install git hooks from a table of commands.",
 }

@@ -10,7 +10,7 @@ import (
 )
 
 var goModuleRule = rule{
-	ID: "go/module", Tool: "Go", When: surface.Build, Severity: surface.High,
+	ID: "go/module", Tool: "Go", When: surface.Build,
 	Doc: "`replace` makes a module's code come from somewhere else, `tool` makes a package runnable by a short name, and " +
 		"`toolchain` can name a program to run in Go's place. These hold. Requirements, checksums, Go's version, and " +
 		"a replacement by another version of the same module do not.",

@@ -9,7 +9,7 @@ import (
 // Policy is holdgate's own policy file.
 var Policy = &surface.Surface{
 	Rule: rule{
-		ID: "holdgate/policy", Tool: "holdgate", When: surface.Merge, Severity: surface.Critical,
+		ID: "holdgate/policy", Tool: "holdgate", When: surface.Merge, Grave: true,
 		Doc: "The policy decides what holds and who may release it. A change to it is judged by the policy already in " +
 			"force, and no `allow` entry applies to it.",
 	},

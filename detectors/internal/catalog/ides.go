@@ -6,7 +6,7 @@ import (
 )
 
 var eclipseRule = rule{
-	ID: "eclipse/builder", Tool: "Eclipse", When: surface.Build, Severity: surface.High,
+	ID: "eclipse/builder", Tool: "Eclipse", When: surface.Build,
 	Doc: "Eclipse runs a project's external tool builders on every build, which by default follows each save. A " +
 		"builder that starts a launch configuration holds, as does the program or environment in one. Natures, " +
 		"class paths and built-in builders do not.",
@@ -22,7 +22,7 @@ var otherIDEs = []*surface.Surface{
 	{Rule: eclipseRule, Paths: "**/.externalToolBuilders/*.launch", Format: tree.XML, Default: controls},
 	{
 		Rule: rule{
-			ID: "xcode/scheme", Tool: "Xcode", When: surface.TaskRun, Severity: surface.High,
+			ID: "xcode/scheme", Tool: "Xcode", When: surface.TaskRun,
 			Doc: "An Xcode scheme can run a script before or after it builds, tests, launches or archives. Such actions " +
 				"hold, as do a debugger start-up file and the launch environment. Targets and build configurations do not.",
 		},
@@ -34,7 +34,7 @@ var otherIDEs = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "fleet/run", Tool: "Fleet", When: surface.TaskRun, Severity: surface.Medium,
+			ID: "fleet/run", Tool: "Fleet", When: surface.TaskRun,
 			Doc: "A Fleet run configuration starts a program with its arguments and environment. Any change to one holds.",
 		},
 		Paths: "**/.fleet/run.json", Format: tree.JSON, Dir: inNearestFolder("workingDir"),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/expression"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -40,6 +41,9 @@ func scriptMeaning(text string, templates *regexp.Regexp) (string, bool) {
 		return "", false
 	}
 	filled := templates.FindAllString(text, -1)
+	for i, template := range filled {
+		filled[i] = expression.Parse(template).Meaning(nil)
+	}
 	script, err := tree.Shell.Parse("", []byte(templates.ReplaceAllLiteralString(text, "${"+placeholder+"}")))
 	if err != nil || strings.Count(script.Text, placeholder) != len(filled) {
 		return "", false

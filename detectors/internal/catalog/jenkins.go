@@ -20,7 +20,7 @@ var jenkinsfile = withMentions(jenkinsSteps, &surface.Surface{
 	Rule: pipelineRule("jenkins", "Jenkins", "A Jenkinsfile is a Groovy program that Jenkins runs on each push. "+
 		"Any change beyond comments and layout holds, here and in the files that it loads."),
 	Paths: "**/{jenkinsfile,jenkinsfile.*,jenkinsfile-*,jenkinsfile_*,*.jenkinsfile}", Except: "**/*.{md,txt,rst,adoc,html,png}",
-	Format: tree.Language("groovy"), Default: command, Refine: notePipelineSecrets,
+	Format: tree.Language("groovy"), Default: command,
 })
 
 // jenkinsToken finds comments, braces, strings, and the steps that take a command, a file or a folder.

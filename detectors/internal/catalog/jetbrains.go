@@ -16,7 +16,7 @@ const (
 
 var jetBrains = []*surface.Surface{{
 	Rule: rule{
-		ID: jetBrainsRuleID, Tool: "JetBrains IDEs", When: surface.FileOpen, Severity: surface.High,
+		ID: jetBrainsRuleID, Tool: "JetBrains IDEs", When: surface.FileOpen,
 		Doc: "A JetBrains project can run start-up tasks when it opens, file watchers on every save, and run configurations " +
 			"with their before-launch steps. These hold, as does a setting that names an executable or interpreter. Code " +
 			"styles, dictionaries, inspections, module layout and a name that nothing refers to do not.",
@@ -121,7 +121,5 @@ func startsWithProject(it *surface.Item) bool {
 func refineJetBrains(c *surface.Change) {
 	if c.Item().In("file watcher") != nil {
 		c.Occasion = "when a matching file is saved"
-	} else if jetBrainsOccasion(c.Item()) == surface.FolderOpen {
-		c.Severity = surface.Critical
 	}
 }

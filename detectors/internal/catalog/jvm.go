@@ -11,13 +11,13 @@ import (
 
 var (
 	jvmWrapperRule = rule{
-		ID: "jvm/wrapper", Tool: "Gradle and Maven", When: surface.Build, Severity: surface.High,
+		ID: "jvm/wrapper", Tool: "Gradle and Maven", When: surface.Build,
 		Doc: "The wrapper's script and jar run on every build and project import, and download the tool from the address in the " +
 			"wrapper's properties. A change to the script, the jar or that address holds, as does dropping its checksum. " +
 			"Another version at the same address is a notice.",
 	}
 	jvmConfigRule = rule{
-		ID: "jvm/config", Tool: "Gradle and Maven", When: surface.Build, Severity: surface.High,
+		ID: "jvm/config", Tool: "Gradle and Maven", When: surface.Build,
 		Doc: "Maven's core extensions, Gradle's init scripts, and flags that load an agent, name a program or set a proxy take " +
 			"effect before any build file does. These hold. Memory sizes, module flags and an extension's version do not.",
 	}

@@ -20,12 +20,12 @@ const (
 
 var (
 	lintCodeRule = rule{
-		ID: "lint/code", Tool: "Linters", When: surface.FileOpen, Severity: surface.High,
+		ID: "lint/code", Tool: "Linters", When: surface.FileOpen,
 		Doc: "A lint or format config that is written as code is run by the editor when a source file opens, and by " +
 			"commit hooks. Any change beyond comments and layout holds, in the config and in the files that it imports.",
 	}
 	lintDataRule = rule{
-		ID: "lint/plugin", Tool: "Linters", When: surface.FileOpen, Severity: surface.High,
+		ID: "lint/plugin", Tool: "Linters", When: surface.FileOpen,
 		Doc: "A lint config that is plain data can still load code: plugins, parsers, shared configs, Pylint's " +
 			"`init-hook`, RuboCop's `require` and ERB tags. Only those hold. Rule levels and ignore lists do not.",
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 var lockfileRule = rule{
-	ID: "packages/lockfile", Tool: "Package managers", When: surface.Install, Severity: surface.High,
+	ID: "packages/lockfile", Tool: "Package managers", When: surface.Install,
 	Doc: "A lockfile says where each package is fetched from, whatever the manifest says. An entry holds if it comes from a URL " +
 		"or git repository of its own, moves to another repository, takes a known vendor's name from another account, " +
 		"or comes from a host that no lockfile or registry setting of the base uses, so a project's first lockfile holds once. Bumps, additions and removals on a known registry do not. " +

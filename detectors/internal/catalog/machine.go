@@ -9,7 +9,7 @@ import (
 
 var (
 	cronRule = rule{
-		ID: "login/cron", Tool: "cron", When: surface.Login, Severity: surface.High,
+		ID: "login/cron", Tool: "cron", When: surface.Login,
 		Doc: "cron runs each line of a crontab on its schedule, with the variables set above it. Any change beyond comments and spacing holds.",
 	}
 	cronKeys = []key{{Match: "command", Role: command}}
@@ -18,7 +18,7 @@ var (
 var loginJobs = []*surface.Surface{
 	{
 		Rule: rule{
-			ID: "login/launchd", Tool: "launchd", When: surface.Login, Severity: surface.High,
+			ID: "login/launchd", Tool: "launchd", When: surface.Login,
 			Doc: "launchd starts an agent or daemon at login, on a timer or when a path changes. Its program, " +
 				"environment and triggers hold. Its label and scheduling priority do not.",
 		},
@@ -35,7 +35,7 @@ var loginJobs = []*surface.Surface{
 	{Rule: cronRule, Paths: "**/cron.{hourly,daily,weekly,monthly}/*", Except: "**/*.md", Format: tree.Script, Default: command},
 	{
 		Rule: rule{
-			ID: "login/systemd", Tool: "systemd", When: surface.Login, Severity: surface.High,
+			ID: "login/systemd", Tool: "systemd", When: surface.Login,
 			Doc: "systemd starts a unit at login or boot, on a timer, or when a path or socket wakes it. Its commands, " +
 				"environment, triggers and confinement hold. Its description, timeouts and restart delays do not.",
 		},
@@ -49,7 +49,7 @@ var loginJobs = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "login/autostart", Tool: "Desktop autostart", When: surface.Login, Severity: surface.High,
+			ID: "login/autostart", Tool: "Desktop autostart", When: surface.Login,
 			Doc: "A Linux desktop runs each entry in an `autostart` folder at login. " +
 				"What an entry runs, and whether it is switched on, holds. Its name, comment and icon do not.",
 		},
@@ -83,7 +83,7 @@ func cronJobs(root *tree.Node) *tree.Node {
 
 var (
 	chezmoiRule = rule{
-		ID: "chezmoi/script", Tool: "chezmoi", When: surface.ToolRun, Severity: surface.High,
+		ID: "chezmoi/script", Tool: "chezmoi", When: surface.ToolRun,
 		Doc: "`chezmoi apply` runs each `run_` and `modify_` script, renders its config template and downloads its " +
 			"externals. Any change to these beyond comments and layout holds; in a template, comments count too.",
 	}

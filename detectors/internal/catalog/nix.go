@@ -10,7 +10,7 @@ import (
 
 var (
 	nixRule = rule{
-		ID: "nix/shell", Tool: "Nix", When: surface.EnterFolder, Severity: surface.High,
+		ID: "nix/shell", Tool: "Nix", When: surface.EnterFolder,
 		Doc: "Nix evaluates these files, and runs their hooks, when a dev shell or a Replit or Firebase Studio workspace " +
 			"starts; with direnv that is on entering the folder. They are code, so any change beyond comments, layout " +
 			"and the description holds, also in the Nix files that they import.",

@@ -13,15 +13,15 @@ const npmDependencyMaps = "{dependencies,devDependencies,optionalDependencies,pe
 
 var (
 	npmScriptRule = rule{
-		ID: "npm/install-script", Tool: "npm, pnpm, Yarn and Bun", When: surface.Install, Severity: surface.Critical,
+		ID: "npm/install-script", Tool: "npm, pnpm, Yarn and Bun", When: surface.Install,
 		Doc: "Installing a package or workspace runs its `preinstall`, `install`, `postinstall`, `prepare` and like scripts. " +
 			"Adding, changing or removing one holds. Other scripts hold only if something automatic runs them.",
 	}
 	npmConfigRule = rule{
-		ID: "npm/config", Tool: "npm, pnpm, Yarn and Bun", When: surface.Install, Severity: surface.High,
+		ID: "npm/config", Tool: "npm, pnpm, Yarn and Bun", When: surface.Install,
 		Doc: "These settings choose the registry and proxy, the shell and programs that the package manager starts, its plugins " +
 			"and patches, and which dependencies may run install scripts. A change to one holds, unless it only switches " +
-			"scripts off or certificate checks on. Settings for saving, hoisting and output do not.",
+			"scripts off or certificate checks on. Settings for saving, hoisting and output do not, and a wait before new releases holds only if it is shortened.",
 	}
 	npmScriptKeys = []key{{
 		Match: "scripts/{{,pre,post}{install,prepare,dependencies},prepublish,pnpm:devPreinstall}", Role: command,
@@ -77,13 +77,13 @@ var npmSurfaces = []*surface.Surface{
 	packageSources("**/package.json5", tree.JSON5, npmSourceKeys...),
 	packageSources("**/{pnpm-workspace.yaml,.yarnrc.yml}", tree.YAML, npmSourceKeys...),
 	{Rule: npmConfigRule, Paths: "**/package.json", Format: tree.JSON, Keys: npmManifestKeys},
-	{Rule: npmConfigRule, Paths: "**/.npmrc **/.config/pnpm/rc", Format: tree.INI, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
-	{Rule: npmConfigRule, Paths: "**/{pnpm-workspace.yaml,.yarnrc.yml}", Format: tree.YAML, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
-	{Rule: npmConfigRule, Paths: "**/.yarnrc", Format: tree.Lines, Prepare: yarnrcSettings, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
-	{Rule: npmConfigRule, Paths: "**/{,.}bunfig.toml", Format: tree.TOML, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/.npmrc **/.config/pnpm/rc", Format: tree.INI, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Refine: holdYoungerReleases, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/{pnpm-workspace.yaml,.yarnrc.yml}", Format: tree.YAML, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Refine: holdYoungerReleases, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/.yarnrc", Format: tree.Lines, Prepare: yarnrcSettings, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Refine: holdYoungerReleases, Origins: registryOrigins},
+	{Rule: npmConfigRule, Paths: "**/{,.}bunfig.toml", Format: tree.TOML, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Refine: holdYoungerReleases, Origins: registryOrigins},
 	{
 		Rule: rule{
-			ID: "npm/hook-file", Tool: "pnpm and Yarn", When: surface.Install, Severity: surface.High,
+			ID: "npm/hook-file", Tool: "pnpm and Yarn", When: surface.Install,
 			Doc: "pnpm loads `.pnpmfile.cjs` on every install, and Yarn may load `yarn.config.cjs`. They are " +
 				"programs, so any change beyond comments and layout holds.",
 		},
@@ -91,7 +91,7 @@ var npmSurfaces = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "npm/node-gyp", Tool: "node-gyp", When: surface.Install, Severity: surface.High,
+			ID: "npm/node-gyp", Tool: "node-gyp", When: surface.Install,
 			Doc: "A `binding.gyp` beside a `package.json` makes npm run node-gyp on install, which runs the commands and actions " +
 				"in the file. Any change beyond comments and layout holds.",
 		},
@@ -107,6 +107,13 @@ func npmSettingOccasion(it *surface.Item) surface.When {
 		return surface.ToolRun
 	}
 	return ""
+}
+
+// holdYoungerReleases holds a shorter wait before a new release may be installed. A longer one stays a notice.
+func holdYoungerReleases(c *surface.Change) {
+	if key := strings.ToLower(c.Item().Node.Key); c.Old != nil && c.Old.Role == notice && (strings.Contains(key, "age") || strings.Contains(key, "trust")) {
+		c.Hold = !waitsLonger(c) && c.Old.Node.Text != "0" && c.Old.Node.Text != "off"
+	}
 }
 
 func isRemoteSpec(it *surface.Item) bool {

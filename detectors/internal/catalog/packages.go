@@ -12,13 +12,13 @@ import (
 
 var (
 	packageSourceRule = rule{
-		ID: "packages/source", Tool: "Package managers", When: surface.Install, Severity: surface.High,
+		ID: "packages/source", Tool: "Package managers", When: surface.Install,
 		Doc: "A dependency that a manifest takes from a URL or a git repository bypasses the registry, and its code can run " +
 			"on install. Adding one holds, as does changing its address or ref. Adding or bumping a registry's package does " +
 			"not, and removing a URL is a notice.",
 	}
 	packageRegistryRule = rule{
-		ID: "packages/registry", Tool: "Package managers", When: surface.Install, Severity: surface.High,
+		ID: "packages/registry", Tool: "Package managers", When: surface.Install,
 		Doc: "These settings decide which registry, mirror or proxy serves every package, and whether its certificate is " +
 			"checked. Any change to them holds. Timeouts, caches and output settings do not.",
 	}

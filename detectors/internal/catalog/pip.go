@@ -11,7 +11,7 @@ import (
 // Requirements is a file that pip reads with -r or -c.
 var Requirements = &surface.Surface{
 	Rule: rule{
-		ID: "python/requirements", Tool: "pip", When: surface.Install, Severity: surface.High,
+		ID: "python/requirements", Tool: "pip", When: surface.Install,
 		Doc: "A requirements file can name another index, trust a host, or take a package from a URL. Each of these holds, " +
 			"here and in the files that it includes. Names, pins, hashes and local folders do not.",
 	},

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -92,41 +91,3 @@ func addVariables(vars map[string][]string, prefix string, table *tree.Node) {
 		}
 	}
 }
-
-// secretKeys are the keys by which CI systems hand secrets to a job, in lower case.
-var secretKeys = strings.Fields(`from_secret secret secrets secretenv secretkeyref secretref secretname secretmanager secrets-manager
-	parameter-store secure id_tokens oidc add_ssh_keys azuresubscription securefile serviceaccount serviceaccountname persistcredentials`)
-
-// secretGroupKeys name a group of secrets, but only under the key that each maps to.
-var secretGroupKeys = map[string]string{"context": "workflows", "group": "variables", "groups": "environment", "deployment": "step"}
-
-var secretUse = clue.Pattern(`(?i)\$[({]?([\w.]*(?:token|secret|password|passwd|credentials|(?:api|access|private|deploy|signing|ssh)_?key)\w*)|` +
-	`\b(?:credentials\s*\(|credentialsId\s*:|sshagent\s*\([^'"]*)\s*['"]([^'"]+)|\b(ENCRYPTED)\[`)
-
-// pipelineSecrets names the secrets that an item is given, other than through the units within it.
-func pipelineSecrets(it *surface.Item) []string {
-	if it == nil {
-		return nil
-	}
-	var names []string
-	if len(it.Kids) > 0 {
-		for _, kid := range it.Kids {
-			if !kid.IsToldApart() {
-				names = append(names, pipelineSecrets(kid)...)
-			}
-		}
-		return names
-	}
-	keys := strings.Split(strings.ToLower(strings.Join(it.Keys(), "\n")), "\n")
-	for _, key := range keys {
-		if (slices.Contains(secretKeys, key) || secretGroupKeys[key] != "" && slices.Contains(keys, secretGroupKeys[key])) && it.Node.Text != "false" {
-			return []string{"secrets by " + key + " " + surface.Quote(it.Node.Text)}
-		}
-	}
-	for _, match := range secretUse().FindAllStringSubmatch(strings.Join(it.Node.Strings(), "\n"), -1) {
-		names = append(names, "the secret "+strings.Join(match[1:], ""))
-	}
-	return names
-}
-
-func notePipelineSecrets(c *surface.Change) { noteGiven(c, pipelineSecrets) }

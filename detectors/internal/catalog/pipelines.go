@@ -13,12 +13,12 @@ import (
 func pipeline(r rule, paths string, keys ...key) *surface.Surface {
 	return &surface.Surface{
 		Rule: r, Paths: paths, Format: tree.YAML, Default: controls, Keys: keys,
-		Refine: notePipelineSecrets, Dir: pipelineDir, Vars: pipelineVars,
+		Dir: pipelineDir, Vars: pipelineVars,
 	}
 }
 
 func pipelineRule(id, tool, doc string) rule {
-	return rule{ID: "ci/" + id, Tool: tool, When: surface.CI, Severity: surface.High, Doc: doc}
+	return rule{ID: "ci/" + id, Tool: tool, When: surface.CI, Doc: doc}
 }
 
 // pipelineHooks declares scripts that a system runs because of their names.

@@ -20,7 +20,7 @@ const (
 )
 
 var pythonBuildRule = rule{
-	ID: "python/build", Tool: "Python build backends", When: surface.Install, Severity: surface.High,
+	ID: "python/build", Tool: "Python build backends", When: surface.Install,
 	Doc: "Installing a Python project imports its build backend, with the backend's requirements, hooks and plugins. Changing " +
 		"any of these holds. A new version of a build requirement does not, nor do metadata and other tools' settings.",
 }

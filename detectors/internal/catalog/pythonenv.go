@@ -7,7 +7,7 @@ import (
 
 var (
 	pythonEnvironmentRule = rule{
-		ID: "python/environment", Tool: "Python", When: surface.PythonStart, Severity: surface.High,
+		ID: "python/environment", Tool: "Python", When: surface.PythonStart,
 		Doc: "Editors find a virtual environment in the tree and run its interpreter to identify it, and every start of " +
 			"Python runs the `.pth` and `sitecustomize` files in its `site-packages`. Any change to these, to " +
 			"`pyvenv.cfg` or to the programs beside it holds. Installed packages do not.",

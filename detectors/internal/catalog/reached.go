@@ -12,7 +12,7 @@ var (
 	// Script is a program that a surface runs or loads by name.
 	Script = &surface.Surface{
 		Rule: rule{
-			ID: "reach/script", Tool: "Scripts", When: surface.CI, Severity: surface.High,
+			ID: "reach/script", Tool: "Scripts", When: surface.CI,
 			Doc: "A file that an automatic surface runs or loads by name, directly or through other scripts, runs as surely as " +
 				"the surface does. Any change beyond comments and layout holds, as does creating a file that was named but " +
 				"absent. Files that are only mentioned, and source that a compiler or test runner finds by itself, do not.",
@@ -22,7 +22,7 @@ var (
 	// Prompt is prose that a surface feeds to an agent.
 	Prompt = withMentions(proseMentions, &surface.Surface{
 		Rule: rule{
-			ID: "reach/prompt", Tool: "Coding agents", When: surface.AgentStart, Severity: surface.High,
+			ID: "reach/prompt", Tool: "Coding agents", When: surface.AgentStart,
 			Doc: "A file that an automatic surface gives to a coding agent as its prompt is instructions. Any change of wording holds.",
 		},
 		Format: tree.Prose, Default: controls, Refine: describeWording,

@@ -10,16 +10,16 @@ import (
 
 var (
 	renovateRule = rule{
-		ID: "bots/renovate", Tool: "Renovate", When: surface.Schedule, Severity: surface.High,
+		ID: "bots/renovate", Tool: "Renovate", When: surface.Schedule,
 		Doc: "Renovate runs `postUpgradeTasks`, loads the presets in `extends`, and can approve and merge its own pull requests. " +
 			"Those hold, as do install scripts, variables and registries, within package rules too. Labels, schedules and grouping do not.",
 	}
 	ownersRule = rule{
-		ID: "review/codeowners", Tool: "Code owners", When: surface.Review, Severity: surface.High,
+		ID: "review/codeowners", Tool: "Code owners", When: surface.Review,
 		Doc: "These rules say whose review a change needs. The last match wins, so every rule and their order hold. Comments, alignment and the order of one rule's owners do not.",
 	}
 	mergeBotRule = rule{
-		ID: "review/merge-bot", Tool: "Merge bots", When: surface.Review, Severity: surface.High,
+		ID: "review/merge-bot", Tool: "Merge bots", When: surface.Review,
 		Doc: "Mergify, Kodiak, Bors, Bulldozer, policy-bot and the Settings app approve, merge or protect by these files. " +
 			"Conditions, actions and permissions hold. Descriptions, labels and the wording of comments do not.",
 	}
@@ -28,11 +28,11 @@ var (
 var repositoryBots = []*surface.Surface{
 	{
 		Rule: rule{
-			ID: "bots/dependabot", Tool: "Dependabot", When: surface.Schedule, Severity: surface.High,
+			ID: "bots/dependabot", Tool: "Dependabot", When: surface.Schedule,
 			Doc: "Dependabot sends credentials to the listed `registries`, and `insecure-external-code-execution` lets a manifest run code that can read them. " +
 				"Schedules, groups, labels and ignored versions do not hold.",
 		},
-		Paths: ".github/dependabot.{yml,yaml}", Format: tree.YAML, Refine: noteSecrets,
+		Paths: ".github/dependabot.{yml,yaml}", Format: tree.YAML,
 		Keys: []key{
 			{Match: "registries/*", Role: controls, Unit: "registry"},
 			{Match: "updates/registries", Role: allows},
@@ -61,7 +61,7 @@ var repositoryBots = []*surface.Surface{
 
 // renovate declares Renovate's options, which may stand at any depth below under.
 func renovate(paths string, format *tree.Format, under string) *surface.Surface {
-	s := &surface.Surface{Rule: renovateRule, Paths: paths, Format: format, Dir: pipelineDir, Refine: noteSecrets}
+	s := &surface.Surface{Rule: renovateRule, Paths: paths, Format: format, Dir: pipelineDir}
 	preset := s
 	if format != tree.JSON5 {
 		preset = renovate("", tree.JSON5, "**")

@@ -10,7 +10,7 @@ import (
 
 var (
 	targetRule = rule{
-		ID: "reach/target", Tool: "Task runners", When: surface.CI, Severity: surface.High,
+		ID: "reach/target", Tool: "Task runners", When: surface.CI,
 		Doc: "A target of make, just, Task, Composer, Deno or mise holds when an automatic surface runs it, and so do its " +
 			"prerequisites, the variables that it uses, and whatever runs while the file is read. Other targets in the " +
 			"same file hold only on a signal.",
@@ -29,7 +29,7 @@ var (
 var (
 	NpmScripts = &surface.Surface{
 		Rule: rule{
-			ID: "reach/npm-script", Tool: "npm", When: surface.CI, Severity: surface.High,
+			ID: "reach/npm-script", Tool: "npm", When: surface.CI,
 			Doc: "A script in `package.json` holds when an automatic surface runs it through npm, Yarn, pnpm, Bun or a " +
 				"monorepo runner, and so do its `pre` and `post` scripts. Other scripts hold only on a signal.",
 		},

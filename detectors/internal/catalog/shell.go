@@ -6,7 +6,7 @@ import (
 )
 
 var shellStartRule = rule{
-	ID: "shell/rc", Tool: "Shell", When: surface.ShellStart, Severity: surface.High,
+	ID: "shell/rc", Tool: "Shell", When: surface.ShellStart,
 	Doc: "A shell runs its start-up files in every new terminal. They count at any depth and in the spellings of chezmoi " +
 		"and Stow, since dotfiles repositories install them. Any change beyond comments and layout holds.",
 }
@@ -26,7 +26,7 @@ var shells = []*surface.Surface{
 	{Rule: shellStartRule, Paths: "**/.{cshrc,tcshrc,xonshrc}", Format: tree.Verbatim, Default: command},
 	{
 		Rule: rule{
-			ID: "shell/direnv", Tool: "direnv", When: surface.EnterFolder, Severity: surface.High,
+			ID: "shell/direnv", Tool: "direnv", When: surface.EnterFolder,
 			Doc: "direnv runs `.envrc` as bash when a shell enters the folder. Its trust prompt shows no diff and is usually " +
 				"answered unread. Any change beyond comments and layout holds.",
 		},

@@ -8,7 +8,7 @@ import (
 )
 
 var sshRule = rule{
-	ID: "ssh/config", Tool: "ssh", When: surface.Connect, Severity: surface.High,
+	ID: "ssh/config", Tool: "ssh", When: surface.Connect,
 	Doc: "ssh, and so git, runs the commands in its config on connecting, and follows it to other hosts with the " +
 		"user's keys. Every option holds unless it is known to be harmless, as keep-alives, user names and ports are. " +
 		"Any change to `.ssh/rc` or `authorized_keys` beyond comments holds.",

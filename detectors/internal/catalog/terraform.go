@@ -13,7 +13,7 @@ import (
 const terraformRuleID = "deploy/terraform"
 
 var terraformRule = rule{
-	ID: terraformRuleID, Tool: "Terraform", When: surface.Deploy, Severity: surface.High,
+	ID: terraformRuleID, Tool: "Terraform", When: surface.Deploy,
 	Doc: "A plan runs providers and external programs, often for every pull request, and an apply runs provisioners. Those hold, with the " +
 		"locals and defaults that they use, the source of a provider or module, a provider's endpoint, the backend and Terragrunt's hooks. " +
 		"A registry version is a notice; ordinary resources, tags and descriptions do not hold.",
@@ -53,7 +53,7 @@ var terraform = []*surface.Surface{
 		Rule: deployRule("atlantis", "Terraform automation", "Atlantis, Digger, Spacelift, env0 and Terrateam run these workflows when they plan a pull request, "+
 			"and apply by the requirements given here. Everything holds but comments and layout."),
 		Paths: "{atlantis,digger,.spacelift/config,.terrateam/config}.{yaml,yml} **/env0.{yaml,yml}", Format: tree.YAML, Default: controls,
-		Refine: notePipelineSecrets, Dir: atlantisDir,
+		Dir: atlantisDir,
 		Keys: []key{
 			{Match: "projects", Role: controls, Unit: "project"},
 			{Match: "**/{run,multienv,command,cmd,before_*,after_*,before,after}", Role: command, If: isString},

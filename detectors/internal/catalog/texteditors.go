@@ -10,7 +10,7 @@ import (
 
 var (
 	vimRule = rule{
-		ID: "vim/rc", Tool: "Vim and Neovim", When: surface.FolderOpen, Severity: surface.High,
+		ID: "vim/rc", Tool: "Vim and Neovim", When: surface.FolderOpen,
 		Doc: "Vim and Neovim run a folder's own start-up file where `exrc` or a plugin says so, and a dotfiles repository " +
 			"holds the user's. Any change beyond comments and layout holds. In the settings of coc.nvim and neoconf, " +
 			"only those that name a program do.",
@@ -31,7 +31,7 @@ var textEditors = []*surface.Surface{
 	{Rule: vimRule, Paths: "**/{coc-settings,.neoconf}.json", Format: tree.JSON, Prepare: dottedSettings, Keys: vscodeSettingKeys},
 	{
 		Rule: rule{
-			ID: "helix/config", Tool: "Helix", When: surface.FileOpen, Severity: surface.High,
+			ID: "helix/config", Tool: "Helix", When: surface.FileOpen,
 			Doc: "Helix starts the language servers, formatters and debuggers that a project names, and builds its " +
 				"grammars. These hold, as do its shell and a key that is bound to a command line. Themes, widths and file types do not.",
 		},
@@ -48,7 +48,7 @@ var textEditors = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "sublime/project", Tool: "Sublime Text", When: surface.FileOpen, Severity: surface.High,
+			ID: "sublime/project", Tool: "Sublime Text", When: surface.FileOpen,
 			Doc: "A Sublime Text project or build system can name the commands that build it, and the programs that its " +
 				"language servers and linters start. Folders, tab sizes and a build's name do not hold.",
 		},

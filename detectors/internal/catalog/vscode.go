@@ -17,7 +17,7 @@ const (
 var vscode = slices.Concat(
 	alsoInWorkspace("tasks", &surface.Surface{
 		Rule: rule{
-			ID: taskRuleID, Tool: "VS Code", When: surface.TaskRun, Severity: surface.High,
+			ID: taskRuleID, Tool: "VS Code", When: surface.TaskRun,
 			Doc: "A task runs its command on the developer's machine, and with `runOn: folderOpen` it does so as soon as " +
 				"the folder is opened. Everything about a task holds except its description, its icon, how its output " +
 				"is matched, and a label that nothing refers to.",
@@ -36,7 +36,7 @@ var vscode = slices.Concat(
 	}),
 	alsoInWorkspace("launch", &surface.Surface{
 		Rule: rule{
-			ID: launchRuleID, Tool: "VS Code", When: surface.Debug, Severity: surface.Medium,
+			ID: launchRuleID, Tool: "VS Code", When: surface.Debug,
 			Doc: "A launch configuration starts a program, with its arguments, environment and tasks, when someone " +
 				"presses F5. Names, menu placement and what the debugger steps over do not hold.",
 		},
@@ -58,7 +58,7 @@ var vscode = slices.Concat(
 	alsoInWorkspace("settings", vscodeSettings),
 	[]*surface.Surface{{
 		Rule: rule{
-			ID: "vscode/extension", Tool: "VS Code", When: surface.FolderOpen, Severity: surface.Info,
+			ID: "vscode/extension", Tool: "VS Code", When: surface.FolderOpen,
 			Doc: "A recommended extension only prompts a person to install it, so it is a notice.",
 		},
 		Paths: "**/.vscode/extensions.json **/*.code-workspace", Format: tree.JSON,
@@ -177,9 +177,6 @@ func taskOccasion(it *surface.Item) surface.When {
 func refineTask(c *surface.Change) {
 	item := c.Item()
 	task := item.In("task")
-	if c.When == surface.FolderOpen {
-		c.Severity = surface.Critical
-	}
 	if task == nil || task == item || !opensWithFolder(c.New.Value()) {
 		return
 	}

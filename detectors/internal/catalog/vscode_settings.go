@@ -12,7 +12,7 @@ import (
 
 var vscodeSettings = &surface.Surface{
 	Rule: rule{
-		ID: "vscode/setting", Tool: "VS Code", When: surface.FileOpen, Severity: surface.High,
+		ID: "vscode/setting", Tool: "VS Code", When: surface.FileOpen,
 		Doc: "Workspace settings can name the programs that the editor and its extensions start, set the terminal's " +
 			"environment, and approve an agent's tools. A setting holds if its name says that it does one of these, " +
 			"whichever extension it belongs to, or if its value is plainly a command. Themes, fonts, excludes and the like do not, " +

@@ -8,7 +8,7 @@ import (
 var cloudWorkspaces = []*surface.Surface{
 	{
 		Rule: rule{
-			ID: "gitpod/config", Tool: "Gitpod", When: surface.Container, Severity: surface.High,
+			ID: "gitpod/config", Tool: "Gitpod", When: surface.Container,
 			Doc: "Gitpod builds a workspace from the image that this file names, installs its extensions and runs its " +
 				"tasks. A port made public holds too. Task names and where terminals and previews open do not.",
 		},
@@ -24,7 +24,7 @@ var cloudWorkspaces = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "devfile/config", Tool: "Devfile", When: surface.Container, Severity: surface.High,
+			ID: "devfile/config", Tool: "Devfile", When: surface.Container,
 			Doc: "Eclipse Che, OpenShift Dev Spaces and GitLab Workspaces start a devfile's containers, and run the commands " +
 				"that its events name. Images, commands, events, endpoints and the parent hold. Metadata, labels and resource limits do not.",
 		},
@@ -39,7 +39,7 @@ var cloudWorkspaces = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: "replit/config", Tool: "Replit", When: surface.Container, Severity: surface.High,
+			ID: "replit/config", Tool: "Replit", When: surface.Container,
 			Doc: "`.replit` says what runs when the workspace boots, when someone presses Run and on deploy, and with " +
 				"what environment. Hidden files and the entry file do not hold; a language module's version is a notice.",
 		},

@@ -10,7 +10,7 @@ const zedTaskRuleID = "zed/task"
 var zed = []*surface.Surface{
 	{
 		Rule: rule{
-			ID: "zed/setting", Tool: "Zed", When: surface.FileOpen, Severity: surface.High,
+			ID: "zed/setting", Tool: "Zed", When: surface.FileOpen,
 			Doc: "Zed's project settings can name the language servers, formatters, debuggers, context servers and shell " +
 				"that it starts, and approve its agent's tools. Tab sizes, wrapping, themes and the like do not hold.",
 		},
@@ -26,7 +26,7 @@ var zed = []*surface.Surface{
 	},
 	{
 		Rule: rule{
-			ID: zedTaskRuleID, Tool: "Zed", When: surface.TaskRun, Severity: surface.High,
+			ID: zedTaskRuleID, Tool: "Zed", When: surface.TaskRun,
 			Doc: "Zed's tasks and debug configurations start a program with its arguments and environment. Where the " +
 				"output is shown does not hold, nor does a label that no debug configuration builds with.",
 		},

@@ -15,6 +15,10 @@ import (
 
 // load reaches a path, or every match of a pattern, as a surface.
 func (w *walker) load(from trail, name string, as *surface.Surface) {
+	// Other repositories use the action at the top, with whatever power they have.
+	if as == catalog.LocalAction && files.Dir(name) == "" && from.origin.Path != name && w.tree.Has(name) {
+		w.load(w.root(Origin{Rule: as.Rule, Path: name}), name, as)
+	}
 	mounts := strings.Join(from.mounts, ":")
 	if isPattern(name) {
 		var isNew bool
@@ -66,12 +70,7 @@ func LeadsFurther(s *surface.Surface, file string) bool {
 func (w *walker) followSurface(from trail, s *surface.Surface, entry files.Entry) {
 	if s.Mentions != nil {
 		for _, mention := range s.Mentions(w.text(from.file, entry)) {
-			from := from
-			if mention.When != "" && mention.When != from.origin.When {
-				rule := from.origin.Rule
-				rule.When, from.node = mention.When, w.add(from.node, "")
-				from.origin = &Origin{rule, from.origin.Path}
-			}
+			from := w.within(from, cmp.Or(mention.When, from.origin.When), "")
 			for _, start := range w.startsOf(from, s, nil) {
 				if mention.Role == surface.Loads {
 					w.openValue(from, start, mention.Text, mention.As)
@@ -92,14 +91,33 @@ func (w *walker) followSurface(from trail, s *surface.Surface, entry files.Entry
 	}
 }
 
+// within returns the trail from a part of a file that has an occasion of its own, or is a job.
+// In the file that a route starts in, such a part is an origin.
+func (w *walker) within(from trail, when surface.When, job string) trail {
+	origin, isRoot := *from.origin, len(from.from) == 0
+	if origin.When = when; isRoot && job != "" {
+		origin.Job = job
+	}
+	switch {
+	case origin.When == from.origin.When && origin.Job == from.origin.Job:
+	case isRoot:
+		from.node = w.root(origin).node
+	default:
+		from.node = w.add(from.node, "")
+		from.origin, from.changesWhen = new(origin), true
+	}
+	return from
+}
+
 func (w *walker) followItem(from trail, s *surface.Surface, item *surface.Item) {
 	if w.tree.Err() != nil {
 		return
 	}
-	if rule := s.RuleAt(item, from.origin.Rule); rule.When != from.origin.When {
-		from.node = w.add(from.node, "")
-		from.origin = &Origin{rule, from.origin.Path}
+	job := ""
+	if item.Unit() == "job" {
+		job = item.Node.Key
 	}
+	from = w.within(from, s.RuleAt(item, from.origin.Rule).When, job)
 	if s.Mounts != nil && item.Role.Acts() {
 		from.mounts = s.Mounts(item)
 	}

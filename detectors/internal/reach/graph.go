@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -25,7 +24,9 @@ type Graph struct {
 	parts    map[partKey]*node
 	// blobs has the id of each file that was read.
 	blobs map[string]bool
-	size  int
+	nodes []*node
+	// scripts has the files that are run or loaded by name.
+	scripts map[string]files.Entry
 }
 
 // HasRead reports whether the graph depends on what is in a file.
@@ -42,11 +43,14 @@ type Unfollowed struct {
 type node struct {
 	// label is how a chain names it. Most nodes have none.
 	label string
-	// from has all that starts or loads it. The first is on a shortest route.
+	// from has all that starts or loads it, and is empty for a root.
 	from []*node
-	// origin is where that route starts, and previous is its last node with a label.
-	origin   *Origin
-	previous *node
+	// origin is where the first route to it starts, with the occasion as it is here.
+	origin *Origin
+	// changesWhen is set if it has an occasion of its own, whichever route leads to it.
+	changesWhen bool
+	// isBeyondSurface is set once a route has left the file that it starts in.
+	isBeyondSurface bool
 	// order counts the nodes made before it.
 	order int
 }
@@ -55,6 +59,8 @@ type node struct {
 type Origin struct {
 	surface.Rule
 	Path string
+	// Job is the id of a job in that file, or "" for what stands outside any.
+	Job string
 }
 
 // A reading is a file, or the files of one run of make, as one surface.
@@ -148,8 +154,9 @@ type Use struct {
 
 // Routes is all the routes to a file, or to a part of one.
 type Routes struct {
-	ends []*node
-	path string
+	graph *Graph
+	ends  []*node
+	path  string
 }
 
 // Covering returns the routes to the value at the given keys, and whether it is reached at all.
@@ -181,40 +188,5 @@ func (u Use) Starting() (Routes, bool) {
 func (u Use) routesTo(ends ...*node) (Routes, bool) {
 	ends = slices.DeleteFunc(ends, func(n *node) bool { return n == nil })
 	slices.SortFunc(ends, func(a, b *node) int { return a.order - b.order })
-	return Routes{ends, u.path}, len(ends) > 0
-}
-
-// Shortest returns the start of a shortest route, and the chain from there to the file.
-// Both are nil for a file that is a surface by its own path.
-func (r Routes) Shortest() (*Origin, []string) {
-	if len(r.ends) == 0 {
-		return nil, nil
-	}
-	origin, chain := r.ends[0].origin, []string{r.path}
-	for n := r.ends[0].previous; n != nil; n = n.previous {
-		if len(chain) == limit.Chain.Max-2 && n.previous != nil {
-			chain = append(chain, "…", origin.Path)
-			break
-		}
-		chain = append(chain, n.label)
-	}
-	slices.Reverse(chain)
-	return origin, slices.Compact(chain)
-}
-
-// Origins yields the start of every route.
-func (r Routes) Origins() iter.Seq[*Origin] {
-	return func(yield func(*Origin) bool) {
-		seen, yielded := map[*node]bool{}, map[*Origin]bool{}
-		for pending := slices.Clone(r.ends); len(pending) > 0; pending = pending[1:] {
-			n := pending[0]
-			if seen[n] {
-				continue
-			}
-			if !yielded[n.origin] && !yield(n.origin) {
-				return
-			}
-			seen[n], yielded[n.origin], pending = true, true, append(pending, n.from...)
-		}
-	}
+	return Routes{u.graph, ends, u.path}, len(ends) > 0
 }

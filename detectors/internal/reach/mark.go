@@ -3,6 +3,7 @@ package reach
 import (
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -50,6 +51,9 @@ func (w *walker) register(r *reading, path string) files.Entry {
 	for _, name := range passed {
 		folded := files.Fold(name)
 		w.uses[folded] = append(w.uses[folded], opening{r, path, place.Path})
+	}
+	if place.Entry.IsFile() && r.surface != catalog.Prompt && r.surface != catalog.LocalAction && !strings.HasPrefix(path, ".github/workflows/") {
+		w.scripts[place.Path] = place.Entry
 	}
 	return place.Entry
 }

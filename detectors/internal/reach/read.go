@@ -131,6 +131,12 @@ func (c *Cache) parse(t *files.Tree, s *surface.Surface, seenAs string, entry fi
 	return p
 }
 
+// Mentions reports whether a search finds something in a program. One that is too large to read may have anything.
+func (c *Cache) Mentions(t *files.Tree, path string, entry files.Entry, search func(text string) bool) bool {
+	text, err := c.text(t, path, entry)
+	return err != nil || search(text)
+}
+
 // text returns what a shell would read of a program: all of a script, and of a binary what comes before its data.
 func (c *Cache) text(t *files.Tree, path string, entry files.Entry) (string, error) {
 	if text, ok := c.texts.get(entry.ID); ok {

@@ -89,7 +89,7 @@ func (w *walker) runFile(from trail, entry files.Entry, start command.Start) {
 	case dialect != command.POSIX, extension == ".fish":
 	case hasShebang && !tree.IsShell("", text):
 		return
-	case !hasShebang && !slices.Contains(shellExtensions, extension) && from.previous == nil:
+	case !hasShebang && !slices.Contains(shellExtensions, extension) && !from.isBeyondSurface:
 		// A surface in another language.
 		return
 	}

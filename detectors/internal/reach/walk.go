@@ -38,7 +38,7 @@ type walker struct {
 	inventory []Located
 	// queue makes the walk breadth first. again has what is to be followed once more.
 	queue, again []func()
-	nodes        map[visit]*node
+	visits       map[visit]*node
 	readings     map[visit]located
 	environments map[*node]*environment
 	inherits     map[[2]*environment]bool
@@ -71,8 +71,8 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 		return graph
 	}
 	w := &walker{
-		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}, blobs: map[string]bool{}}, cache: c, tree: t,
-		nodes: map[visit]*node{}, readings: map[visit]located{}, environments: map[*node]*environment{}, inherits: map[[2]*environment]bool{}, efforts: map[string]*effort{},
+		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}, blobs: map[string]bool{}, scripts: map[string]files.Entry{}}, cache: c, tree: t,
+		visits: map[visit]*node{}, readings: map[visit]located{}, environments: map[*node]*environment{}, inherits: map[[2]*environment]bool{}, efforts: map[string]*effort{},
 		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
 		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
@@ -85,7 +85,7 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 		}
 		for _, s := range found.Surfaces {
 			if LeadsFurther(s, found.Path) && (s.Beside == "" || t.Has(files.Join(files.Dir(found.Path), s.Beside))) {
-				w.followSurface(w.root(s, found.Path), s, found.Entry)
+				w.followSurface(w.root(Origin{Rule: s.Rule, Path: found.Path}), s, found.Entry)
 			}
 		}
 	}
@@ -104,7 +104,7 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 	return w.Graph
 }
 
-func (c *Cache) keep(t *files.Tree, g *Graph) { c.graphs.put(t.Root, g, 32*(g.size+64)) }
+func (c *Cache) keep(t *files.Tree, g *Graph) { c.graphs.put(t.Root, g, 32*(len(g.nodes)+64)) }
 
 // Share gives each of two trees the cached graph of the other, if they differ only by edits to files that it has not read.
 func (c *Cache) Share(before, after *files.Tree, deltas []files.Delta) {
@@ -136,7 +136,7 @@ func leadingFurther(inventory []Located) []Located {
 func (w *walker) throughLink(link string, passed []string) {
 	load := func(path string) {
 		for _, s := range catalog.Match(path) {
-			w.load(w.root(s, link), path, s)
+			w.load(w.root(Origin{Rule: s.Rule, Path: link}), path, s)
 		}
 	}
 	place := w.tree.Resolve(link)
@@ -161,22 +161,18 @@ func (w *walker) throughLink(link string, passed []string) {
 }
 
 // root returns the trail from a file that a tool acts on by itself.
-func (w *walker) root(s *surface.Surface, file string) trail {
-	n := w.add(nil, file)
-	n.origin = &Origin{s.Rule, file}
-	return trail{node: n, file: file}
+func (w *walker) root(origin Origin) trail {
+	n := w.add(nil, origin.Path)
+	n.origin = &origin
+	return trail{node: n, file: origin.Path}
 }
 
 // add makes a node.
 func (w *walker) add(from *node, label string) *node {
-	w.size++
 	w.tree.Spend(limit.GraphNodes, 1)
-	n := &node{label: label, order: w.size}
-	if from != nil {
-		n.from, n.origin, n.previous = []*node{from}, from.origin, from.previous
-		if from.label != "" {
-			n.previous = from
-		}
+	n := &node{label: label, order: len(w.nodes)}
+	if w.nodes = append(w.nodes, n); from != nil {
+		n.from, n.origin, n.isBeyondSurface = []*node{from}, from.origin, from.isBeyondSurface || from.label != ""
 	}
 	return n
 }
@@ -194,13 +190,13 @@ func (w *walker) link(from, to *node) *node {
 
 // enter adds an edge to the node of a visit, and returns the trail from there and whether it is new.
 func (w *walker) enter(from trail, v visit, label string) (_ trail, isNew bool) {
-	if known := w.nodes[v]; known != nil {
+	if known := w.visits[v]; known != nil {
 		from.node = w.link(from.node, known)
 		return from, false
 	}
 	w.tree.Spend(limit.ExpandedText, len(v.part)+len(v.context))
 	from.node = w.add(from.node, label)
-	w.nodes[v] = from.node
+	w.visits[v] = from.node
 	return from, w.spend(1)
 }
 
@@ -238,8 +234,8 @@ func (w *walker) text(file string, entry files.Entry) string {
 
 func (w *walker) noteRead(file string, entry files.Entry, err error) {
 	w.blobs[entry.ID] = true
-	if key := (visit{path: file, part: "unfollowed"}); tree.IsLimit(err) && w.nodes[key] == nil {
-		w.nodes[key], w.Unfollowed = &node{}, append(w.Unfollowed, Unfollowed{file, entry, err})
+	if key := (visit{path: file, part: "unfollowed"}); tree.IsLimit(err) && w.visits[key] == nil {
+		w.visits[key], w.Unfollowed = &node{}, append(w.Unfollowed, Unfollowed{file, entry, err})
 	}
 }
 

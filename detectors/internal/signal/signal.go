@@ -38,28 +38,28 @@ func newClue(tag clue.Tag, code string, line int) clue.Clue {
 
 var worstFirst = []clue.Tag{Leaks, RunsDownload, RunsDecoded, Padded, Persists, Destroys}
 
-// Worst tells of the gravest signal that after has and before lacks. They are commands or whole
+// Worst returns the gravest signal that after has and before lacks. They are commands or whole
 // scripts, in any language.
-func Worst(budget *limit.Budget, before, after string) (description string, ok bool) {
+func Worst(budget *limit.Budget, before, after string) (_ clue.Clue, ok bool) {
 	return worst(budget, inAnyLanguage, before, after)
 }
 
 // WorstInShell is Worst for shell commands, and much quicker.
-func WorstInShell(budget *limit.Budget, before, after string) (description string, ok bool) {
+func WorstInShell(budget *limit.Budget, before, after string) (_ clue.Clue, ok bool) {
 	return worst(budget, shellLanguage.find, before, after)
 }
 
-func worst(budget *limit.Budget, find func(*limit.Budget, string) []clue.Clue, before, after string) (description string, ok bool) {
+func worst(budget *limit.Budget, find func(*limit.Budget, string) []clue.Clue, before, after string) (_ clue.Clue, ok bool) {
 	found := find(budget, after)
 	if len(found) > 0 {
 		found = clue.New(find(budget, before), found)
 	}
 	if len(found) == 0 {
-		return "", false
+		return clue.Clue{}, false
 	}
 	return slices.MinFunc(found, func(a, b clue.Clue) int {
 		return slices.Index(worstFirst, a.Tag) - slices.Index(worstFirst, b.Tag)
-	}).What, true
+	}), true
 }
 
 func inAnyLanguage(budget *limit.Budget, text string) []clue.Clue {

@@ -204,8 +204,8 @@ func TestWorst(t *testing.T) {
 		{"", "eval(atob(x))", RunsDecoded},
 		{"", "go test ./...", ""},
 	} {
-		if got, ok := Worst(limit.NewBudget(t.Context()), test.before, test.after); got != signalWords[test.want] || ok != (test.want != "") {
-			t.Errorf("Worst(%q, %q) = %q, %t, want %q", test.before, test.after, got, ok, test.want)
+		if got, ok := Worst(limit.NewBudget(t.Context()), test.before, test.after); got.Tag != test.want || ok != (test.want != "") {
+			t.Errorf("Worst(%q, %q) = %q, %t, want %q", test.before, test.after, got.Tag, ok, test.want)
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package surface
 
 import (
+	"cmp"
 	"encoding/hex"
 	"slices"
 	"strconv"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -19,17 +21,70 @@ type Change struct {
 	// Others is the rest of the repository.
 	Others Repository
 
-	Hold     bool
-	Severity Severity
-	When     When
-	Line     int
+	// Relocation is set if the unit is renamed or moved. What else changes within it is told apart.
+	Relocation Relocation
+
+	Hold bool
+	When When
+	Line int
 	// The summary is Action, Occasion and Notes in that order.
 	Action, Occasion string
 	Notes            []string
 	Evidence         string
 
+	// Gains, Extent and Commit are for those who rank the change to fill in.
+	Gains  []Gain
+	Extent Extent
+	// Commit is the id of a commit in another repository that the change brings in.
+	Commit string
+
 	// header marks the change that stands for a new unit, apart from the units within it.
 	header bool
+}
+
+// A Relocation is a change of a unit's name or place.
+type Relocation uint8
+
+// The relocations. A move is two changes: one with Old alone, and one with New.
+const (
+	Renamed Relocation = iota + 1
+	Moved
+)
+
+// Gain records access that the change gives, unless it has that already.
+func (c *Change) Gain(gain Gain) {
+	// A repeat far back is dropped when the report is made.
+	recent := c.Gains[max(0, len(c.Gains)-limit.Choices.Max):]
+	if !slices.ContainsFunc(recent, func(g Gain) bool { return g.Access == gain.Access }) {
+		c.Gains = append(c.Gains, gain)
+	}
+}
+
+// Walk visits what a version of the value has, other than in the units that are told apart from it.
+func (c *Change) Walk(version *Item, visit func(*Item)) {
+	if version == nil {
+		return
+	}
+	visit(version)
+	for _, kid := range version.Kids {
+		if !c.header || !kid.IsToldApart() {
+			c.Walk(kid, visit)
+		}
+	}
+}
+
+// IsHeader reports whether the change stands for a new value apart from the units within it.
+func (c *Change) IsHeader() bool { return c.header }
+
+// Pointer says where the value is in the new version, or where in its map it would be. It is "" if that is gone too.
+func (c *Change) Pointer() string {
+	switch {
+	case c.New != nil:
+		return c.New.Pointer()
+	case c.NewParent == nil:
+		return ""
+	}
+	return c.NewParent.Pointer() + strconv.Quote(c.Old.Node.Key) + "/"
 }
 
 // Item returns the new value, or the old one if it is removed.
@@ -61,17 +116,14 @@ func (s *Surface) Compare(before, after *Item, others Repository) []*Change {
 	c.compare(Change{Old: before, New: after, Others: others})
 	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool {
 		ignores := change.Item().Key.Ignores
-		return ignores != nil && ignores(change)
+		return ignores != nil && ignores(change) || s.Ignores != nil && s.Ignores(change)
 	})
 	for _, change := range c.changes {
-		change.Severity, change.When = s.Severity, s.RuleAt(change.Item(), s.Rule).When
+		change.When = s.RuleAt(change.Item(), s.Rule).When
 		change.Hold = holds(change)
 		describe(change)
 		if s.Refine != nil {
 			s.Refine(change)
-		}
-		if !change.Hold {
-			change.Severity = Info
 		}
 	}
 	return c.changes
@@ -148,7 +200,7 @@ func (c *comparison) addUnits(at Change) {
 				below = strconv.AppendInt(below, int64(i), 10)
 			}
 			if kid.IsToldApart() {
-				c.compare(Change{New: kid, NewParent: parent, Address: string(below), Others: at.Others})
+				c.compare(Change{New: kid, NewParent: parent, Address: string(below), Others: at.Others, Relocation: at.Relocation})
 			} else {
 				visit(kid, below)
 			}
@@ -171,10 +223,38 @@ func (c *comparison) compareKids(at Change) {
 	} else if at.Item().isUnordered() {
 		pairUp = pairAsSets
 	}
-	for _, p := range pairUp(before, after) {
-		c.compare(Change{
+	pairs := pairUp(before, after)
+	vacated := vacatedLines(before, pairs)
+	for _, p := range pairs {
+		kid := Change{
 			Old: p.before, New: p.after, OldParent: at.Old, NewParent: at.New,
-			Address: at.Address + "/" + p.place, Others: at.Others,
-		})
+			Address: at.Address + "/" + p.place, Others: at.Others, Relocation: at.Relocation, Line: cmp.Or(vacated[p.before], at.Line),
+		}
+		if p.moved {
+			kid.Relocation = Moved
+		} else if p.before != nil && p.after != nil && p.before.Node.Key != p.after.Node.Key {
+			renaming := kid
+			renaming.Relocation, renaming.Address = Renamed, kid.Address+" renamed"
+			c.add(renaming)
+		}
+		c.compare(kid)
 	}
+}
+
+// vacatedLines returns, for each kid that goes, the line in the new version of the neighbour that takes its place.
+func vacatedLines(before []*Item, pairs []pair) map[*Item]int {
+	if !slices.ContainsFunc(pairs, func(p pair) bool { return p.after == nil }) {
+		return nil
+	}
+	lines, line := map[*Item]int{}, 0
+	for _, p := range pairs {
+		if p.before != nil && p.after != nil {
+			lines[p.before], line = p.after.Node.Line, max(line, p.after.Node.Line)
+		}
+	}
+	for _, kid := range slices.Backward(before) {
+		line = cmp.Or(lines[kid], line)
+		lines[kid] = line
+	}
+	return lines
 }

@@ -124,7 +124,7 @@ func describe(c *Change) {
 	if c.New != nil {
 		c.Line = c.New.Node.Line
 	} else if c.NewParent != nil {
-		c.Line = c.NewParent.Node.Line
+		c.Line = max(c.Line, c.NewParent.Node.Line)
 	}
 	before, after := c.Old.deeds(false), c.New.deeds(c.header)
 	gained, lost := surplus(after, before), surplus(before, after)
@@ -138,6 +138,13 @@ func describe(c *Change) {
 		c.Line = gained[0].line
 	}
 	switch node := c.Item().Node; {
+	case c.Relocation == Renamed:
+		c.Action, c.Line = c.Old.Subject()+" is renamed to "+Quote(node.Key)+", and still runs", node.Line
+		c.Evidence = c.Old.Node.Key + " → " + node.Key
+	case c.Relocation == Moved:
+		c.Action = subject + " is moved, so it runs at another point"
+	case c.New == nil && len(lost) > 0 && slices.Contains([]string{"job", "step"}, c.Old.Unit()):
+		c.Action = subject + " is removed, and no longer " + tell(lost)
 	case len(gained)+len(lost) > 0 && node.Kind == tree.Code && len(node.Kids) > 0 && node.Kids[0].Kind == tree.Literal:
 		c.Action = edit(gained, lost) + ", and it runs"
 	case len(gained) > 0 && len(lost) > 0 && gained[0].verb == lost[0].verb:
@@ -172,6 +179,8 @@ func edit(gained, lost []deed) string {
 func setting(c *Change) string {
 	before, after := c.Old.brief(false), c.New.brief(c.header)
 	switch {
+	case c.Item().Node.Kind == tree.Code && c.Old != nil && len(c.New.Value().Strings()) > 0 && c.New.Role.Acts():
+		return "changes in the order or the layout of its lines"
 	case c.Item().Node.Kind == tree.Code:
 		return "changes"
 	case c.Old == nil && (after == "{}" || after == "null"):

@@ -196,6 +196,39 @@ func (it *Item) Keys() []string {
 	return keys
 }
 
+// Pointer tells the item from every other in its file. That of an item within it starts with it.
+func (it *Item) Pointer() string {
+	switch {
+	case it.Parent == nil:
+		return "/"
+	case it.position > 0:
+		return it.Parent.Pointer() + strconv.Itoa(int(it.position)) + "/"
+	}
+	return it.Parent.Pointer() + strconv.Quote(it.Node.Key) + "/"
+}
+
+// Kid follows keys as Node.Get does, through what matters. It accepts a nil receiver.
+func (it *Item) Kid(keys ...string) *Item {
+	for _, key := range keys {
+		kids := it.Members()
+		it = nil
+		for _, kid := range kids {
+			if kid.Node.Key == key {
+				it = kid
+			}
+		}
+	}
+	return it
+}
+
+// Members returns Kids, or nil for a nil item.
+func (it *Item) Members() []*Item {
+	if it == nil {
+		return nil
+	}
+	return it.Kids
+}
+
 // Unit returns the word for the item if it is a unit, and "" if not.
 func (it *Item) Unit() string {
 	if it.hasOwnKey() && it.Node.Kind != tree.List || it.position > 0 && it.Parent.hasOwnKey() && it.Key == it.Parent.Key {

@@ -14,6 +14,8 @@ import (
 type pair struct {
 	before, after *Item
 	place         string
+	// moved marks either half of an element that stands elsewhere in its list.
+	moved bool
 }
 
 // pairByKey aligns the maps that share a key, such as XML elements, as it would a list.
@@ -44,15 +46,34 @@ func pairByKey(before, after []*Item) []pair {
 	unlisted := func(kids []*Item) []*Item {
 		return slices.DeleteFunc(slices.Clone(kids), func(kid *Item) bool { return isListed(kid.Node.Key) })
 	}
-	pairs := pairFromLast(unlisted(before), unlisted(after))
+	pairs := withRenamedJobs(pairFromLast(unlisted(before), unlisted(after)))
 	for _, key := range keys {
 		if isListed(key) {
 			for _, p := range pairInOrder(maps[key].before, maps[key].after) {
-				pairs = append(pairs, pair{p.before, p.after, fmt.Sprintf("%q%s", key, p.place)})
+				pairs = append(pairs, pair{p.before, p.after, fmt.Sprintf("%q%s", key, p.place), p.moved})
 			}
 		}
 	}
 	return pairs
+}
+
+// withRenamedJobs makes one pair of a job that goes and a like one that comes.
+func withRenamedJobs(pairs []pair) []pair {
+	var removed, added []*Item
+	for _, p := range pairs {
+		if p.after == nil && p.before.Unit() == "job" {
+			removed = append(removed, p.before)
+		} else if p.before == nil && p.after.Unit() == "job" {
+			added = append(added, p.after)
+		}
+	}
+	former, kept := FormerSelves(removed, added), map[*Item]bool{}
+	for i, p := range pairs {
+		if old := former[p.after]; old != nil {
+			pairs[i].before, pairs[i].place, kept[old] = old, strconv.Quote(old.Node.Key)+p.place, true
+		}
+	}
+	return slices.DeleteFunc(pairs, func(p pair) bool { return p.after == nil && kept[p.before] })
 }
 
 // pairFromLast matches repeated keys from the last backwards, as the last usually wins.
@@ -116,25 +137,23 @@ func without(kids, others []*Item) []*Item {
 // is its distance from the old one before it, so edits further off move neither.
 func pairInOrder(before, after []*Item) []pair {
 	var pairs []pair
-	for _, gap := range align(before, after, func(a, b *Item) bool { return a.sum == b.sum }) {
+	gaps := align(before, after, func(a, b *Item) bool { return a.sum == b.sum })
+	moved := movedAmong(gaps)
+	for _, gap := range gaps {
 		if gap.paired {
 			pairs = append(pairs, pair{before: gap.before[0], after: gap.after[0]})
 			continue
 		}
-		runs := []span{gap}
-		if areSearchable(gap.before, gap.after) {
-			runs = align(gap.before, gap.after, (*Item).resembles)
-		}
-		for _, run := range runs {
+		for _, run := range alignEdited(gap, moved) {
 			if run.paired {
 				pairs = append(pairs, pair{before: run.before[0], after: run.after[0]})
 				continue
 			}
 			for _, kid := range run.before {
-				pairs = append(pairs, pair{before: kid})
+				pairs = append(pairs, pair{before: kid, moved: moved[kid]})
 			}
 			for _, kid := range run.after {
-				pairs = append(pairs, pair{after: kid})
+				pairs = append(pairs, pair{after: kid, moved: moved[kid]})
 			}
 		}
 	}
@@ -147,6 +166,57 @@ func pairInOrder(before, after []*Item) []pair {
 		pairs[i].place = anchor + "+" + strconv.Itoa(distance)
 	}
 	return pairs
+}
+
+// movedAmong returns the units that one gap loses and another gains.
+func movedAmong(gaps []span) map[*Item]bool {
+	lost, moved := map[sum][]*Item{}, map[*Item]bool{}
+	for _, gap := range gaps {
+		for _, kid := range gap.before {
+			if !gap.paired && kid.Unit() != "" {
+				lost[kid.sum] = append(lost[kid.sum], kid)
+			}
+		}
+	}
+	for _, gap := range gaps {
+		for _, kid := range gap.after {
+			if same := lost[kid.sum]; !gap.paired && len(same) > 0 {
+				moved[kid], moved[same[0]], lost[kid.sum] = true, true, same[1:]
+			}
+		}
+	}
+	return moved
+}
+
+// alignEdited pairs the elements of a gap that resemble one another. Ids depend on the pairs, so those
+// that come first stand, unless others share more values.
+func alignEdited(gap span, moved map[*Item]bool) []span {
+	if len(gap.before) == 0 || len(gap.after) == 0 || !areSearchable(gap.before, gap.after) {
+		return []span{gap}
+	}
+	resemble := func(a, b *Item) bool { return !moved[a] && !moved[b] && a.likeness(b) > 0 }
+	first, values := align(gap.before, gap.after, resemble), leavesOf(gap.before, gap.after)
+	if values == nil {
+		return first
+	}
+	best := alignBy(gap.before, gap.after, func(a, b *Item) int {
+		if !resemble(a, b) {
+			return 0
+		}
+		return 1 + len(values)*values.shared(a, b)
+	})
+	shared := func(spans []span) (count int) {
+		for _, s := range spans {
+			if s.paired {
+				count += values.shared(s.before[0], s.after[0])
+			}
+		}
+		return count
+	}
+	if shared(best) > shared(first) {
+		return best
+	}
+	return first
 }
 
 // A span is one matched element of each list, or what lies unmatched between two such.
@@ -169,31 +239,38 @@ func align(before, after []*Item, same func(a, b *Item) bool) []span {
 	if len(before)*len(after) > limit.Pairings.Max {
 		return slices.Concat(head, []span{{before: before, after: after}}, tail)
 	}
+	return slices.Concat(head, alignBy(before, after, func(a, b *Item) int {
+		if same(a, b) {
+			return 1
+		}
+		return 0
+	}), tail)
+}
+
+// alignBy finds the pairs, in order, of the greatest total weight. A weight of 0 rules a pair out.
+func alignBy(before, after []*Item, weight func(a, b *Item) int) []span {
 	width := len(after) + 1
-	common := make([]int32, (len(before)+1)*width)
+	best := make([]int, (len(before)+1)*width)
 	for i := range slices.Backward(before) {
 		for j := range slices.Backward(after) {
-			if same(before[i], after[j]) {
-				common[i*width+j] = common[(i+1)*width+j+1] + 1
-			} else {
-				common[i*width+j] = max(common[(i+1)*width+j], common[i*width+j+1])
-			}
+			best[i*width+j] = max(best[(i+1)*width+j], best[i*width+j+1], best[(i+1)*width+j+1]+weight(before[i], after[j]))
 		}
 	}
+	var spans []span
 	gapBefore, gapAfter := 0, 0
 	for i, j := 0, 0; i < len(before) && j < len(after); {
-		switch {
-		case same(before[i], after[j]):
-			head = append(head, span{before: before[gapBefore:i], after: after[gapAfter:j]}, span{before[i : i+1], after[j : j+1], true})
+		switch w := weight(before[i], after[j]); {
+		case w > 0 && best[i*width+j] == best[(i+1)*width+j+1]+w:
+			spans = append(spans, span{before: before[gapBefore:i], after: after[gapAfter:j]}, span{before[i : i+1], after[j : j+1], true})
 			i, j = i+1, j+1
 			gapBefore, gapAfter = i, j
-		case common[(i+1)*width+j] >= common[i*width+j+1]:
+		case best[(i+1)*width+j] >= best[i*width+j+1]:
 			i++
 		default:
 			j++
 		}
 	}
-	return slices.Concat(head, []span{{before: before[gapBefore:], after: after[gapAfter:]}}, tail)
+	return append(spans, span{before: before[gapBefore:], after: after[gapAfter:]})
 }
 
 // areSearchable reports whether every key of one list's elements can be tried against the other's.
@@ -205,41 +282,4 @@ func areSearchable(before, after []*Item) bool {
 		return count
 	}
 	return len(before)*len(after) <= limit.Pairings.Max && keys(before)*keys(after) <= limit.KeyPairings.Max
-}
-
-// closest returns the index of the item that it most resembles, or -1.
-func (it *Item) closest(others []*Item) int {
-	at, best := -1, 0
-	for i, other := range others {
-		if likeness := it.likeness(other); likeness > best {
-			at, best = i, likeness
-		}
-	}
-	return at
-}
-
-func (it *Item) resembles(other *Item) bool { return it.likeness(other) > 0 }
-
-// likeness is positive if two maps are best told as one that was edited, and grows with the values
-// they share. It looks only at what matters, so that a new display name cannot change an address.
-func (it *Item) likeness(other *Item) int {
-	if it.Node.Kind != tree.Map || other.Node.Kind != tree.Map {
-		return 0
-	}
-	sharedKeys, sharedValues, sharedDeeds := 0, 0, 0
-	for _, kid := range it.Kids {
-		at := slices.IndexFunc(other.Kids, func(o *Item) bool { return o.Node.Key == kid.Node.Key })
-		if at < 0 {
-			continue
-		}
-		if sharedKeys++; kid.sum == other.Kids[at].sum {
-			if sharedValues++; kid.base.Role.Acts() {
-				sharedDeeds++
-			}
-		}
-	}
-	if sharedDeeds == 0 && sharedKeys < max(1, min(len(it.Kids), len(other.Kids))) {
-		return 0
-	}
-	return 1 + sharedValues + sharedDeeds
 }

@@ -12,25 +12,14 @@ import (
 
 // A Rule is a kind of finding.
 type Rule struct {
-	ID       string
-	Tool     string
-	When     When
-	Severity Severity
+	ID   string
+	Tool string
+	When When
+	// Grave marks a rule whose every hold is critical. For any other, power and gains decide.
+	Grave bool
 	// Doc says in a few sentences what holds, why, and what does not.
 	Doc string
 }
-
-// Severity is how bad a finding would be if it were hostile.
-type Severity uint8
-
-// The severities, mildest first.
-const (
-	Info Severity = iota
-	Low
-	Medium
-	High
-	Critical
-)
 
 // A Surface is a kind of file that a trusted tool acts on. One file may be several surfaces.
 type Surface struct {
@@ -56,6 +45,8 @@ type Surface struct {
 	Hook bool
 	// WhenOf returns the occasion of an item that has one of its own, such as a hook's event, or else "".
 	WhenOf func(*Item) When
+	// Ignores drops a change of any value, as a key's Ignores does.
+	Ignores func(*Change) bool
 	// Refine adds what only this tool's declaration knows to the description of a change.
 	Refine func(*Change)
 	// Dir returns the folders that an item's command may run in, or that its path is relative to,

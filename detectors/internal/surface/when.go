@@ -1,5 +1,7 @@
 package surface
 
+import "slices"
+
 // When is an occasion on which a tool acts. The values appear in reports, so they never change.
 type When string
 
@@ -36,32 +38,34 @@ var occasions = map[When]struct {
 	words string
 	// onOpen is set where looking at the branch on one's own machine is enough.
 	onOpen bool
+	// power is what runs then runs with, unless a job is proven contained.
+	power Power
 }{
-	FolderOpen:  {"when the folder is opened", true},
-	FileOpen:    {"when a file or terminal is opened in the editor", true},
-	TaskRun:     {"when the task is run", false},
-	Debug:       {"when debugging starts", false},
-	GitCommand:  {"when git is used", true},
-	Checkout:    {"when the branch is checked out", true},
-	EnterFolder: {"when a shell enters the folder", true},
-	ShellStart:  {"when a shell starts", false},
-	Login:       {"at login or on a timer", false},
-	Connect:     {"when ssh connects", false},
-	PythonStart: {"when Python starts, as editors make it do", true},
-	Container:   {"when the dev container starts", true},
-	AgentStart:  {"when a coding agent starts", true},
-	AgentTool:   {"when a coding agent uses a tool", true},
-	AgentWork:   {"during a coding agent's session", true},
-	Install:     {"when dependencies are installed", false},
-	Build:       {"when the project is built or imported", true},
-	OnDemand:    {"when someone runs it", false},
-	ToolRun:     {"when the tool that reads this file runs", true},
-	Schedule:    {"when the bot next runs", false},
-	Review:      {"when a pull request is reviewed", false},
-	Deploy:      {"when a deploy starts", false},
-	Read:        {"when a person or an agent reads the file", false},
-	CI:          {"when CI starts", false},
-	Merge:       {"once the change is merged", false},
+	FolderOpen:  {"when the folder is opened", true, Workstation},
+	FileOpen:    {"when a file or terminal is opened in the editor", true, Workstation},
+	TaskRun:     {"when the task is run", false, Workstation},
+	Debug:       {"when debugging starts", false, Workstation},
+	GitCommand:  {"when git is used", true, Workstation},
+	Checkout:    {"when the branch is checked out", true, Workstation},
+	EnterFolder: {"when a shell enters the folder", true, Workstation},
+	ShellStart:  {"when a shell starts", false, Workstation},
+	Login:       {"at login or on a timer", false, Workstation},
+	Connect:     {"when ssh connects", false, Workstation},
+	PythonStart: {"when Python starts, as editors make it do", true, Workstation},
+	Container:   {"when the dev container starts", true, Workstation},
+	AgentStart:  {"when a coding agent starts", true, Workstation},
+	AgentTool:   {"when a coding agent uses a tool", true, Workstation},
+	AgentWork:   {"during a coding agent's session", true, Workstation},
+	Install:     {"when dependencies are installed", false, Workstation},
+	Build:       {"when the project is built or imported", true, Workstation},
+	OnDemand:    {"when someone runs it", false, Workstation},
+	ToolRun:     {"when the tool that reads this file runs", true, Workstation},
+	Schedule:    {"when the bot next runs", false, Privileged},
+	Review:      {"when a pull request is reviewed", false, ""},
+	Deploy:      {"when a deploy starts", false, Privileged},
+	Read:        {"when a person or an agent reads the file", false, ""},
+	CI:          {"when CI starts", false, Privileged},
+	Merge:       {"once the change is merged", false, ""},
 }
 
 // Words returns the occasion as a clause.
@@ -69,3 +73,11 @@ func (w When) Words() string { return occasions[w].words }
 
 // OnOpen reports whether checking out or opening the branch is enough to set the tool off.
 func (w When) OnOpen() bool { return occasions[w].onOpen }
+
+// Power returns what a tool's commands run with on this occasion, unless a job is proven contained.
+func (w When) Power() Power { return occasions[w].power }
+
+// IsUnasked reports whether commands start by themselves on a workstation: on opening, entering, git or an agent's start.
+func (w When) IsUnasked() bool {
+	return slices.Contains([]When{FolderOpen, Container, EnterFolder, ShellStart, Login, PythonStart, GitCommand, Checkout, AgentStart}, w)
+}

@@ -25,6 +25,8 @@ type Result struct {
 	Boundary *Boundary `json:"boundary,omitempty"`
 	// Rules has the rules that held a commit, the most frequent first.
 	Rules []Tally `json:"rules"`
+	// Severities counts the held commits by their worst hold.
+	Severities map[detectors.Severity]int `json:"severities"`
 	// Commits are newest first.
 	Commits []Commit `json:"commits"`
 }
@@ -57,9 +59,11 @@ const Unjudged detectors.Verdict = "error"
 
 // A Commit is the verdict on one commit. Subject and Error have been through detectors.Printable.
 type Commit struct {
-	ID       string              `json:"commit"`
-	Subject  string              `json:"subject"`
-	Verdict  detectors.Verdict   `json:"verdict"`
+	ID      string            `json:"commit"`
+	Subject string            `json:"subject"`
+	Verdict detectors.Verdict `json:"verdict"`
+	// Severity is that of its worst hold.
+	Severity detectors.Severity  `json:"severity,omitempty"`
 	Error    string              `json:"error,omitempty"`
 	Digest   string              `json:"digest,omitempty"`
 	Findings []detectors.Finding `json:"findings"`
@@ -100,7 +104,7 @@ type step struct {
 // Run fails only if ctx ends. Any other error is recorded with its commit.
 func (r Replay) Run(ctx context.Context) (*Result, error) {
 	steps, boundary := r.steps(ctx)
-	result := &Result{Schema: resultSchema, Boundary: boundary}
+	result := &Result{Schema: resultSchema, Boundary: boundary, Severities: map[detectors.Severity]int{}}
 	cache := detectors.NewCache()
 	for _, s := range steps {
 		commit, err := r.judge(ctx, s, cache)
@@ -111,6 +115,8 @@ func (r Replay) Run(ctx context.Context) (*Result, error) {
 			commit.Verdict, commit.Error = Unjudged, detectors.Printable(err.Error())
 			result.Errors++
 		case commit.Verdict == detectors.Hold:
+			commit.Severity = commit.Findings[0].Severity
+			result.Severities[commit.Severity]++
 			result.Held++
 		}
 		result.Commits = append(result.Commits, commit)

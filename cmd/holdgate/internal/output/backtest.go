@@ -9,6 +9,7 @@ import (
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/backtest"
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/layout"
 )
 
 // pathsShown is how many of a rule's paths the text names for one commit. JSON has them all.
@@ -26,6 +27,13 @@ func WriteBacktest(w io.Writer, format Format, revision string, result *backtest
 		rows := []string{"RULE\tHELD\tSHARE\tALONE"}
 		for _, t := range result.Rules {
 			rows = append(rows, fmt.Sprintf("%s\t%d\t%s\t%d", t.Rule, t.Held, share(t.Held, result.Judged), t.Alone))
+		}
+		text.WriteString(table(rows) + "\n")
+		rows, orWorse := []string{"WORST HOLD\tHELD\tSHARE\tOR WORSE"}, 0
+		for _, severity := range []detectors.Severity{detectors.Critical, detectors.High, detectors.Medium, detectors.Low} {
+			held := result.Severities[severity]
+			orWorse += held
+			rows = append(rows, fmt.Sprintf("%s\t%d\t%s\t%s", severity, held, share(held, result.Judged), share(orWorse, result.Judged)))
 		}
 		text.WriteString(table(rows) + "\n")
 	}
@@ -60,6 +68,9 @@ func writeCommits(text *strings.Builder, heading string, commits []backtest.Comm
 		fmt.Fprintf(text, "%.12s %.100s\n", commit.ID, commit.Subject)
 		if commit.Error != "" {
 			fmt.Fprintf(text, "    %s\n", commit.Error)
+		}
+		if held := (&detectors.Report{Findings: commit.Findings}).Held(); len(held) > 0 {
+			fmt.Fprintf(text, "    %s: %s\n", commit.Severity, layout.Headline(held, detectors.Printable))
 		}
 		held := commit.HeldPaths()
 		for _, rule := range slices.Sorted(maps.Keys(held)) {

@@ -21,10 +21,13 @@ const (
 	blue    style = "1;34"
 	magenta style = "1;35"
 	cyan    style = "36"
+	added   style = "32"
+	removed style = "31"
 )
 
 var (
 	verdictStyles = map[detectors.Verdict]style{detectors.Pass: green, detectors.Hold: red}
+	diffStyles    = map[byte]style{'+': added, '-': removed}
 	holdStyles    = map[detectors.Severity]style{detectors.Critical: magenta, detectors.High: red, detectors.Medium: yellow, detectors.Low: blue}
 )
 

@@ -11,8 +11,9 @@ import (
 )
 
 type inventory struct {
-	Schema    int                 `json:"schema"`
-	Occasions []inventoryOccasion `json:"occasions"`
+	Schema    int                  `json:"schema"`
+	Exposure  []detectors.Exposure `json:"exposure"`
+	Occasions []inventoryOccasion  `json:"occasions"`
 }
 
 type inventoryOccasion struct {
@@ -20,14 +21,15 @@ type inventoryOccasion struct {
 	Findings []detectors.Finding `json:"findings"`
 }
 
-// WriteInventory prints what runs by itself at a revision, by occasion: first those that opening the repository brings about.
-func WriteInventory(w io.Writer, format Format, revision string, findings []detectors.Finding) error {
+// WriteAudit prints a revision's exposure, and then what runs by itself there, by occasion:
+// first those that opening the repository brings about.
+func WriteAudit(w io.Writer, format Format, revision string, exposure []detectors.Exposure, findings []detectors.Finding) error {
 	stage := map[bool]int{true: 0, false: 1}
 	findings = slices.SortedStableFunc(slices.Values(findings), func(a, b detectors.Finding) int {
 		return cmp.Or(stage[a.RunsOnOpen()]-stage[b.RunsOnOpen()], cmp.Compare(a.When, b.When),
 			cmp.Compare(len(a.Via), len(b.Via)), cmp.Compare(a.Path, b.Path))
 	})
-	listed := inventory{Schema: 1, Occasions: []inventoryOccasion{}}
+	listed := inventory{Schema: 1, Exposure: exposure, Occasions: []inventoryOccasion{}}
 	for _, group := range groupBy(findings, func(f detectors.Finding) string { return f.When }) {
 		listed.Occasions = append(listed.Occasions, inventoryOccasion{group[0].When, group})
 	}
@@ -35,6 +37,7 @@ func WriteInventory(w io.Writer, format Format, revision string, findings []dete
 		return writeJSON(w, listed)
 	}
 	var text strings.Builder
+	writeExposure(&text, exposure, paletteFor(w))
 	byPath := func(f detectors.Finding) string { return f.Path }
 	for _, occasion := range listed.Occasions {
 		words, paths := cmp.Or(occasion.Findings[0].Occasion(), "at other times"), groupBy(occasion.Findings, byPath)
@@ -48,27 +51,30 @@ func WriteInventory(w io.Writer, format Format, revision string, findings []dete
 	return writeText(w, text.String())
 }
 
-// writeInventoryFile shows a reached file by its chain, and any other by its worst entries.
+// writeInventoryFile shows a file with the most power that it has, and a reached file with its chain.
 func writeInventoryFile(text *strings.Builder, findings []detectors.Finding) {
-	const shown = 2
-	first := findings[0]
-	fmt.Fprintf(text, "  %s (%s)\n", detectors.Printable(first.Path), first.Tool)
-	if len(first.Via) > 0 {
+	powers := []detectors.Power{"", detectors.Contained, detectors.Privileged, detectors.Workstation}
+	first := slices.MaxFunc(findings, func(a, b detectors.Finding) int { return slices.Index(powers, a.Power) - slices.Index(powers, b.Power) })
+	fmt.Fprintf(text, "  %s (%s)\n", detectors.Printable(first.Path), strings.TrimSuffix(first.Tool+", "+string(first.Power), ", "))
+	switch {
+	case len(first.Via) > 0:
 		fmt.Fprintf(text, "      via: %s\n", detectors.Printable(strings.Join(first.Via, " → ")))
-		return
-	}
-	for _, f := range findings[:min(len(findings), shown)] {
-		fmt.Fprintf(text, "      line %d: %.110s\n", f.Line, cmp.Or(f.Evidence, f.Summary))
-	}
-	if more := len(findings) - shown; more > 0 {
-		fmt.Fprintf(text, "      and %d more\n", more)
+	case first.Power == detectors.Workstation:
+		// What CI may do is under the exposure.
+		const shown = 2
+		for _, f := range findings[:min(len(findings), shown)] {
+			fmt.Fprintf(text, "      line %d: %.110s\n", f.Line, cmp.Or(f.Evidence, f.Summary))
+		}
+		if more := len(findings) - shown; more > 0 {
+			fmt.Fprintf(text, "      and %d more\n", more)
+		}
 	}
 }
 
-// groupBy keeps the order of the findings, and of each key's first use.
-func groupBy(findings []detectors.Finding, key func(detectors.Finding) string) (groups [][]detectors.Finding) {
+// groupBy keeps the order of the entries, and of each key's first use.
+func groupBy[Entry any](entries []Entry, key func(Entry) string) (groups [][]Entry) {
 	places := map[string]int{}
-	for _, f := range findings {
+	for _, f := range entries {
 		if _, known := places[key(f)]; !known {
 			places[key(f)], groups = len(groups), append(groups, nil)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/layout"
 	"github.com/holdgate/holdgate/detectors/markdown"
 )
 
@@ -12,19 +13,23 @@ const maxMarkdown = 900 << 10
 
 func asMarkdown(result Result) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "## holdgate: %s\n\nJudged %s (%s), digest %s.\n",
-		result.Verdict(), markdown.Code(result.Subject), result.tally(), markdown.Code(result.Report.Digest))
+	fmt.Fprintf(&text, "## holdgate: %s\n\n", result.Verdict())
+	if headline := layout.Headline(result.Report.Held(), markdown.Code); headline != "" {
+		text.WriteString(headline + ".\n\n")
+	}
+	fmt.Fprintf(&text, "Judged %s (%s), digest %s.\n", markdown.Code(result.Subject), result.tally(), markdown.Code(result.Report.Digest))
 	if result.runsOnOpen() {
 		text.WriteString("\n> [!WARNING]\n> " + openWarning + "\n")
 	}
 	for _, section := range result.sections() {
 		fmt.Fprintf(&text, "\n### %s\n\n", section.heading)
-		for i, f := range section.findings {
+		rows := layout.Rows(section.findings)
+		for i, row := range rows {
 			if text.Len() > maxMarkdown {
-				fmt.Fprintf(&text, "- And %d more, which `--format json` lists.\n", len(section.findings)-i)
+				fmt.Fprintf(&text, "- And %d more, which `--format json` lists.\n", len(rows)-i)
 				break
 			}
-			text.WriteString(markdown.Finding(f, "", ""))
+			text.WriteString(markdown.Row(row, "", ""))
 		}
 	}
 	return text.String()

@@ -15,9 +15,9 @@ func TestMarkdown(t *testing.T) {
 	t.Parallel()
 	held, notice := heldAt(1), detectors.Finding{Path: "y", Summary: "is removed"}
 	held.When = "folder-open"
-	result := holding(nil, held, notice)
+	result := holding(held, notice)
 	result.Subject = "@maintainer <b>\n# x"
-	want := "## holdgate: hold\n\nJudged `@maintainer <b>\\n# x` (1 held, 1 notice), digest `0123`.\n\n> [!WARNING]\n> " + openWarning +
+	want := "## holdgate: hold\n\nGives `KEY` to job `release`.\n\nJudged `@maintainer <b>\\n# x` (1 held, 1 notice), digest `0123`.\n\n> [!WARNING]\n> " + openWarning +
 		"\n\n### Held\n\n" + markdown.Finding(held, "", "") + "\n### Notices\n\n" + markdown.Finding(notice, "", "")
 	if diff := cmp.Diff(want, asMarkdown(result)); diff != "" {
 		t.Error(diff)

@@ -3,7 +3,6 @@
 package output
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -18,8 +17,6 @@ type Result struct {
 	Subject string
 	// Observe means that the policy only reports: what Report holds does not hold.
 	Observe bool
-	// Head is the tree that was judged, from which text shows source lines. It may be nil.
-	Head detectors.Snapshot
 	// Version is the version of holdgate, which SARIF records.
 	Version string
 }
@@ -92,10 +89,10 @@ const (
 )
 
 // Write prints a result. Text is in colour if w is a terminal that wants it.
-func Write(ctx context.Context, w io.Writer, format Format, result Result) error {
+func Write(w io.Writer, format Format, result Result) error {
 	switch format {
 	case Text:
-		return writeText(w, asText(ctx, result, paletteFor(w)))
+		return writeText(w, asText(result, paletteFor(w)))
 	case JSON:
 		return writeJSON(w, result.inForce())
 	case SARIF:

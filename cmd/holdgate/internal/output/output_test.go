@@ -14,7 +14,7 @@ func render(t *testing.T, format Format, findings ...detectors.Finding) string {
 	t.Helper()
 	var text strings.Builder
 	report := &detectors.Report{Schema: 1, Verdict: detectors.Hold, Digest: "0123", Findings: findings}
-	if err := Write(t.Context(), &text, format, Result{Report: report, Subject: "HEAD against main"}); err != nil {
+	if err := Write(&text, format, Result{Report: report, Subject: "HEAD against main"}); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -26,12 +26,14 @@ func TestText(t *testing.T) {
 		detectors.Finding{Hold: true, Rule: "a/b", Severity: detectors.High, Path: "x.sh", Line: 7, Summary: "runs", Evidence: "make", Via: []string{"ci.yml", "x.sh"}},
 		detectors.Finding{Rule: "c/d", Severity: detectors.Low, Path: "y", Summary: "is removed", AllowedBy: 3},
 	)
-	want := `Held:
+	want := `Has changes that need a look
+
+Held:
 
 x.sh:7: runs
     high, a/b
-    evidence: make
     via: ci.yml → x.sh
+    evidence: make
 
 Notices:
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/layout"
 )
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -53,10 +54,13 @@ func newSARIFRule(rule detectors.Rule) sarifRule {
 func newSARIFResult(f detectors.Finding) sarifResult {
 	message := f.Summary
 	if !fs.ValidPath(f.Path) {
-		message = location(f) + message
+		message = detectors.Printable(layout.Place(f)) + ": " + message
 	}
 	if f.Evidence != "" {
 		message += "\nEvidence: " + f.Evidence
+	}
+	if gains := (layout.Row{f}).Gains(detectors.Printable); gains != "" {
+		message += "; it " + gains
 	}
 	result := sarifResult{
 		RuleID:              f.Rule,

@@ -73,7 +73,7 @@ func TestSARIFAddressesStayInTheRepository(t *testing.T) {
 
 func TestSARIFDescribesEveryRule(t *testing.T) {
 	t.Parallel()
-	described := asSARIF(holding(nil)).Runs[0].Tool.Driver.Rules
+	described := asSARIF(holding()).Runs[0].Tool.Driver.Rules
 	for i, rule := range detectors.Rules() {
 		got := described[i]
 		scored := got.Properties.SecuritySeverity != ""
@@ -89,7 +89,7 @@ func TestSARIFWithoutHolds(t *testing.T) {
 	if !strings.Contains(render(t, SARIF), `"results": []`) {
 		t.Error("no findings do not give an empty list")
 	}
-	observed := holding(nil, heldAt(1))
+	observed := holding(heldAt(1))
 	observed.Observe = true
 	if run := asSARIF(observed).Runs[0]; run.Properties.Verdict != "pass" || run.Results[0].Level != "note" {
 		t.Errorf("observe mode gives %s and %s", run.Properties.Verdict, run.Results[0].Level)

@@ -1,24 +1,27 @@
 package output
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/layout"
 )
 
 // indent starts every line of a finding but its first.
 const indent = "    "
 
-func asText(ctx context.Context, result Result, colours palette) string {
+func asText(result Result, colours palette) string {
 	var text strings.Builder
-	source := newSource(result)
+	if headline := layout.Headline(result.Report.Held(), detectors.Printable); headline != "" {
+		text.WriteString(colours.paint(bold, headline) + "\n\n")
+	}
 	for _, section := range result.sections() {
 		fmt.Fprintf(&text, "%s\n\n", colours.paint(bold, section.heading+":"))
-		for _, f := range section.findings {
-			text.WriteString(findingText(f, source.excerpt(ctx, f), colours) + "\n")
+		for _, row := range layout.Rows(section.findings) {
+			text.WriteString(rowText(row, colours) + "\n")
 		}
 	}
 	if result.runsOnOpen() {
@@ -29,28 +32,36 @@ func asText(ctx context.Context, result Result, colours palette) string {
 	return text.String()
 }
 
-func findingText(f detectors.Finding, lines excerpt, colours palette) string {
+func rowText(row layout.Row, colours palette) string {
 	var text strings.Builder
-	accent := findingStyle(f)
+	f := row[0]
 	about := ", " + f.Rule
 	if f.AllowedBy > 0 {
 		about += fmt.Sprintf(", allowed by line %d of the policy", f.AllowedBy)
 	}
-	text.WriteString(colours.paint(bold, location(f)) + f.Summary + "\n")
-	text.WriteString(indent + colours.paint(accent, string(f.Severity)) + colours.paint(faint, about) + "\n")
-	text.WriteString(lines.text(f.Line, colours, accent))
+	if f.Path != "" {
+		// Editors and terminals make a link of "path:line: ".
+		text.WriteString(colours.paint(bold, detectors.Printable(layout.Place(f))+": "))
+	}
+	text.WriteString(f.Summary + "\n" + indent + colours.paint(findingStyle(f), string(f.Severity)) + colours.paint(faint, about) + "\n")
 	detail := func(label, value string) {
 		if value != "" {
 			text.WriteString(indent + colours.paint(faint, label+": ") + value + "\n")
 		}
 	}
-	if !lines.shows(f.Evidence) {
-		detail("evidence", f.Evidence)
+	if gains := row.Gains(detectors.Printable); gains != "" {
+		detail("new", colours.paint(findingStyle(f), gains))
 	}
+	detail("count", row.Others(detectors.Printable))
+	detail("runs", row.Power(detectors.Printable))
 	detail("via", detectors.Printable(strings.Join(f.Via, " → ")))
 	if f.Bump != nil {
 		detail("bump", bumpFacts(*f.Bump))
 		detail("compare", detectors.Printable(f.Bump.CompareURL))
+	}
+	detail("evidence", row.Evidence())
+	for _, line := range row.Diff() {
+		text.WriteString(indent + colours.paint(cmp.Or(diffStyles[line[0]], faint), line) + "\n")
 	}
 	return text.String()
 }
@@ -77,17 +88,6 @@ func timestamp(t time.Time) string {
 		return ""
 	}
 	return t.UTC().Format("2006-01-02 15:04 UTC")
-}
-
-// location returns the "path:line: " that editors and terminals make a link of.
-func location(f detectors.Finding) string {
-	switch {
-	case f.Path == "":
-		return ""
-	case f.Line == 0:
-		return detectors.Printable(f.Path) + ": "
-	}
-	return fmt.Sprintf("%s:%d: ", detectors.Printable(f.Path), f.Line)
 }
 
 // Count returns a number with its noun, such as "1 commit" or "2 commits".

@@ -27,13 +27,14 @@ func Parse(data []byte, isFloor bool) (*policy.Policy, error) {
 	return p, err
 }
 
-// A Warning is about a line that is valid and has no effect.
+// A Warning is about a line that is valid, and has no effect or more than its author may think.
 type Warning struct {
 	Line    int
 	Message string
 }
 
-// Warnings returns one for each glob under an allowance's `rules` that can allow nothing.
+// Warnings returns one for each glob under an allowance's `rules` that can allow nothing,
+// and for each allowance that can let a critical change through.
 func Warnings(p *policy.Policy) []Warning {
 	var warnings []Warning
 	rules := detectors.Rules()
@@ -43,18 +44,27 @@ func Warnings(p *policy.Policy) []Warning {
 				warnings = append(warnings, Warning{entry.Line, reason})
 			}
 		}
+		if entry.UpTo == "" && slices.ContainsFunc(matching(rules, entry.Rules), func(rule detectors.Rule) bool { return rule.Allowable() && rule.CanBeCritical() }) {
+			warnings = append(warnings, Warning{entry.Line, "this entry can let a critical change through, such as a new secret on a trigger that outsiders fire; " +
+				"add up_to: low, medium or high"})
+		}
 	}
 	return warnings
 }
 
-// whyUseless returns "" for a glob that can allow something.
-func whyUseless(rules []detectors.Rule, glob string) string {
+// matching returns the rules that an allowance with these globs names.
+func matching(rules []detectors.Rule, globs []string) []detectors.Rule {
 	// To ask a policy is to match exactly as a scan does.
-	alone := policy.Policy{Allow: []policy.Allowance{{Paths: []string{"file"}, Rules: []string{glob}}}}
-	matched := slices.DeleteFunc(slices.Clone(rules), func(rule detectors.Rule) bool {
+	alone := policy.Policy{Allow: []policy.Allowance{{Paths: []string{"file"}, Rules: globs}}}
+	return slices.DeleteFunc(slices.Clone(rules), func(rule detectors.Rule) bool {
 		_, allowed := alone.Allows("file", rule.ID)
 		return !allowed
 	})
+}
+
+// whyUseless returns "" for a glob that can allow something.
+func whyUseless(rules []detectors.Rule, glob string) string {
+	matched := matching(rules, []string{glob})
 	if slices.ContainsFunc(matched, detectors.Rule.Allowable) {
 		return ""
 	}

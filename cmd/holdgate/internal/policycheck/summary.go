@@ -29,9 +29,9 @@ func Summary(p *policy.Policy) string {
 	line("Profile", string(p.Profile)+when(len(p.StrictFor) > 0, "; strict for "+commas(p.StrictFor)))
 	line("Also holds", commas(p.Hold))
 	for _, entry := range p.Allow {
-		line("Allows", cmp.Or(commas(entry.Rules), "every rule")+" in "+commas(entry.Paths))
+		line("Allows", cmp.Or(commas(entry.Rules), "every rule")+" in "+commas(entry.Paths)+when(entry.UpTo != "", ", up to "+string(entry.UpTo)))
 	}
-	line("Routine", when(p.Routine.ActionBumps > 0, "bumps to an action's release that is "+ageText(p.Routine.ActionBumps)+" old"))
+	line("Routine", when(p.Routine.ActionBumps > 0, "bumps of actions and hooks to a release that is "+ageText(p.Routine.ActionBumps)+" old"))
 	line("Approval", fmt.Sprintf("%d of %s; by %s", p.Approval.Count, cmp.Or(commas(p.Approval.By), "those with write access"), commas(p.Approval.Methods)))
 	ownButton := p.Approval.Self == policy.SelfButton && slices.Contains(p.Approval.Methods, policy.MethodButton)
 	line("Own changes", cmp.Or(when(ownButton, "can be approved by the button alone"), "cannot be approved"))

@@ -21,9 +21,12 @@ func root() schema {
 	text := schema{Type: []string{"string", "number"}, MinLength: 1}
 	glob := schema{Type: []string{"string", "number"}, Pattern: `^[^!]`}
 	boolean := schema{Type: []string{"boolean"}}
+	upTo := oneOf(policy.Low, policy.Medium, policy.High)
+	upTo.Description = "The worst severity that the entry covers. Without it, the entry also covers critical changes."
 	allowance := mapping(keys{
 		"paths":  list(glob).key(`Globs of paths. "**" is every path.`),
 		"rules":  notEmpty(glob).key(`Rule ids or globs of them, such as "agent/*". Default: every rule.`),
+		"up_to":  upTo,
 		"reason": text.key("For whoever reads the policy."),
 	})
 	allowance.Required = []string{"paths"}
@@ -33,9 +36,9 @@ func root() schema {
 		"profile":    oneOf(policy.ProfileDefault, policy.ProfileStrict).key("strict holds every changed path that is not allowed."),
 		"strict_for": list(matching(`^@?[\w-]+(\[bot\])?$`)).key(`Authors who get the strict profile: logins, or "bots".`),
 		"hold":       list(glob).key("Globs of further paths that hold."),
-		"allow":      list(schema{AnyOf: []schema{glob, allowance}}).key("Holds to turn into notices: globs of paths, or paths with rules."),
+		"allow":      list(schema{AnyOf: []schema{glob, allowance}}).key("Holds to turn into notices: globs of paths, or paths with rules or a severity."),
 		"routine": mapping(keys{
-			"action_bumps": matching(`^0*[1-9][0-9]*[dh]$`).key("The age, such as 7d or 36h, from which a bump to an action's release is a notice."),
+			"action_bumps": matching(`^0*[1-9][0-9]*[dh]$`).key("The age, such as 7d or 36h, from which a bump to the release of an action or a hook is a notice."),
 		}).key("Changes that need no human."),
 		"approval": mapping(keys{
 			"by":      list(matching(`^@[\w-]+(/\w[\w.-]*)?$`)).key(`Who may approve: "@login" or "@org/team". Default: anyone with write access.`),

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -79,12 +78,8 @@ func describePermissions(c *surface.Change) {
 			return
 		}
 		wide = append(wide, text)
-		if after != "read" {
-			c.Severity = surface.Critical
-		}
 	})
 	if c.New == nil && c.NewParent == nil {
-		c.Severity = surface.High
 		return
 	}
 	if len(wide) == 0 {
@@ -97,59 +92,5 @@ func describePermissions(c *surface.Change) {
 		}
 		c.Action = c.Subject() + " change " + surface.Shorten(changes, limit.Enumeration.Max) + ","
 		c.Occasion = "for runs " + cmp.Or(c.Occasion, c.When.Words())
-	}
-}
-
-var (
-	expression      = clue.Pattern(`(?s)\$\{\{.*?\}\}`)
-	secretReference = clue.Pattern(`(?i)(?:^|[^.\w-])secrets\b(?:\s*\.\s*([\w-]+)|\s*\[\s*'([\w-]+)'\s*\])?`)
-)
-
-const everySecret = "every secret"
-
-// secretsOf names the secrets that an item is given, other than through the units within it.
-func secretsOf(item *surface.Item) []string {
-	if item == nil {
-		return nil
-	}
-	var names []string
-	if item.Node.Key == "secrets" && item.Node.Text == "inherit" {
-		names = append(names, everySecret)
-	}
-	if strings.Contains(item.Node.Text, "${{") && strings.Contains(strings.ToLower(item.Node.Text), "secrets") {
-		for _, text := range expression().FindAllString(item.Node.Text, -1) {
-			if !strings.Contains(strings.ToLower(text), "secrets") {
-				continue
-			}
-			for _, match := range secretReference().FindAllStringSubmatch(text, -1) {
-				if name := match[1] + match[2]; name != "" {
-					names = append(names, "the secret "+strings.ToUpper(name))
-				} else {
-					names = append(names, everySecret)
-				}
-			}
-		}
-	}
-	for _, kid := range item.Kids {
-		if !kid.IsToldApart() {
-			names = append(names, secretsOf(kid)...)
-		}
-	}
-	return names
-}
-
-func noteSecrets(c *surface.Change) { noteGiven(c, secretsOf) }
-
-// noteGiven makes a change critical if secrets finds more in its new value than in its old.
-func noteGiven(c *surface.Change, secrets func(*surface.Item) []string) {
-	had := secrets(c.Old)
-	slices.Sort(had)
-	given := slices.DeleteFunc(secrets(c.New), func(name string) bool {
-		_, found := slices.BinarySearch(had, name)
-		return found
-	})
-	if slices.Sort(given); len(given) > 0 {
-		c.Severity = surface.Critical
-		c.Notes = append(c.Notes, "it is given "+surface.Shorten(strings.Join(slices.Compact(given), ", "), limit.Enumeration.Max))
 	}
 }

@@ -1,0 +1,157 @@
+package actions
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/expression"
+	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+)
+
+// A download takes the artifacts whose names its pattern may match.
+type download struct {
+	pattern string
+	from    runs
+	// step is nil if the download is in a file that the job runs.
+	step *surface.Item
+	// folder is where it lands, from the workspace.
+	folder string
+}
+
+// runs says whose artifacts a download can take.
+type runs uint8
+
+const (
+	ownRun runs = iota
+	// triggeringRun is the one whose end started a workflow_run.
+	triggeringRun
+	anyRun
+)
+
+var (
+	artifactRequest = clue.Pattern(`(?i)\brun\s+download\b|actions/(?:runs/.*/)?artifacts|(?:download|upload|list\w*)Artifact|actions/artifact\b|artifacts_url|archive_download_url`)
+	runDownload     = clue.Pattern(`\bgh\s+run\s+download\b((?:\\\n|\$\{\{.*?\}\}|[^\n;&|])*)`)
+	patternSyntax   = clue.Pattern(`\$\{\{.*?\}\}|\$\{?\w+\}?|\{.*\}|\[.*\]|[@+!?*]?\(.*\)|\?|^!.*`)
+)
+
+// MayFetchArtifacts reports whether a script, in any language, asks GitHub for artifacts.
+func MayFetchArtifacts(script string) bool {
+	return (strings.Contains(script, "rtifact") || strings.Contains(script, "download")) && artifactRequest().MatchString(script)
+}
+
+// readArtifacts records what a step may upload and download.
+func (b *body) readArtifacts(step *surface.Item) {
+	action := actionOf(step)
+	if action != "" {
+		b.actions = append(b.actions, action)
+	}
+	names := func(otherwise string, inputs ...string) (patterns []string) {
+		for _, name := range inputs {
+			if text := input(step, name); text != "" {
+				patterns = append(patterns, valuesIn(b.item, strings.ToLower(strings.TrimSpace(text)))...)
+			}
+		}
+		if len(patterns) == 0 {
+			return []string{otherwise}
+		}
+		return patterns
+	}
+	take := func(from runs, folder string, patterns ...string) {
+		if from == anyRun && slices.ContainsFunc(step.Node.Strings(), func(text string) bool { return strings.Contains(text, "workflow_run.id") }) {
+			from = triggeringRun
+		}
+		for _, pattern := range patterns {
+			b.downloads = append(b.downloads, download{patternSyntax().ReplaceAllString(pattern, expression.Any), from, step, folder})
+		}
+	}
+	switch script := step.Text("run") + input(step, "script"); {
+	case action == "actions/upload-artifact" && input(step, "archive") == "":
+		b.uploads = append(b.uploads, names("artifact", "name")...)
+	case action == "actions/upload-pages-artifact":
+		b.uploads = append(b.uploads, names("github-pages", "name")...)
+	case action == "actions/upload-artifact/merge":
+		b.uploads = append(b.uploads, names("merged-artifacts", "name")...)
+		take(ownRun, "", names(expression.Any, "pattern")...)
+	case action == "actions/deploy-pages":
+		take(ownRun, "", names("github-pages", "artifact_name")...)
+	case action == "actions/download-artifact" && input(step, "run-id") == "":
+		take(ownRun, input(step, "path"), names(expression.Any, "name", "pattern")...)
+	case strings.Contains(action, "download") && strings.Contains(action, "artifact") && input(step, "name_is_regexp") == "":
+		take(anyRun, input(step, "path"), names(expression.Any, "name", "pattern")...)
+	case strings.Contains(action, "upload") && strings.Contains(action, "artifact"):
+		b.uploads = append(b.uploads, expression.Any)
+	case strings.Contains(action, "artifact") || hasArtifactInput(step):
+		b.uploads = append(b.uploads, expression.Any)
+		take(anyRun, input(step, "path"), expression.Any)
+	case MayFetchArtifacts(script):
+		for _, line := range runDownload().FindAllStringSubmatch(script, -1) {
+			words := strings.Fields(strings.NewReplacer(`"`, "", "'", "", "\\\n", " ").Replace(patternSyntax().ReplaceAllString(line[1], expression.Any)))
+			flags := command.AllFlags(words, "-n --name -p --pattern -D --dir -R --repo")
+			patterns, folder := flags.Values("-n --name -p --pattern"), cmp.Or(flags.Values("-D --dir")...)
+			// A name with a space is cut short above.
+			take(anyRun, folder, strings.Split(strings.ToLower(strings.Join(patterns, "\n")+openEnd(flags)), "\n")...)
+		}
+		if MayFetchArtifacts(runDownload().ReplaceAllString(script, "")) {
+			b.uploads = append(b.uploads, expression.Any)
+			take(anyRun, "", expression.Any)
+		}
+	}
+}
+
+// openEnd returns a pattern for everything, if the flags of `gh run download` may not be all that it takes.
+func openEnd(flags command.Arguments) string {
+	if !flags.Has("-n --name -p --pattern") || len(flags.Operands) > 1 {
+		return "\n" + expression.Any
+	}
+	return ""
+}
+
+func hasArtifactInput(step *surface.Item) bool {
+	return slices.ContainsFunc(step.Kid("with").Members(), func(in *surface.Item) bool {
+		key := strings.ToLower(in.Node.Key)
+		return strings.Contains(key, "artifact") && (strings.Contains(key, "name") || key == "artifact")
+	})
+}
+
+// mayBeEqual reports whether one text can match two patterns.
+func mayBeEqual(a, b string) bool {
+	startA, _, isWildA := strings.Cut(a, expression.Any)
+	startB, _, isWildB := strings.Cut(b, expression.Any)
+	if !isWildA || !isWildB {
+		return glob.Name(a, b) || glob.Name(b, a)
+	}
+	endA, endB := a[strings.LastIndex(a, expression.Any)+1:], b[strings.LastIndex(b, expression.Any)+1:]
+	return (strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)) && (strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
+}
+
+var shipsSomething = clue.Pattern(`publish|release|deploy|restore|download`)
+
+// vendorsSources returns the jobs from which an action that ships something may take it unseen: those that
+// the job waits for, and that use another action of the same owner, as one to build goes with one to publish.
+func (m *Model) vendorsSources(j *job) (sources []*job) {
+	for _, action := range m.actionsOf(j) {
+		owner, name, _ := strings.Cut(action, "/")
+		if clue.Among(owner, "actions . $") || !shipsSomething().MatchString(name) {
+			continue
+		}
+		for _, earlier := range closure(m, j, func(j *job) []*job { return slices.Concat(j.needs(), j.calledJobs()) })[1:] {
+			if slices.ContainsFunc(m.actionsOf(earlier), func(other string) bool { return other != action && strings.HasPrefix(other, owner+"/") }) {
+				sources = append(sources, earlier)
+			}
+		}
+	}
+	return sources
+}
+
+// actionsOf names those that a job uses, also within its local actions.
+func (m *Model) actionsOf(j *job) (names []string) {
+	for _, part := range m.withActions(j) {
+		m.spend(len(part.actions) / itemsPerStep)
+		names = append(names, part.actions...)
+	}
+	return names
+}

@@ -1,0 +1,196 @@
+package actions
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/expression"
+	"github.com/holdgate/holdgate/detectors/internal/program"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+)
+
+// A script is what the commands of a step do with what an outsider wrote.
+type script struct {
+	// run has the taints that it runs, or checks out.
+	run                []taint
+	outputs, variables assignments
+}
+
+// assignments has the taints of each name that a script sets, in lower case. "*" stands for a name that is not known.
+type assignments map[string][]taint
+
+func (a assignments) named(name string) (found []taint) {
+	if name != "*" {
+		return slices.Concat(a[strings.ToLower(name)], a["*"])
+	}
+	for _, taints := range a {
+		found = append(found, taints...)
+	}
+	return found
+}
+
+// A scriptReader follows taints through the shell front end, as marks within its words.
+type scriptReader struct {
+	*Model
+	*script
+	job    *job
+	at     place
+	marked [][]taint
+}
+
+const markPrefix = "holdgate_mark_"
+
+var (
+	mark       = clue.Pattern(markPrefix + `(\d+)_`)
+	markedWord = clue.Pattern(`\w*` + markPrefix + `\d+_`)
+	// fetchesOutsiders matches the scripts that may get at an outsider's text or code with no expression to hand it to them.
+	fetchesOutsiders = clue.Pattern(`GITHUB_HEAD_REF|GITHUB_EVENT_PATH|\b(?:gh|hub) +(?:pr|issue|api)\b|pull/`)
+	textField        = clue.Pattern(`\b(?:title|body|message|headRefName|head\.ref|head_branch)\b`)
+	pullRef          = clue.Pattern(`(?:^|[/+ ])pull/.*/(?:head|merge)\b`)
+	assignmentStart  = clue.Pattern(`^([\w-]+)(?:=|<<)`)
+)
+
+// scriptOf reads the `run` of a step.
+func (m *Model) scriptOf(j *job, step *surface.Item) *script {
+	source := step.Kid("run")
+	at := place{j.file, source}
+	if known := m.flows.scripts[at]; known != nil {
+		return known
+	}
+	r := &scriptReader{Model: m, script: &script{outputs: assignments{}, variables: assignments{}}, job: j, at: at}
+	m.flows.scripts[at] = r.script
+	if len(m.taintsOf(j, source)) == 0 && len(m.variable(j, step, "*")) == 0 && !fetchesOutsiders().MatchString(source.Text()) {
+		return r.script
+	}
+	var text strings.Builder
+	for _, part := range expression.Parse(source.Text()) {
+		if !part.IsExpression {
+			text.WriteString(part.Source)
+			continue
+		}
+		var taints []taint
+		for _, reference := range (expression.Text{part}).References() {
+			if reference.Flows {
+				taints = append(taints, m.resolve(j, source, reference.Path)...)
+			}
+		}
+		text.WriteString(r.mark(taints))
+	}
+	dialect := append(catalog.WindowsDialects(j.file.path, source), command.POSIX)[0]
+	command.New(m.budget, command.Start{Read: r.call, Variable: r.variable}).Run(text.String(), dialect, 0)
+	r.run = m.passing(at, r.run)
+	return r.script
+}
+
+func (r *scriptReader) mark(taints []taint) string {
+	r.marked = append(r.marked, taints)
+	return markPrefix + strconv.Itoa(len(r.marked)-1) + "_"
+}
+
+// taintsIn returns those of a kind, or of any for "", whose marks are in the texts.
+func (r *scriptReader) taintsIn(kind surface.AccessKind, texts ...string) (found []taint) {
+	for _, text := range texts {
+		if !strings.Contains(text, markPrefix) {
+			continue
+		}
+		for _, match := range mark().FindAllStringSubmatch(text, -1) {
+			if index, err := strconv.Atoi(match[1]); err == nil && index < len(r.marked) && r.spend(len(r.marked[index])) {
+				found = append(found, r.marked[index]...)
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(t taint) bool { return kind != "" && t.kind != kind })
+}
+
+func (r *scriptReader) variable(name string, value command.Value) command.Value {
+	if slices.ContainsFunc(value.Texts, func(text string) bool { return text != "" && text != command.Unknown }) {
+		return value
+	}
+	taints := r.Model.variable(r.job, r.at.item, name)
+	if strings.EqualFold(name, "GITHUB_HEAD_REF") {
+		taints = r.resolve(r.job, r.at.item, "github.head_ref")
+	}
+	return command.Known(strings.ToUpper(name) + r.mark(taints))
+}
+
+// call returns what a program prints, as far as that has marks.
+func (r *scriptReader) call(c *command.Call) command.Value {
+	line, given := strings.Join(c.Args, " "), slices.Concat(c.Args, c.Input.Texts)
+	switch {
+	case strings.Contains(line, "GITHUB_OUTPUT"):
+		r.assign(r.outputs, given)
+	case strings.Contains(line, "GITHUB_ENV"), strings.Contains(line, "GITHUB_PATH"):
+		r.assign(r.variables, given)
+		r.run = append(r.run, r.taintsIn(surface.Injection, given...)...)
+	case c.Name == "eval" || c.Name == "iex" || c.Name == "invoke-expression" || c.Is(program.Agent):
+		r.run = append(r.run, r.taintsIn(surface.Injection, given...)...)
+	case c.Is(program.Interpreter):
+		if code := c.Code(); code.Place == command.InArgument {
+			r.run = append(r.run, r.taintsIn(surface.Injection, code.Text)...)
+		} else if code.Place == command.InInput {
+			r.run = append(r.run, r.taintsIn(surface.Injection, c.Input.Texts...)...)
+		}
+	case (c.Name == "gh" || c.Name == "hub") && strings.HasPrefix(line, "pr checkout"):
+		r.run = append(r.run, entering(surface.UntrustedCode, "gh pr checkout", r.at.item))
+	case c.Name == "git" && slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, gitCheckouts) }),
+		c.Name == "git" && slices.Contains(c.Args, "fetch") && gitCheckout().MatchString(r.at.item.Text()):
+		if r.run = append(r.run, r.taintsIn(surface.UntrustedCode, c.Args...)...); pullRef().MatchString(line) {
+			r.run = append(r.run, entering(surface.UntrustedCode, "refs/pull", r.at.item))
+		}
+	case c.Name == "gh" && clue.Among(strings.SplitN(line, " ", 2)[0], "pr issue api"), strings.Contains(line, "GITHUB_EVENT_PATH"):
+		return command.Known(r.mark(r.fetched(c, line)))
+	case c.Name == "echo" || c.Name == "printf" || c.Name == "write-output":
+		return command.Known(strings.Join(command.LeadingFlags(c.Args, "").Operands, " "))
+	case c.Name == "cat" && len(c.Args) == 0:
+		return c.Input
+	case c.Is(program.Filter | program.Decoder):
+		return command.Known(r.mark(append(r.taintsIn("", given...), r.fetchedFromEvent(c, line)...)))
+	}
+	return command.Value{}
+}
+
+// gitCheckouts are the subcommands that put a commit's files on the disk.
+const gitCheckouts = "checkout switch pull merge rebase reset cherry-pick worktree clone restore"
+
+var gitCheckout = clue.Pattern(`\bgit\b.*\b(?:` + strings.ReplaceAll(gitCheckouts, " ", "|") + `)\s`)
+
+// fetched returns the taints of what a call picks out of GitHub's API, or out of the event.
+func (r *scriptReader) fetched(c *command.Call, line string) (found []taint) {
+	if slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, "create edit comment -f -F -X") }) {
+		return nil
+	}
+	// A variable's name says nothing of what is fetched.
+	line = markedWord().ReplaceAllString(line, "")
+	if name := textField().FindString(line); name != "" {
+		found = append(found, entering(surface.Injection, name+" from "+c.Name, r.at.item))
+	}
+	if name := namesHead().FindString(line); name != "" {
+		found = append(found, entering(surface.UntrustedCode, name+" from "+c.Name, r.at.item))
+	}
+	return found
+}
+
+// fetchedFromEvent is fetched for a jq that reads what an earlier call fetched.
+func (r *scriptReader) fetchedFromEvent(c *command.Call, line string) []taint {
+	if c.Name != "jq" || !fetchesOutsiders().MatchString(r.at.item.Text()) {
+		return nil
+	}
+	return r.fetched(c, line)
+}
+
+// assign reads lines of NAME=value, and of NAME<<END with the lines that follow.
+func (r *scriptReader) assign(to assignments, texts []string) {
+	for _, text := range texts {
+		name := "*"
+		for line := range strings.Lines(text) {
+			if start := assignmentStart().FindStringSubmatch(line); start != nil {
+				name = strings.ToLower(start[1])
+			}
+			to[name] = append(to[name], r.passing(r.at, r.taintsIn("", line))...)
+		}
+	}
+}

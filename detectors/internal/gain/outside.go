@@ -1,0 +1,220 @@
+package gain
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
+)
+
+// Outside is code from outside the repository, at a version.
+type Outside struct {
+	Sort          surface.Sort
+	Name, Version string
+}
+
+// toolchain is the Sort of what a known action or package manager installs. Only its version can change.
+const toolchain surface.Sort = "toolchain"
+
+// outsideCode lists where files name outside code. read may return nothing.
+var outsideCode = []struct {
+	place
+	read func(*surface.Item) []Outside
+}{
+	{at("actions/*", "jobs/*/uses **/{steps,parallel}/uses runs/image"), used},
+	{at("actions/*", "jobs/*/{container,services/*}{,/image}"), image},
+	{at("actions/*", "jobs/*/strategy/matrix/**"), matrixImage},
+	{at("actions/*", "**/with/repository"), checkedOut},
+	{at("actions/* ci/* devcontainer/*", "**/{with,env,variables,inputs,features/*}/{*version,toolchain,versionSpec}"), toolVersion},
+	{at("actions/* ci/*", "jobs/*/runs-on **/vmImage"), machine},
+	{at("git/pre-commit", "repos/{repo,rev}"), beside(surface.HookRepository, "repo", "rev")},
+	{at("git/pre-commit", "repos/hooks/additional_dependencies"), registryPackage},
+	{at("git/lefthook", "remotes/{git_url,ref}"), beside(surface.HookRepository, "git_url", "ref")},
+	{at("ci/* devcontainer/* gitpod/* devfile/*", "**/{image,image/name,container,pipe}"), image},
+	{at("ci/gitlab", "**/services{,/name}"), image},
+	{at("ci/cloud-build", "steps/name"), image},
+	{at("ci/gitlab", "**/include/{project,ref}"), beside(surface.Source, "project", "ref")},
+	{at("ci/gitlab", "**/include{,/remote}"), remote},
+	{at("ci/gitlab", "**/include/component"), versioned(surface.Source, "@")},
+	{at("ci/circleci", "orbs/*"), versioned(surface.Plugin, "@")},
+	{at("ci/azure", "**/task"), versioned(surface.Plugin, "@")},
+	{at("ci/azure", "resources/repositories/{name,ref}"), beside(surface.Source, "name", "ref")},
+	{at("ci/buildkite", "**/plugins{,/*}"), versioned(surface.Plugin, "#")},
+	{at("devcontainer/*", "features/*"), feature},
+	{at("devcontainer/* gitpod/*", "**/extensions"), versioned(surface.Plugin, "@")},
+	{at("agent/*", "{enabledPlugins,extraKnownMarketplaces}/*"), keyAlone},
+	{at("agent/opencode", "plugin{,s}"), versioned(surface.Plugin, "@")},
+	{at("agent/* vscode/setting zed/setting", "**/{*mcpServers,mcp_servers,servers,mcp,context_servers}/*/{command,args,url,serverUrl,httpUrl}"), server},
+	{at("packages/{source,lockfile} go/module", "**"), source},
+	{at("python/requirements", "dependency --{extra-index-url,find-links}"), source},
+	{at("composer/* git/modules packages/registry", "**/{repositories/**,url,repository,extra-index-url}"), remote},
+}
+
+// OutsideCodeIn returns what a single value names, in a file of a rule.
+func OutsideCodeIn(rule string, it *surface.Item) (found []Outside) {
+	var keys []string
+	for _, row := range outsideCode {
+		if !row.hasRule(rule) {
+			continue
+		}
+		if keys == nil {
+			keys = keysOf(it)
+		}
+		if row.hasKeys(keys) {
+			found = append(found, row.read(it)...)
+		}
+	}
+	return slices.DeleteFunc(found, func(o Outside) bool { return o.Name == "" })
+}
+
+// InUse knows the outside code of a base. It reads no more of it than it must.
+type InUse struct {
+	// Documents returns the base's files of the rules in a family, such as "actions", each with its rule.
+	Documents func(family string) iter.Seq2[string, *surface.Item]
+	byFamily  map[string]pins
+}
+
+// pins has the weakest pin of each name, in lower case.
+type pins map[string]pin
+
+func (p pins) add(name string, weakest pin) {
+	if known, ok := p[name]; !ok || weakest < known {
+		p[name] = weakest
+	}
+}
+
+func pinsOf(rule string, root *surface.Item) pins {
+	if root == nil {
+		return nil
+	}
+	return surface.Derive(root, func(*tree.Node) pins {
+		found := pins{}
+		root.Walk(func(it *surface.Item) {
+			for _, o := range OutsideCodeIn(rule, it) {
+				found.add(strings.ToLower(o.Name), pinOf(o.Version))
+			}
+		})
+		return found
+	})
+}
+
+// weakest returns how loosely the base pins a name, and whether it uses it at all.
+func (u *InUse) weakest(f File, name string) (pin, bool) {
+	name = strings.ToLower(name)
+	family, _, _ := strings.Cut(f.ID, "/")
+	// A package from an address holds for being new to its own file.
+	if weakest, ok := pinsOf(f.ID, f.Before)[name]; ok || !clue.Among(family, "actions ci git agent devcontainer") {
+		return weakest, ok
+	}
+	if u.byFamily[family] == nil {
+		all := pins{}
+		for rule, root := range u.Documents(family) {
+			for name, weakest := range pinsOf(rule, root) {
+				all.add(name, weakest)
+			}
+		}
+		if u.byFamily == nil {
+			u.byFamily = map[string]pins{}
+		}
+		u.byFamily[family] = all
+	}
+	weakest, ok := u.byFamily[family][name]
+	return weakest, ok
+}
+
+func outsideCodeOf(rule string, c *surface.Change, version *surface.Item) (found []Outside) {
+	c.Walk(version, func(it *surface.Item) { found = append(found, OutsideCodeIn(rule, it)...) })
+	return slices.Compact(found)
+}
+
+func findOutsideCode(f File, c *surface.Change) {
+	had, has := outsideCodeOf(f.ID, c, c.Old), outsideCodeOf(f.ID, c, c.New)
+	if c.New == nil && c.NewParent != nil && len(had) == 1 && had[0].Version == c.Old.Node.Text {
+		// Only the pin is gone.
+		has = []Outside{{had[0].Sort, had[0].Name, ""}}
+	}
+	before := map[string]Outside{}
+	for _, o := range had {
+		before[strings.ToLower(o.Name)] = o
+	}
+	for _, o := range has {
+		old, isEdit := before[strings.ToLower(o.Name)]
+		if o.Sort == toolchain || old == o {
+			continue
+		}
+		weakest, isKnown := pinOf(old.Version), isEdit
+		if !isEdit {
+			weakest, isKnown = f.Base.weakest(f, o.Name)
+		}
+		if gain := (surface.Gain{Access: surface.Access{Kind: surface.OutsideCode, Name: o.Name}, Sort: o.Sort, Unpins: isKnown}); !isKnown || pinOf(o.Version) < weakest {
+			c.Gain(gain)
+		}
+		if isCommit(o.Version) && o.Sort != surface.Image {
+			c.Commit = o.Version
+		}
+	}
+	if len(had) == 1 && len(has) == 1 && c.New != nil && isUpgrade(had[0], has[0]) && differsOnlyBy(c.Old.Node, c.New.Node, had[0].Version, has[0].Version) {
+		c.Extent = surface.NewerVersion
+	}
+}
+
+// pairKeyedVersions finds a newer version that is part of a key, which makes it one value that goes and one that comes.
+func pairKeyedVersions(f File) {
+	gone := map[string]*surface.Change{}
+	for _, c := range f.Changes {
+		if c.New == nil && c.Old.Node.Key != "" && c.NewParent != nil {
+			for _, o := range OutsideCodeIn(f.ID, c.Old) {
+				gone[o.Name] = c
+			}
+		}
+	}
+	for _, c := range f.Changes {
+		if c.Old != nil || len(gone) == 0 {
+			continue
+		}
+		for _, o := range OutsideCodeIn(f.ID, c.New) {
+			if old := gone[o.Name]; old != nil && old.NewParent == c.NewParent {
+				if had := OutsideCodeIn(f.ID, old.Old)[0]; isUpgrade(had, o) && differsOnlyBy(old.Old.Node, c.New.Node, had.Version, o.Version) {
+					old.Extent, c.Extent = surface.NewerVersion, surface.NewerVersion
+				}
+			}
+		}
+	}
+}
+
+func differsOnlyBy(before, after *tree.Node, from, to string) bool {
+	same := func(a, b string) bool {
+		return a == b || strings.Replace(a, from, to, 1) == b || from == "" && strings.HasPrefix(b, a) && strings.HasSuffix(b, to)
+	}
+	return same(before.Key, after.Key) && same(before.Text, after.Text) &&
+		slices.EqualFunc(before.Kids, after.Kids, func(a, b *tree.Node) bool { return differsOnlyBy(a, b, from, to) })
+}
+
+// Bump returns a repository on GitHub and its two refs, if a change replaces the ref of an action, a reusable
+// workflow or a hook repository, and nothing else. Gitea and Forgejo fetch actions from other hosts, so they have none.
+func Bump(file, rule string, c *surface.Change) (sort surface.Sort, repository, from, to string, ok bool) {
+	if c.Old == nil || c.New == nil || !clue.Among(c.New.Node.Key, "uses rev ref") || strings.HasPrefix(file, ".gitea/") || strings.HasPrefix(file, ".forgejo/") {
+		return "", "", "", "", false
+	}
+	had, has := OutsideCodeIn(rule, c.Old), OutsideCodeIn(rule, c.New)
+	if len(had) != 1 || len(has) != 1 || had[0].Name != has[0].Name || has[0].Sort != surface.Action && has[0].Sort != surface.HookRepository {
+		return "", "", "", "", false
+	}
+	repository, from, to = has[0].Name, had[0].Version, has[0].Version
+	if has[0].Sort == surface.HookRepository {
+		if repository, ok = strings.CutPrefix(repository, "github.com/"); !ok || strings.Count(repository, "/") != 1 {
+			return "", "", "", "", false
+		}
+	}
+	ok = repositoryPath().MatchString(repository) && refName().MatchString(from) && refName().MatchString(to) && !strings.Contains(from+" "+to, "..")
+	return has[0].Sort, repository, from, to, ok && differsOnlyBy(c.Old.Node, c.New.Node, from, to)
+}
+
+// No part of either may begin with a dot where it could lead elsewhere in an address.
+var (
+	repositoryPath = clue.Pattern(`^\w[\w-]*(?:/\.?[\w-][\w.-]*)+$`)
+	refName        = clue.Pattern(`^\w[\w.+-]*(?:/\w[\w.+-]*)*$`)
+)

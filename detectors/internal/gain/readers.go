@@ -1,0 +1,186 @@
+package gain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/expression"
+	"github.com/holdgate/holdgate/detectors/internal/lockfile"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
+)
+
+// The ways in which files spell outside code, for the table in outside.go.
+
+// cutLast parts a name from the version after its last separator. A separator at the start belongs to the name.
+func cutLast(sort surface.Sort, text, separator string) []Outside {
+	if at := strings.LastIndex(text, separator); at > 0 {
+		return []Outside{{sort, text[:at], text[at+len(separator):]}}
+	}
+	return []Outside{{sort, text, ""}}
+}
+
+func used(it *surface.Item) []Outside {
+	uses := strings.TrimSpace(it.Node.Text)
+	if name, isImage := strings.CutPrefix(uses, "docker://"); isImage {
+		return imageNamed(name)
+	}
+	if catalog.LocalActionFolder(uses) != "" || it.Node.Key == "image" {
+		return nil
+	}
+	return cutLast(surface.Action, uses, "@")
+}
+
+func image(it *surface.Item) []Outside {
+	if strings.Contains(it.Node.Text, "matrix.") {
+		return nil
+	}
+	return imageNamed(it.Node.Text)
+}
+
+func imageNamed(text string) []Outside {
+	name, _, _ := strings.Cut(text, "@")
+	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
+		name = name[:colon]
+	}
+	return []Outside{{surface.Image, name, strings.TrimLeft(text[len(name):], ":@")}}
+}
+
+// matrixImage reads a value of a matrix from which the job's container, or a service, takes its image.
+func matrixImage(it *surface.Item) (found []Outside) {
+	job, key := it.In("job"), "."+strings.ToLower(lastKey(it))
+	if len(it.Kids) > 0 || job == nil {
+		return nil
+	}
+	for _, owner := range append([]*tree.Node{job.Get("container")}, job.Get("services").Fields()...) {
+		isUsed := false
+		values := expression.Parse(cmp.Or(owner.Value("image"), owner.Value())).Values(func(path string) []string {
+			if !strings.HasPrefix(path, "matrix.") || !strings.HasSuffix(path, key) {
+				return nil
+			}
+			isUsed = true
+			return []string{it.Node.Text}
+		})
+		for _, value := range values {
+			if isUsed {
+				found = append(found, imageNamed(value)...)
+			}
+		}
+	}
+	return found
+}
+
+func checkedOut(it *surface.Item) []Outside {
+	if !strings.Contains(strings.ToLower(it.In("step").Text("uses")), "checkout") || strings.Contains(it.Node.Text, "${{") {
+		return nil
+	}
+	return []Outside{{surface.Source, it.Node.Text, it.Parent.Text("ref")}}
+}
+
+func toolVersion(it *surface.Item) []Outside {
+	return []Outside{{toolchain, it.Node.Key, it.Node.Text}}
+}
+
+func machine(it *surface.Item) []Outside { return cutLast(toolchain, it.Node.Text, "-") }
+
+func registryPackage(it *surface.Item) []Outside {
+	return cutLast(toolchain, strings.Replace(it.Node.Text, "==", "@", 1), "@")
+}
+
+// beside reads a name and a version that are two entries of one map.
+func beside(sort surface.Sort, nameKey, versionKey string) func(*surface.Item) []Outside {
+	return func(it *surface.Item) []Outside {
+		name := it.Parent.Text(nameKey)
+		if name == "local" || name == "meta" || name == "builtin" {
+			return nil
+		}
+		return []Outside{{sort, withoutScheme(name), it.Parent.Text(versionKey)}}
+	}
+}
+
+func withoutScheme(address string) string {
+	if _, rest, ok := strings.Cut(address, "://"); ok {
+		address = rest
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(address, "/"), ".git")
+}
+
+// versioned reads a value that is a name and a version, or a key that is, over its settings.
+func versioned(sort surface.Sort, separator string) func(*surface.Item) []Outside {
+	return func(it *surface.Item) []Outside {
+		if strings.Contains(it.Node.Key, separator) || it.Node.Kind == tree.Map && it.Node.Key != "" && it.Parent.Node.Key != "orbs" {
+			return cutLast(sort, it.Node.Key, separator)
+		}
+		return cutLast(sort, it.Node.Text, separator)
+	}
+}
+
+func feature(it *surface.Item) []Outside {
+	found := imageNamed(it.Node.Key)
+	found[0].Sort = surface.Plugin
+	return found
+}
+
+func keyAlone(it *surface.Item) []Outside {
+	if it.Node.Text == "false" {
+		return nil
+	}
+	return []Outside{{surface.Plugin, it.Node.Key, ""}}
+}
+
+// server names an MCP server by its address, or by the package or the program that it starts.
+func server(it *surface.Item) []Outside {
+	owner := it.Parent
+	if it.Node.Key == "" {
+		return nil
+	}
+	if address := cmp.Or(owner.Text("url"), owner.Text("serverUrl"), owner.Text("httpUrl")); address != "" {
+		return []Outside{{surface.Server, withoutScheme(address), ""}}
+	}
+	words := slices.Concat(owner.Get("command").Strings(), owner.Get("args").Strings())
+	if len(words) > 0 && words[0] == "docker" {
+		if at := slices.IndexFunc(words, func(word string) bool { return imageName().MatchString(word) }); at > 0 {
+			found := imageNamed(words[at])
+			found[0].Sort = surface.Server
+			return found
+		}
+	}
+	for _, word := range words {
+		if !clue.Among(word, "npx bunx uvx pnpm yarn npm dlx exec pipx run uv tool node python python3 sh bash cmd /c") && !strings.HasPrefix(word, "-") {
+			return cutLast(surface.Server, strings.Replace(word, "==", "@", 1), "@")
+		}
+	}
+	return nil
+}
+
+var imageName = clue.Pattern(`^[\w.-]+(?:/[\w.-]+)+(?::[\w.-]+)?(?:@sha256:\w+)?$`)
+
+func remote(it *surface.Item) []Outside {
+	if !strings.Contains(it.Node.Text, "://") && !strings.HasPrefix(it.Node.Text, "git@") {
+		return nil
+	}
+	return []Outside{{surface.Source, withoutScheme(it.Node.Text), ""}}
+}
+
+// source reads a package that comes from an address, whose ref may stand beside it.
+func source(it *surface.Item) []Outside {
+	if len(it.Kids) > 0 || it.Parent == nil || it.Node.Kind != tree.String || it.Node.Key == "path" {
+		return nil
+	}
+	if section := it.Parent.Node.Key; section == lockfile.Registries || section == lockfile.CodeHosts {
+		return []Outside{{surface.Source, withoutScheme(it.Node.Key), ""}}
+	}
+	ref := cmp.Or(it.Parent.Text("rev"), it.Parent.Text("tag"), it.Parent.Text("ref"), it.Parent.Text("branch"))
+	if address := cmp.Or(it.Parent.Text("git"), it.Parent.Text("url")); ref != "" && address != "" {
+		return []Outside{{surface.Source, withoutScheme(address), ref}}
+	}
+	if address := withoutScheme(it.Node.Text); strings.Contains(address, "#") || !strings.Contains(address, "/") {
+		return cutLast(surface.Source, address, "#")
+	} else if at := strings.LastIndex(address, "@"); at < strings.Index(address, "/") {
+		return []Outside{{surface.Source, address, ""}}
+	}
+	return cutLast(surface.Source, withoutScheme(it.Node.Text), "@")
+}

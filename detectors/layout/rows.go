@@ -1,0 +1,134 @@
+// Package layout arranges findings for a reviewer: a headline that says what is new, and a row for each change.
+// The check, Markdown and the terminal all use it, and differ only in how they mark text up.
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+)
+
+// A Quote marks up a name that comes from the change. detectors.Printable does for plain text.
+type Quote func(string) string
+
+// A Row is findings that are read as one, the worst first. It is never empty.
+type Row []detectors.Finding
+
+// Rows groups findings, and keeps their order.
+func Rows(findings []detectors.Finding) (rows []Row) {
+	type key struct {
+		group     string
+		hold      bool
+		allowedBy int
+	}
+	places := map[key]int{}
+	for _, f := range findings {
+		k := key{f.Group, f.Hold, f.AllowedBy}
+		if _, known := places[k]; !known || f.Group == "" {
+			places[k], rows = len(rows), append(rows, nil)
+		}
+		rows[places[k]] = append(rows[places[k]], f)
+	}
+	return rows
+}
+
+// Place returns "path:line", or less of it if the finding has less.
+func Place(f detectors.Finding) string {
+	if f.Line == 0 {
+		return f.Path
+	}
+	return fmt.Sprintf("%s:%d", f.Path, f.Line)
+}
+
+// isRepeated tells one change in several places from the parts of an addition, a move or a removal.
+func (r Row) isRepeated() bool {
+	return !slices.ContainsFunc(r, func(f detectors.Finding) bool { return f.Evidence != r[0].Evidence || f.Line == 0 })
+}
+
+// Others says what else the row has besides its first finding, or returns "".
+func (r Row) Others(quote Quote) string {
+	if len(r) == 1 {
+		return ""
+	}
+	var paths []string
+	counts := map[string]int{}
+	for _, f := range r {
+		if counts[f.Path]++; counts[f.Path] == 1 {
+			paths = append(paths, f.Path)
+		}
+	}
+	what := "%d parts of one change, in %s"
+	if r.isRepeated() {
+		what = "the same in %d places, in %s"
+	}
+	if len(paths) == 1 {
+		return fmt.Sprintf(what, len(r), "this file")
+	}
+	return fmt.Sprintf(what, len(r), some(paths, limit.ChainInBrief.Max, func(path string) string {
+		if counts[path] == 1 {
+			return quote(path)
+		}
+		return fmt.Sprintf("%s (%d)", quote(path), counts[path])
+	}))
+}
+
+// Diff returns the changed lines of all the row's findings, each hunk once and without the margin that all share.
+func (r Row) Diff() (lines []string) {
+	parts := r[:1]
+	if !r.isRepeated() {
+		parts = slices.SortedStableFunc(slices.Values(r), func(a, b detectors.Finding) int { return cmp.Compare(a.Line, b.Line) })
+	}
+	for _, f := range parts {
+		for i, line := range f.Diff {
+			if line = detectors.Printable(line); strings.IndexAny(line, "+-@ ") != 0 {
+				line = " " + line
+			}
+			// The parts of one addition read better as a whole.
+			if len(lines) == 0 || i > 0 && len(parts) == 1 || !strings.HasPrefix(line, "@@ -") {
+				lines = append(lines, line)
+			}
+		}
+	}
+	if shown := limit.RowLines.Max; len(lines) > shown {
+		lines = append(lines[:shown-1], fmt.Sprintf("@@ and %d more …", len(lines)-shown+1))
+	}
+	margin := limit.DiffWidth.Max
+	for _, line := range lines {
+		if bare := strings.TrimLeft(line[1:], " "); line[0] != '@' && bare != "" {
+			margin = min(margin, len(line)-1-len(bare))
+		}
+	}
+	for i, line := range lines {
+		if line[0] != '@' {
+			lines[i] = line[:1] + " " + line[min(1+margin, len(line)):]
+		}
+	}
+	return lines
+}
+
+// Evidence returns that of the first finding, unless the diff shows all of it.
+func (r Row) Evidence() string {
+	if diff := r[0].Diff; len(diff) > 0 && !slices.ContainsFunc(diff, func(line string) bool { return strings.HasSuffix(line, "…") && line[0] != '@' }) {
+		return ""
+	}
+	return detectors.Printable(r[0].Evidence)
+}
+
+// some writes "a, b and 3 more".
+func some[Item any](items []Item, most int, show func(Item) string) string {
+	var shown []string
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, show(item))
+	}
+	if len(items) > most {
+		shown = append(shown, fmt.Sprint(len(items)-most, " more"))
+	}
+	if last := len(shown) - 1; last > 0 {
+		return strings.Join(shown[:last], ", ") + " and " + shown[last]
+	}
+	return strings.Join(shown, "")
+}
