@@ -154,7 +154,7 @@ func init() {
 			c.Bases[0], c.Head = base, topFile{base}
 			return c
 		}},
-		treePast(limit.LinkedPaths, func() fixtures.Files { return linksToEachOther() }),
+		treePast(limit.LinkedPaths, linksToEachOther),
 		treePast(limit.LinkSteps, func() fixtures.Files {
 			files := countedFiles("l%d", 10, link("loop"))
 			files["loop"] = link("loop" + strings.Repeat("/a", 2000))

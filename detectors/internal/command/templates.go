@@ -38,7 +38,7 @@ func mayHaveMacro(command string) bool {
 	for rest, more := command, true; more; {
 		_, rest, more = strings.Cut(rest, "$")
 		name := strings.TrimLeft(rest, "({")
-		if end := strings.IndexFunc(name, isNotInName); more && end > 0 && strings.Contains(".:$", name[end:end+1]) {
+		if end := strings.IndexFunc(name, isNotInName); more && end > 0 && strings.ContainsAny(name[end:end+1], ".:$") {
 			return true
 		}
 	}

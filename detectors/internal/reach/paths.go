@@ -20,7 +20,7 @@ func (w *walker) candidates(from trail, dir, name string) []string {
 		return nil
 	}
 	name = command.Absolute(dir, strings.ReplaceAll(name, `\`, "/"))
-	if start, _, merged := strings.Cut(name, command.Several); merged && strings.HasPrefix(command.Top, start) {
+	if start, _, merged := strings.Cut(name, command.Several); merged && strings.HasPrefix(command.Top, start) { //nolint:gocritic // start may be a part of Top
 		name = command.Top + "/" + name[len(start):]
 	}
 	if rest, ok := strings.CutPrefix(name, command.Unknown); ok {
