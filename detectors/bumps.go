@@ -54,9 +54,9 @@ func coversHooks(releases Releases) bool {
 	return !mayBeOwn || !server.IsOwnServer()
 }
 
-var versionComment = clue.Pattern(`^([-+]).*[0-9a-f]{40}["']? +# *(?:frozen: *|tag=)?(\S+)`)
+var versionComment = clue.Pattern(`^([-+]).*(?:[0-9a-f]{40}["']? +# *(?:frozen: *|tag=)?|@|rev: *["']?)(v?\d[\d.]*)(?:["'\s]|$)`)
 
-// claimsDowngrade reads the comments beside two commit ids. Anyone can write those, so they only ever count against a change.
+// claimsDowngrade reads the comments beside commit ids. Anyone can write those, so they only ever count against a change.
 func claimsDowngrade(diff []string) bool {
 	versions := map[string]string{}
 	for _, line := range diff[:min(len(diff), 3)] {

@@ -37,11 +37,22 @@ type diffLine struct {
 }
 
 // diffOf returns the lines that a change adds and removes, and the first of them in the new version, or 0.
-func diffOf(change *surface.Change, before, after []string) (_ []string, line int) {
-	if change.Old != nil && before == nil || change.New != nil && after == nil {
+func (s *scan) diffOf(change *surface.Change, before, after []string) (_ []string, line int) {
+	if s.diffed > limit.DiffText.Max || change.Old != nil && before == nil || change.New != nil && after == nil {
 		return nil, 0
 	}
 	olds, news := linesOf(change, change.Old, before), linesOf(change, change.New, after)
+	// Many changes may share one long line, or an alias one long block.
+	for _, side := range []struct {
+		numbers []int
+		source  []string
+	}{{olds, before}, {news, after}} {
+		if len(side.numbers) > 0 {
+			for _, text := range side.source[side.numbers[0]-1 : side.numbers[len(side.numbers)-1]] {
+				s.diffed += len(text) + 1
+			}
+		}
+	}
 	var lines []diffLine
 	if len(olds) > 0 && len(news) > 0 {
 		lines = compareLines(before[olds[0]-1:olds[len(olds)-1]], after[news[0]-1:news[len(news)-1]], olds[0], news[0])

@@ -36,7 +36,7 @@ func (c *comparison) draftChanges(delta, old files.Delta, uses []reach.Use, befo
 		d := c.draftChange(delta, sf, by, change)
 		oldLines, newLines := source()
 		var line int
-		if d.Diff, line = diffOf(change, oldLines, newLines); line > 0 && (change.Item().Node.Kind == tree.Code && d.Line <= 1 || change.Item().Node.Kind == tree.String && change.Old != nil) {
+		if d.Diff, line = c.diffOf(change, oldLines, newLines); line > 0 && (change.Item().Node.Kind == tree.Code && d.Line <= 1 || change.Item().Node.Kind == tree.String && change.Old != nil) {
 			d.Line = line
 		}
 		if d.Evidence == "" {
@@ -133,7 +133,7 @@ func (d *draft) settle() {
 		for _, g := range change.Gains {
 			d.Gains = append(d.Gains, Gain{Access{string(g.Kind), g.Name}, g.Jobs, g.Exposes, string(g.Sort), g.Unpins})
 		}
-		if d.commit = cmp.Or(d.commit, change.Commit); len(d.changes) == 1 && change.Relocation != surface.Moved && (change.Commit == "" || !claimsDowngrade(d.Diff)) {
+		if d.commit = cmp.Or(d.commit, change.Commit); len(d.changes) == 1 && change.Relocation != surface.Moved && (change.Extent != surface.NewerVersion || !claimsDowngrade(d.Diff)) {
 			d.extent = change.Extent
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
-	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
@@ -72,13 +71,9 @@ func (c *comparison) isOwn(path string, sf *surface.Surface) bool {
 	return slices.Contains(c.ownSurfaces(path), sf)
 }
 
-// actedAlike reports whether a tool did with a file under its old path all that it does under the new one.
-// In another folder a surface may be one that starts more often.
-func (c *comparison) actedAlike(oldPath, path string, sf *surface.Surface) bool {
-	if c.isOwn(path, sf) {
-		return c.isOwn(oldPath, sf) && (files.Dir(oldPath) == files.Dir(path) || sf == catalog.LocalAction)
-	}
-	return slices.ContainsFunc(c.uses(oldPath), func(use reach.Use) bool { return use.Surface == sf })
+// isNewlyActive reports whether a file's new path makes it a surface, or one in another folder, where it may start more often.
+func (c *comparison) isNewlyActive(oldPath, path string, sf *surface.Surface) bool {
+	return c.isOwn(path, sf) && (!c.isOwn(oldPath, sf) || files.Dir(oldPath) != files.Dir(path) && sf != catalog.LocalAction)
 }
 
 // renaming returns the finding on either path of a renamed file. Each has one, since the policy may allow only the other.
@@ -115,9 +110,15 @@ func (c *comparison) asOneRenaming(drafts []draft, delta, other files.Delta, sf 
 			one.changes = append(one.changes, d.changes...)
 		}
 	}
-	if delta.New.Exists() && c.actedAlike(other.Path, delta.Path, sf) {
+	if delta.New.Exists() && !c.isNewlyActive(other.Path, delta.Path, sf) {
 		for _, change := range one.changes {
-			change.Gains, change.Commit, change.Relocation = nil, "", surface.Moved
+			change.Gains, change.Commit = nil, ""
+		}
+	}
+	if len(c.uses(other.Path)) > 0 || len(c.ownSurfaces(other.Path)) > 0 {
+		// Its signals could run before.
+		for _, change := range one.changes {
+			change.Relocation = surface.Moved
 		}
 	}
 	one.tellRenamed(delta, other)

@@ -24,14 +24,14 @@ type heldChange struct {
 func (s *scan) withSignals(judge func()) {
 	const backlog = 1024
 	held := make(chan heldChange, backlog)
-	found := map[int]clue.Tag{} // by index of the finding
+	found := map[int]clue.Clue{} // by index of the finding
 	var search errgroup.Group
 	search.Go(func() error {
 		var failed error
 		for change := range held {
-			tag, err := worstSignal(s.session.Budget, change.Change)
-			if failed = cmp.Or(failed, err); tag != "" {
-				found[change.finding] = tag
+			worst, err := worstSignal(s.session.Budget, change.Change)
+			if failed = cmp.Or(failed, err); worst.Tag != "" {
+				found[change.finding] = worst
 			}
 		}
 		return failed
@@ -43,8 +43,12 @@ func (s *scan) withSignals(judge func()) {
 	}()
 	s.signals = nil
 	s.session.Fail(search.Wait())
-	for i, tag := range found {
-		s.findings[i].gainSignal(tag)
+	for i, worst := range found {
+		// The signal may stand past where the evidence and the diff are cut.
+		if d := &s.findings[i]; !strings.Contains(surface.Shorten(d.Evidence, limit.Evidence.Max), worst.Evidence) {
+			d.Evidence = worst.Evidence + " ⏎ " + d.Evidence
+		}
+		s.findings[i].gainSignal(worst.Tag)
 	}
 }
 
@@ -57,9 +61,9 @@ func (d *draft) gainSignal(tag clue.Tag) {
 	d.Gains = append(d.Gains, Gain{Access: Access{string(surface.Signal), name}})
 }
 
-// worstSignal returns the gravest signal that a change brings, or "". It turns a panic
+// worstSignal returns the gravest signal that a change brings, if any. It turns a panic
 // into an error, since the caller of Scan cannot recover from one on another goroutine.
-func worstSignal(budget *limit.Budget, change *surface.Change) (_ clue.Tag, err error) {
+func worstSignal(budget *limit.Budget, change *surface.Change) (_ clue.Clue, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("search for signals: %v", cause)
@@ -71,5 +75,5 @@ func worstSignal(budget *limit.Budget, change *surface.Change) (_ clue.Tag, err 
 	}
 	before, after := change.Texts()
 	found, _ := worst(budget, before, after)
-	return found.Tag, nil
+	return found, nil
 }

@@ -112,7 +112,10 @@ func (r Row) Diff() (lines []string) {
 
 // Evidence returns that of the first finding, unless the diff shows all of it.
 func (r Row) Evidence() string {
-	if diff := r[0].Diff; len(diff) > 0 && !slices.ContainsFunc(diff, func(line string) bool { return strings.HasSuffix(line, "…") && line[0] != '@' }) {
+	isCut := func(line string) bool {
+		return strings.HasSuffix(line, "…") && (line[0] != '@' || len(r[0].Gains) > 0)
+	}
+	if len(r[0].Diff) > 0 && !slices.ContainsFunc(r[0].Diff, isCut) {
 		return ""
 	}
 	return detectors.Printable(r[0].Evidence)

@@ -34,7 +34,7 @@ var nouns = map[surface.AccessKind]string{
 	surface.Caller:      "the power of its caller %s",
 	surface.Callee:      "a call to %s",
 	surface.Concurrency: "a concurrency group that it shares with %s",
-	surface.Unproven:    "no proof against what %s may bring",
+	surface.Unproven:    "whatever comes with %s",
 }
 
 // Access names something that a job has, such as "the environment production".
@@ -113,7 +113,7 @@ func tellGains(findings []detectors.Finding, quote Quote) (clauses []string) {
 		words, jobs := phrase{noJobs: "gains NAMES"}, members[s][0].Jobs
 		switch {
 		case s.exposes:
-			words = phrase{toJobs: "lets outsiders start JOBS by NAMES", noJobs: "lets outsiders start a job by NAMES"}
+			words = phrase{toJobs: "exposes JOBS to outsiders, by NAMES", noJobs: "exposes a job to outsiders, by NAMES"}
 		case s.unpins:
 			words.noJobs = "unpins NAMES"
 		case phraseOf(s) >= 0:

@@ -33,14 +33,22 @@ const (
 )
 
 var (
-	artifactRequest = clue.Pattern(`(?i)\brun\s+download\b|actions/(?:runs/.*/)?artifacts|(?:download|upload|list\w*)Artifact|actions/artifact\b|artifacts_url|archive_download_url`)
+	artifactRequest = clue.Pattern(`(?i)\bgh\W+(?:\S+\s+){0,2}run\b.*\bdownload\b|\brun\W{1,6}download\b|(?:actions/(?:runs/.*/)?|\bapi\b.*/)artifacts|(?:download|upload|list\w*)Artifact|actions/artifact\b|artifacts_url|archive_download_url`)
 	runDownload     = clue.Pattern(`\bgh\s+run\s+download\b((?:\\\n|\$\{\{.*?\}\}|[^\n;&|])*)`)
-	patternSyntax   = clue.Pattern(`\$\{\{.*?\}\}|\$\{?\w+\}?|\{.*\}|\[.*\]|[@+!?*]?\(.*\)|\?|^!.*`)
+	patternSyntax   = clue.Pattern(`\$\{\{.*?\}\}|\$\{?\w+\}?|\{.*\}|\[.*\]|[@+!?*$]?\(.*\)|\?|^!.*`)
 )
 
 // MayFetchArtifacts reports whether a script, in any language, asks GitHub for artifacts.
 func MayFetchArtifacts(script string) bool {
-	return (strings.Contains(script, "rtifact") || strings.Contains(script, "download")) && artifactRequest().MatchString(script)
+	script = strings.ReplaceAll(script, "\\\n", " ")
+	return slices.ContainsFunc([]string{"rtifact", "download"}, func(hint string) bool {
+		for line := range strings.Lines(script) {
+			if strings.Contains(line, hint) && artifactRequest().MatchString(line) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // readArtifacts records what a step may upload and download.
@@ -53,6 +61,10 @@ func (b *body) readArtifacts(step *surface.Item) {
 		for _, name := range inputs {
 			if text := input(step, name); text != "" {
 				patterns = append(patterns, valuesIn(b.item, strings.ToLower(strings.TrimSpace(text)))...)
+				// An expression may come to nothing, as if the input were not given.
+				if parts := expression.Parse(strings.TrimSpace(text)); len(parts) == 1 && parts[0].IsExpression {
+					patterns = append(patterns, otherwise)
+				}
 			}
 		}
 		if len(patterns) == 0 {
@@ -61,7 +73,9 @@ func (b *body) readArtifacts(step *surface.Item) {
 		return patterns
 	}
 	take := func(from runs, folder string, patterns ...string) {
-		if from == anyRun && slices.ContainsFunc(step.Node.Strings(), func(text string) bool { return strings.Contains(text, "workflow_run.id") }) {
+		if from == anyRun && slices.ContainsFunc(step.Node.Strings(), func(text string) bool {
+			return strings.Contains(text, "workflow_run.id") && !strings.Contains(text, "||")
+		}) {
 			from = triggeringRun
 		}
 		for _, pattern := range patterns {
@@ -135,10 +149,10 @@ var shipsSomething = clue.Pattern(`publish|release|deploy|restore|download`)
 func (m *Model) vendorsSources(j *job) (sources []*job) {
 	for _, action := range m.actionsOf(j) {
 		owner, name, _ := strings.Cut(action, "/")
-		if clue.Among(owner, "actions . $") || !shipsSomething().MatchString(name) {
+		if clue.Among(owner, ownActions) || !shipsSomething().MatchString(name) {
 			continue
 		}
-		for _, earlier := range closure(m, j, func(j *job) []*job { return slices.Concat(j.needs(), j.calledJobs()) })[1:] {
+		for _, earlier := range closure(m, j, m.awaitedBy)[1:] {
 			if slices.ContainsFunc(m.actionsOf(earlier), func(other string) bool { return other != action && strings.HasPrefix(other, owner+"/") }) {
 				sources = append(sources, earlier)
 			}
@@ -146,6 +160,28 @@ func (m *Model) vendorsSources(j *job) (sources []*job) {
 	}
 	return sources
 }
+
+var makesSomething = clue.Pattern(`build|sbom|package|retry`)
+
+// unseenUploaders returns the jobs whose actions from elsewhere may upload what a download takes. Any that the
+// job waits for may, if no step is seen to; and one that is named for making something, if the download is not by name.
+func (m *Model) unseenUploaders(j *job, d download, isExplained bool) (sources []*job) {
+	if isExplained && !strings.Contains(d.pattern, expression.Any) {
+		return nil
+	}
+	for _, earlier := range closure(m, j, m.awaitedBy)[1:] {
+		if m.mayTake(j, d.from, earlier) && slices.ContainsFunc(m.actionsOf(earlier), func(action string) bool {
+			owner, name, _ := strings.Cut(action, "/")
+			return !clue.Among(owner, ownActions) && (!isExplained || makesSomething().MatchString(name))
+		}) {
+			sources = append(sources, earlier)
+		}
+	}
+	return sources
+}
+
+// ownActions are the owners of those whose uploads and downloads are seen: GitHub, and the repository.
+const ownActions = "actions . $"
 
 // actionsOf names those that a job uses, also within its local actions.
 func (m *Model) actionsOf(j *job) (names []string) {

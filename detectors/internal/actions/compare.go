@@ -43,7 +43,7 @@ func Compare(base, head *Model) *Comparison {
 // Assess fills in what the held changes of workflows and local actions gain, and which of them are inert.
 // changes is by the path of their file.
 func (c *Comparison) Assess(changes map[string][]*surface.Change) {
-	to := newRecipients(changes)
+	to := newRecipients(c.head, changes)
 	widened := map[[2]*file][]fact{}
 	for _, j := range c.head.jobs {
 		old := c.former[j]
@@ -159,10 +159,25 @@ func (c *Comparison) widerTriggers(before, after *file) (facts []fact) {
 
 // recipients finds the changes that bring a fact about.
 type recipients struct {
-	// at has the changes at each place, and under those within it. A place is a path and a pointer.
-	at, under map[[2]string][]*surface.Change
+	*Model
+	// at has the changes of each value, and under those within it.
+	at, under map[spot][]*surface.Change
 	all       []*surface.Change
 	given     map[gift]int
+	numbers   map[*surface.Item]int
+	places    map[edge]int
+}
+
+// A spot is a value in the head's version of a file. A model may have parsed the file anew, so values go by number.
+type spot struct {
+	path  string
+	value int
+}
+
+// An edge leads from a value to one within it.
+type edge struct {
+	from, position int
+	key            string
 }
 
 type gift struct {
@@ -170,17 +185,42 @@ type gift struct {
 	surface.Access
 }
 
-func newRecipients(changes map[string][]*surface.Change) *recipients {
-	r := &recipients{at: map[[2]string][]*surface.Change{}, under: map[[2]string][]*surface.Change{}, given: map[gift]int{}}
+const top = 0
+
+func (r *recipients) follow(e edge) int {
+	if r.places[e] == top {
+		r.places[e] = len(r.places) + 1
+	}
+	return r.places[e]
+}
+
+func (r *recipients) number(it *surface.Item) int {
+	number, known := r.numbers[it]
+	if !known && it.Parent != nil {
+		number = r.follow(edge{r.number(it.Parent), it.Position(), it.Node.Key})
+		r.numbers[it] = number
+	}
+	return number
+}
+
+func newRecipients(m *Model, changes map[string][]*surface.Change) *recipients {
+	r := &recipients{
+		Model: m, at: map[spot][]*surface.Change{}, under: map[spot][]*surface.Change{}, given: map[gift]int{}, numbers: map[*surface.Item]int{}, places: map[edge]int{},
+	}
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
 		for _, change := range changes[path] {
-			pointer := change.Pointer()
-			if r.all = append(r.all, change); pointer == "" || change.Relocation != 0 {
+			if r.all = append(r.all, change); change.New == nil && change.NewParent == nil || change.Relocation != 0 {
 				continue
 			}
-			r.at[[2]string{path, pointer}] = append(r.at[[2]string{path, pointer}], change)
+			at := spot{path: path}
+			if change.New != nil {
+				at.value = r.number(change.New)
+			} else {
+				at.value = r.follow(edge{from: r.number(change.NewParent), key: change.Old.Node.Key})
+			}
+			r.at[at] = append(r.at[at], change)
 			for owner := cmp.Or(change.NewParent, change.New); owner != nil; owner = owner.Parent {
-				r.under[[2]string{path, owner.Pointer()}] = append(r.under[[2]string{path, owner.Pointer()}], change)
+				r.under[spot{path, r.number(owner)}] = append(r.under[spot{path, r.number(owner)}], change)
 			}
 		}
 	}
@@ -189,12 +229,12 @@ func newRecipients(changes map[string][]*surface.Change) *recipients {
 
 // changing returns the changes within a value, or else the nearest that has it.
 func (r *recipients) changing(at place) []*surface.Change {
-	if at.item == nil || len(r.under[[2]string{at.file.path, "/"}]) == 0 {
+	if at.item == nil || len(r.under[spot{at.file.path, top}]) == 0 {
 		return nil
 	}
-	found := r.under[[2]string{at.file.path, at.item.Pointer()}]
+	found := r.under[spot{at.file.path, r.number(at.item)}]
 	for it := at.item; it != nil; it = it.Parent {
-		if own := r.at[[2]string{at.file.path, it.Pointer()}]; len(own) > 0 && (it == at.item || len(found) == 0) {
+		if own := r.at[spot{at.file.path, r.number(it)}]; len(own) > 0 && (it == at.item || len(found) == 0) {
 			return slices.Concat(own, found)
 		}
 	}
@@ -208,14 +248,17 @@ func (r *recipients) give(j *job, f fact) {
 	for _, at := range f.places {
 		found = append(found, r.changing(at)...)
 	}
-	own, path := j.item.Pointer(), j.file.path
+	own, path := r.number(j.item), j.file.path
 	for _, others := range [][]*surface.Change{
-		r.at[[2]string{path, own}], r.at[[2]string{path, own + `"permissions"/`}], r.at[[2]string{path, `/"permissions"/`}],
-		r.under[[2]string{path, own}], r.under[[2]string{path, "/"}], r.all,
+		r.at[spot{path, own}], r.at[spot{path, r.follow(edge{from: own, key: "permissions"})}], r.at[spot{path, r.follow(edge{from: top, key: "permissions"})}],
+		r.under[spot{path, own}], r.under[spot{path, top}], r.all,
 	} {
 		if len(found) == 0 {
 			found = others
 		}
+	}
+	if !r.spend(len(found) / itemsPerStep) {
+		return
 	}
 	for _, change := range found {
 		key := gift{change, f.Access}

@@ -200,7 +200,12 @@ func valuesIn(job *surface.Item, text string) []string {
 		written := surface.DeriveFrom(job, job.Node, func(node *tree.Node) matrix {
 			folded := matrix{}
 			for name, values := range catalog.MatrixValues(node) {
-				folded[strings.ToLower(name)] = append(folded[strings.ToLower(name)], values...)
+				name = strings.ToLower(name)
+				folded[name] = append(folded[name], values...)
+				// A map, such as a runner's group and labels, is no text.
+				for end := strings.LastIndexByte(name, '.'); end > len("matrix"); end = strings.LastIndexByte(name[:end], '.') {
+					folded[name[:end]] = append(folded[name[:end]], expression.Any)
+				}
 			}
 			return folded
 		})

@@ -22,6 +22,9 @@ func (c *Comparison) findLoosenedGuard(path string, change *surface.Change) {
 		gain.Name = "if: " + cmp.Or(change.Old.Text(), "success()")
 	case isNeed(item) && change.New == nil:
 		gain.Name = "needs: " + strings.Join(item.Node.Strings(), ", ")
+	case item.Unit() == "job":
+		c.findUngatedWorkflow(path, change)
+		return
 	default:
 		return
 	}
@@ -34,6 +37,24 @@ func (c *Comparison) findLoosenedGuard(path string, change *surface.Change) {
 				change.Gain(gain)
 			}
 		}
+	}
+}
+
+// findUngatedWorkflow sees to a workflow that is waited for as a whole, and that succeeds only if some job's `if` lets it run.
+func (c *Comparison) findUngatedWorkflow(path string, change *surface.Change) {
+	f := c.base.files[path]
+	if f == nil || len(f.jobs) == 0 || len(f.calls)+len(f.watchers) == 0 || change.Old != nil && change.New != nil || !c.base.spend(len(f.jobs)/itemsPerStep) {
+		return
+	}
+	isOpen := func(j *job) bool { return j.item.Get("if") == nil && j.item.Get("needs") == nil }
+	gate := change.Old.Text("if")
+	if change.Old == nil && !slices.ContainsFunc(f.jobs, isOpen) && change.New.Get("needs") == nil {
+		if gate = f.jobs[0].item.Text("if"); !expression.Loosens(gate, change.New.Text("if")) {
+			return
+		}
+	}
+	if gate != "" && slices.ContainsFunc(f.jobs, func(j *job) bool { return j.isAwaited && len(j.with) == 0 }) {
+		change.Gain(surface.Gain{Access: surface.Access{Kind: surface.GuardRemoved, Name: "if: " + gate}})
 	}
 }
 

@@ -71,6 +71,9 @@ func (m *Model) takenAsCode(j *job, step *surface.Item) (found []taint) {
 			found = append(found, m.taintsOf(j, value)...)
 		}
 	}
+	if code := field(step.Kid("with"), "script"); strings.Contains(code.Text(), "exportVariable") && readsText().MatchString(code.Text()) {
+		found = append(found, m.passing(place{j.file, code}, []taint{entering(surface.Injection, readsText().FindString(code.Text()), code)})...)
+	}
 	return slices.DeleteFunc(found, func(t taint) bool { return t.kind != surface.Injection })
 }
 
@@ -81,10 +84,7 @@ func (m *Model) checkedOut(j *job, step *surface.Item) (found []taint) {
 		return nil
 	}
 	for _, name := range []string{"ref", "repository"} {
-		value := field(step.Kid("with"), name)
-		if found = append(found, m.taintsOf(j, value)...); pullRef().MatchString(strings.ReplaceAll(value.Text(), "'", " ")) {
-			found = append(found, m.passing(place{j.file, value}, []taint{entering(surface.UntrustedCode, "refs/pull", value)})...)
-		}
+		found = append(found, m.taintsOf(j, field(step.Kid("with"), name))...)
 	}
 	if checksOutPull().MatchString(action) {
 		found = append(found, m.passing(place{j.file, step.Kid("uses")}, []taint{entering(surface.UntrustedCode, action, step)})...)
@@ -103,7 +103,10 @@ func (m *Model) onEachEvent(j *job, step *surface.Item, found fact) (facts []fac
 	needs := ""
 	text := found.Name
 	if !strings.HasPrefix(text, "github.") {
-		text = strings.Join(step.Node.Strings(), " ")
+		text = strings.Join(slices.Concat(step.Node.Strings(), j.item.Get("env").Strings()), " ")
+		for _, at := range found.places {
+			text += " " + at.item.Text()
+		}
 	}
 	if ofPullRequest().MatchString(text) && !strings.Contains(text, "||") {
 		needs = "pull_request_"
@@ -113,7 +116,9 @@ func (m *Model) onEachEvent(j *job, step *surface.Item, found fact) (facts []fac
 	for _, s := range m.startsOf(j.file) {
 		// What no outsider can start builds none of their code, unless a person names it.
 		isOwn := (s.event() == "workflow_run" || found.Name == fetchedArtifacts) && !m.isOutsiders(s)
-		if !clue.Among(s.event(), "pull_request merge_group push") && strings.HasPrefix(s.event(), needs) && !isOwn {
+		// A push has no pull request, unless the step names one by its number.
+		isOwn = isOwn || s.event() == "push" && (found.Name != pullRefs && found.Name != pullCommand || ofPullRequest().MatchString(text))
+		if !clue.Among(s.event(), "pull_request merge_group") && strings.HasPrefix(s.event(), needs) && !isOwn {
 			facts = append(facts, fact{Access: found.Access, detail: s.event(), places: slices.Concat(found.places, m.wayOf(s, j))})
 		}
 	}
@@ -152,8 +157,11 @@ func (m *Model) runnerOf(j *job, d download) *surface.Item {
 			switch {
 			case c.Is(program.Interpreter) && c.Code().Place == command.InFile:
 				name = c.Code().Text
-			case c.Is(program.PackageManager | program.Make):
-				name = "."
+			case c.Is(program.PackageManager | program.Make), clue.Among(strings.ReplaceAll(c.Name, " ", "+"), "pip uv+pip docker"),
+				c.Name == "cat" && strings.Contains(step.Text("run"), "GITHUB_ENV"):
+				if name = "."; folder != "." {
+					name = append(slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return !isInside(arg) }), name)[0]
+				}
 			case !strings.Contains(name, "/"):
 				return c.Printed()
 			}

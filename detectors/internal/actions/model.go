@@ -47,9 +47,9 @@ type file struct {
 	jobs []*job
 	byID map[string]*job // in lower case
 	// calls has the jobs that call it, and watchers the workflows that start when it ends.
-	calls    []call
-	watchers []*file
-	entries  []*file
+	calls             []call
+	watchers, watched []*file
+	entries           []*file
 	// strongest is the first of its privileged jobs, or nil.
 	strongest *job
 }
@@ -158,12 +158,13 @@ func (m *Model) link(j *job) {
 }
 
 func (m *Model) linkWatchers() {
-	for _, watcher := range m.workflows() {
+	workflows := m.workflows()
+	for _, watcher := range workflows {
 		for _, pattern := range watcher.root.Get("on", "workflow_run", "workflows").Strings() {
 			pattern = patternSyntax().ReplaceAllString(strings.ToLower(pattern), expression.Any)
-			for _, f := range m.files {
-				if m.spend(1) && !f.isAction() && mayBeEqual(pattern, f.name()) && !slices.Contains(f.watchers, watcher) {
-					f.watchers = append(f.watchers, watcher)
+			for _, f := range workflows {
+				if m.spend(1) && mayBeEqual(pattern, f.name()) && !slices.Contains(f.watchers, watcher) {
+					f.watchers, watcher.watched = append(f.watchers, watcher), append(watcher.watched, f)
 				}
 			}
 		}

@@ -225,10 +225,15 @@ func (s *spread) take(j *job) {
 		s.feed(source, j)
 	}
 	for _, d := range s.downloadsOf(j) {
+		isExplained := d.step == nil
 		for _, u := range s.uploads {
 			if s.spend(1) && u.by != j && mayBeEqual(d.pattern, u.name) && s.mayTake(j, d.from, u.by) {
 				s.feed(u.by, j)
+				isExplained = true
 			}
+		}
+		for _, source := range s.unseenUploaders(j, d, isExplained) {
+			s.feed(source, j)
 		}
 	}
 	for _, own := range s.groupsOf(j) {
@@ -321,25 +326,26 @@ func (m *Model) groupsOf(j *job) (groups []group) {
 	return groups
 }
 
-// markAwaited marks each job that is privileged, or that one waits for: by `needs`, by a call, or by workflow_run.
-func (m *Model) markAwaited() {
-	watched := map[*file][]*job{}
-	for _, f := range m.files {
-		for _, watcher := range f.watchers {
-			watched[watcher] = append(watched[watcher], f.jobs...)
-		}
+// awaitedBy returns the jobs that end before one does: by `needs`, by its own call or its callers' needs, or by workflow_run.
+func (m *Model) awaitedBy(j *job) []*job {
+	awaited := slices.Concat(j.needs(), j.calledJobs())
+	for _, f := range j.file.watched {
+		awaited = append(awaited, f.jobs...)
 	}
-	awaited := closure(m, nil, func(j *job) []*job {
+	for _, c := range j.file.calls {
+		awaited = append(awaited, c.from.needs()...)
+	}
+	return awaited
+}
+
+// markAwaited marks each job that is privileged, or that one waits for.
+func (m *Model) markAwaited() {
+	for _, j := range closure(m, nil, func(j *job) []*job {
 		if j == nil {
-			return slices.DeleteFunc(slices.Clone(m.jobs), func(j *job) bool { return len(j.with) == 0 })
+			return slices.DeleteFunc(slices.Clone(m.jobs), func(j *job) bool { return len(j.with) == 0 || !j.lends })
 		}
-		next := slices.Concat(j.needs(), watched[j.file])
-		delete(watched, j.file)
-		return next
-	})
-	for _, j := range awaited[1:] {
-		for _, called := range closure(m, j, (*job).calledJobs) {
-			called.isAwaited = true
-		}
+		return m.awaitedBy(j)
+	})[1:] {
+		j.isAwaited = true
 	}
 }

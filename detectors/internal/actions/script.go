@@ -42,17 +42,27 @@ type scriptReader struct {
 	marked [][]taint
 }
 
-const markPrefix = "holdgate_mark_"
+const (
+	markPrefix = "holdgate_mark_"
+	// pullRefs and pullCommand name the ways to a pull request's code that need no context.
+	pullRefs    = "refs/pull"
+	pullCommand = "gh pr checkout"
+)
 
 var (
-	mark       = clue.Pattern(markPrefix + `(\d+)_`)
-	markedWord = clue.Pattern(`\w*` + markPrefix + `\d+_`)
-	// fetchesOutsiders matches the scripts that may get at an outsider's text or code with no expression to hand it to them.
-	fetchesOutsiders = clue.Pattern(`GITHUB_HEAD_REF|GITHUB_EVENT_PATH|\b(?:gh|hub) +(?:pr|issue|api)\b|pull/`)
-	textField        = clue.Pattern(`\b(?:title|body|message|headRefName|head\.ref|head_branch)\b`)
-	pullRef          = clue.Pattern(`(?:^|[/+ ])pull/.*/(?:head|merge)\b`)
-	assignmentStart  = clue.Pattern(`^([\w-]+)(?:=|<<)`)
+	mark            = clue.Pattern(markPrefix + `(\d+)_`)
+	markedWord      = clue.Pattern(`\w*` + markPrefix + `\d+_`)
+	textField       = clue.Pattern(`\b(?:title|body|message|headRefName|head\.ref|head_branch)\b`)
+	pullRef         = clue.Pattern(`(?:^|[/+ '=])pull/.*/(?:head|merge)\b`)
+	assignmentStart = clue.Pattern(`^([\w-]+)(?:=|<<)`)
 )
+
+// fetchesOutsiders reports whether a script may get at an outsider's text or code with no expression to hand it over.
+func fetchesOutsiders(script string) bool {
+	return slices.ContainsFunc([]string{"GITHUB_HEAD_REF", "GITHUB_EVENT_PATH", " pr ", " issue ", " api ", "pull/"}, func(hint string) bool {
+		return strings.Contains(script, hint)
+	})
+}
 
 // scriptOf reads the `run` of a step.
 func (m *Model) scriptOf(j *job, step *surface.Item) *script {
@@ -63,7 +73,7 @@ func (m *Model) scriptOf(j *job, step *surface.Item) *script {
 	}
 	r := &scriptReader{Model: m, script: &script{outputs: assignments{}, variables: assignments{}}, job: j, at: at}
 	m.flows.scripts[at] = r.script
-	if len(m.taintsOf(j, source)) == 0 && len(m.variable(j, step, "*")) == 0 && !fetchesOutsiders().MatchString(source.Text()) {
+	if len(m.taintsOf(j, source)) == 0 && len(m.variable(j, step, "*")) == 0 && !fetchesOutsiders(source.Text()) {
 		return r.script
 	}
 	var text strings.Builder
@@ -76,6 +86,9 @@ func (m *Model) scriptOf(j *job, step *surface.Item) *script {
 		for _, reference := range (expression.Text{part}).References() {
 			if reference.Flows {
 				taints = append(taints, m.resolve(j, source, reference.Path)...)
+			}
+			if name, ok := strings.CutPrefix(reference.Path, "github."); ok && clue.Among(name, "env output path") {
+				text.WriteString("GITHUB_" + strings.ToUpper(name))
 			}
 		}
 		text.WriteString(r.mark(taints))
@@ -120,13 +133,18 @@ func (r *scriptReader) variable(name string, value command.Value) command.Value 
 // call returns what a program prints, as far as that has marks.
 func (r *scriptReader) call(c *command.Call) command.Value {
 	line, given := strings.Join(c.Args, " "), slices.Concat(c.Args, c.Input.Texts)
+	if strings.HasPrefix(c.Name, markPrefix) || markedWord().FindString(c.Words[0].Text) == c.Words[0].Text {
+		r.run = append(r.run, r.taintsIn(surface.Injection, c.Words[0].Text)...)
+	}
 	switch {
+	case strings.HasPrefix(line, "::set-output name="):
+		r.assign(r.outputs, []string{strings.Replace(strings.TrimPrefix(line, "::set-output name="), "::", "=", 1)})
 	case strings.Contains(line, "GITHUB_OUTPUT"):
 		r.assign(r.outputs, given)
 	case strings.Contains(line, "GITHUB_ENV"), strings.Contains(line, "GITHUB_PATH"):
 		r.assign(r.variables, given)
 		r.run = append(r.run, r.taintsIn(surface.Injection, given...)...)
-	case c.Name == "eval" || c.Name == "iex" || c.Name == "invoke-expression" || c.Is(program.Agent):
+	case clue.Among(c.Name, "eval iex invoke-expression ssh") || c.Is(program.Agent):
 		r.run = append(r.run, r.taintsIn(surface.Injection, given...)...)
 	case c.Is(program.Interpreter):
 		if code := c.Code(); code.Place == command.InArgument {
@@ -134,12 +152,13 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 		} else if code.Place == command.InInput {
 			r.run = append(r.run, r.taintsIn(surface.Injection, c.Input.Texts...)...)
 		}
-	case (c.Name == "gh" || c.Name == "hub") && strings.HasPrefix(line, "pr checkout"):
-		r.run = append(r.run, entering(surface.UntrustedCode, "gh pr checkout", r.at.item))
-	case c.Name == "git" && slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, gitCheckouts) }),
-		c.Name == "git" && slices.Contains(c.Args, "fetch") && gitCheckout().MatchString(r.at.item.Text()):
+	case (c.Name == "gh" || c.Name == "hub") && strings.Contains(line, "pr checkout"),
+		(c.Name == "patch" || c.Name == "git" && slices.Contains(c.Args, "apply")) && strings.Contains(r.at.item.Text(), " pr diff"):
+		r.run = append(r.run, entering(surface.UntrustedCode, pullCommand, r.at.item))
+	case c.Name == "gh" && strings.Contains(line, "repo clone"), c.Name == "git" && slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, gitCheckouts) }),
+		c.Name == "git" && slices.Contains(c.Args, "fetch") && r.checksOutLater():
 		if r.run = append(r.run, r.taintsIn(surface.UntrustedCode, c.Args...)...); pullRef().MatchString(line) {
-			r.run = append(r.run, entering(surface.UntrustedCode, "refs/pull", r.at.item))
+			r.run = append(r.run, entering(surface.UntrustedCode, pullRefs, r.at.item))
 		}
 	case c.Name == "gh" && clue.Among(strings.SplitN(line, " ", 2)[0], "pr issue api"), strings.Contains(line, "GITHUB_EVENT_PATH"):
 		return command.Known(r.mark(r.fetched(c, line)))
@@ -157,6 +176,11 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 const gitCheckouts = "checkout switch pull merge rebase reset cherry-pick worktree clone restore"
 
 var gitCheckout = clue.Pattern(`\bgit\b.*\b(?:` + strings.ReplaceAll(gitCheckouts, " ", "|") + `)\s`)
+
+func (r *scriptReader) checksOutLater() bool {
+	later := r.job.steps[slices.Index(r.job.steps, r.at.item.Parent):]
+	return r.spend(len(later)) && slices.ContainsFunc(later, func(step *surface.Item) bool { return gitCheckout().MatchString(step.Text("run")) })
+}
 
 // fetched returns the taints of what a call picks out of GitHub's API, or out of the event.
 func (r *scriptReader) fetched(c *command.Call, line string) (found []taint) {
@@ -176,7 +200,7 @@ func (r *scriptReader) fetched(c *command.Call, line string) (found []taint) {
 
 // fetchedFromEvent is fetched for a jq that reads what an earlier call fetched.
 func (r *scriptReader) fetchedFromEvent(c *command.Call, line string) []taint {
-	if c.Name != "jq" || !fetchesOutsiders().MatchString(r.at.item.Text()) {
+	if c.Name != "jq" || !fetchesOutsiders(r.at.item.Text()) {
 		return nil
 	}
 	return r.fetched(c, line)
@@ -190,7 +214,11 @@ func (r *scriptReader) assign(to assignments, texts []string) {
 			if start := assignmentStart().FindStringSubmatch(line); start != nil {
 				name = strings.ToLower(start[1])
 			}
-			to[name] = append(to[name], r.passing(r.at, r.taintsIn("", line))...)
+			taints := r.taintsIn("", line)
+			if pullRef().MatchString(line) {
+				taints = append(taints, entering(surface.UntrustedCode, pullRefs, r.at.item))
+			}
+			to[name] = append(to[name], r.passing(r.at, taints)...)
 		}
 	}
 }

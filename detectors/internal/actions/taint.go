@@ -70,7 +70,7 @@ var (
 func (m *Model) taintsOf(j *job, value *surface.Item) []taint {
 	at := place{j.file, value}
 	found, known := m.flows.values[at]
-	if known || value == nil || len(value.Kids) == 0 && j.file.references[value] == nil {
+	if known || value == nil || len(value.Kids) == 0 && j.file.references[value] == nil && !strings.Contains(value.Node.Text, "pull/") {
 		return found
 	}
 	m.flows.values[at] = nil
@@ -78,6 +78,9 @@ func (m *Model) taintsOf(j *job, value *surface.Item) []taint {
 		if reference.Flows {
 			found = append(found, m.resolve(j, value, reference.Path)...)
 		}
+	}
+	if value.Node.Key != "run" && pullRef().MatchString(value.Node.Text) {
+		found = append(found, entering(surface.UntrustedCode, pullRefs, value))
 	}
 	found = m.passing(at, found)
 	for _, kid := range value.Kids {
@@ -208,7 +211,7 @@ func isPlainOutput(name string) bool {
 func setsOutputToText(code, name string) bool {
 	for line := range strings.Lines(strings.ToLower(code)) {
 		sets := name == "result" && strings.Contains(line, "return ") || strings.Contains(line, "setoutput") && (name == "*" || strings.Contains(line, name))
-		if sets && readsText().MatchString(line) {
+		if sets && (readsText().MatchString(line) || textField().MatchString(line) && readsText().MatchString(code)) {
 			return true
 		}
 	}

@@ -38,18 +38,11 @@ func (m *Model) isOutsiders(s start) bool {
 	if s.event() != "workflow_run" {
 		return clue.Among(s.event(), outsiderTriggers)
 	}
-	isKnown := false
-	for _, f := range m.files {
-		if m.spend(1) && slices.Contains(f.watchers, s.in) {
-			isKnown = true
-			if slices.ContainsFunc(f.triggers(), func(it *surface.Item) bool {
-				return clue.Among(it.Node.Key, outsiderTriggers+" pull_request workflow_run")
-			}) {
-				return true
-			}
-		}
-	}
-	return !isKnown
+	return len(s.in.watched) == 0 || slices.ContainsFunc(s.in.watched, func(f *file) bool {
+		return m.spend(1) && slices.ContainsFunc(f.triggers(), func(it *surface.Item) bool {
+			return clue.Among(it.Node.Key, outsiderTriggers+" pull_request workflow_run")
+		})
+	})
 }
 
 // startsPrivileged reports whether a privileged job runs within a workflow, or after it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	shellcmd "github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/expression"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -133,7 +134,8 @@ func runsOnPOSIX(job *tree.Node) posixJob {
 	if len(labels) == 1 && strings.HasPrefix(labels[0], "${{") {
 		matrix := MatrixValues(job)
 		// An axis or an include that is itself an expression may add any runner.
-		if runners := matrix[strings.Trim(labels[0], "${} ")]; len(runners) > 0 && matrix["matrix"] == nil {
+		runners := expression.Parse(labels[0]).Values(func(path string) []string { return matrix[path] })
+		if matrix["matrix"] == nil && !slices.ContainsFunc(runners, func(runner string) bool { return strings.Contains(runner, expression.Any) }) {
 			return posixJob(!slices.ContainsFunc(runners, func(runner string) bool { return !isPOSIXRunner(runner) }))
 		}
 	}

@@ -3,6 +3,7 @@ package gain
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -11,38 +12,46 @@ import (
 
 // findAutoRuns finds the commands that start by themselves on a workstation, and did not. One that is only edited did.
 func findAutoRuns(f File) {
-	if !f.When.IsUnasked() && f.WhenOf == nil || len(f.Changes) == 0 {
+	if !f.isUnasked(f.When) && f.WhenOf == nil || len(f.Changes) == 0 {
 		return
 	}
-	started := map[string]bool{}
+	// spare counts how much more often each command started than it does now.
+	spare, commands := map[string]int{}, f.unasked(f.After)
 	for _, it := range f.unasked(f.Before) {
-		started[f.nameOf(it)] = true
+		spare[f.nameOf(it)]++
+	}
+	for _, it := range commands {
+		spare[f.nameOf(it)]--
 	}
 	changed := map[*surface.Item]*surface.Change{}
 	for _, c := range f.Changes {
 		changed[c.New] = c
 	}
 	var unexplained []string
-	for _, it := range f.unasked(f.After) {
+	explained := map[string]bool{}
+	for _, it := range commands {
 		var c *surface.Change
 		for owner := it; owner != nil && c == nil; owner = owner.Parent {
 			c = changed[owner]
 		}
 		// Arguments stand beside their program.
 		switch c = cmp.Or(c, changed[it.Parent.Kid("args")]); {
-		case started[f.nameOf(it)]:
+		case spare[f.nameOf(it)] >= 0:
 		case c == nil || c.New == nil:
 			unexplained = append(unexplained, f.nameOf(it))
-		case len(f.unasked(c.Old)) == 0 && !f.isEditOfStarted(c):
-			c.Gain(autoRun(f.nameOf(it)))
+		default:
+			if explained[f.nameOf(it)] = true; len(f.unasked(c.Old)) == 0 && !f.isEditOfStarted(c) {
+				c.Gain(autoRun(f.nameOf(it)))
+			}
 		}
 	}
+	unexplained = slices.DeleteFunc(unexplained, func(name string) bool { return explained[name] })
 	if len(unexplained) == 0 {
 		return
 	}
 	// The command stands as it did, and another value sets it off.
 	for _, c := range f.Changes {
-		if c.New != nil && c.When.IsUnasked() {
+		if f.isUnasked(c.When) && (c.New != nil || c.Old.Node.Key == "disabled" || c.Old.Node.Key == "enabled") {
 			c.Gain(autoRun(unexplained[0]))
 		}
 	}
@@ -57,15 +66,27 @@ func (f File) isEditOfStarted(c *surface.Change) bool {
 	return c.New.Node.Key == "args" && len(f.unasked(c.OldParent)) > 0
 }
 
+// isUnasked adds the programs that an editor's settings have it start with a file. Config that is code only counts as edited.
+func (f File) isUnasked(when surface.When) bool {
+	return when.IsUnasked() || when == surface.FileOpen && !strings.HasPrefix(f.ID, "lint/")
+}
+
 // unasked returns the commands under an item that start by themselves.
 func (f File) unasked(item *surface.Item) (commands []*surface.Item) {
 	item.Walk(func(it *surface.Item) {
 		isProgram := it.Role == surface.Program && it.Node.Kind != tree.Map && (it.Parent == nil || it.Parent.Role != surface.Program || it.Parent.Node.Kind == tree.Map)
-		if (isProgram || it.Role == surface.Command && len(it.Kids) == 0) && f.RuleAt(it, f.Rule).When.IsUnasked() {
+		// JetBrains starts a run configuration by its name.
+		isCommand := len(it.Kids) == 0 && (it.Role == surface.Command || it.Key.Verb == "runs" || it.Node.Key == "name" && f.RuleAt(it, f.Rule).When == surface.FolderOpen && f.When == surface.FileOpen)
+		if (isProgram && it.Key.Verb == "" || isCommand) && f.isUnasked(f.RuleAt(it, f.Rule).When) && !isSwitchedOff(it) {
 			commands = append(commands, it)
 		}
 	})
 	return commands
+}
+
+func isSwitchedOff(command *surface.Item) bool {
+	server := command.In("MCP server")
+	return server.Text("disabled") == "true" || server.Text("enabled") == "false"
 }
 
 func (f File) nameOf(command *surface.Item) string {

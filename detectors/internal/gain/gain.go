@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -61,32 +63,71 @@ func isPlainTime(it *surface.Item) bool {
 
 // A place is some keys in the files of some rules. Both are lists of globs, as in a surface's Keys.
 type place struct {
-	hasRule func(id string) bool
-	keys    func() []glob.Pattern
+	rules, keys func() []glob.Pattern
 }
 
 type places []place
 
 func at(rules, keys string) place {
-	ruleGlobs := sync.OnceValue(func() []glob.Pattern { return glob.Compile(rules) })
-	return place{
-		hasRule: func(id string) bool {
-			family, thing, _ := strings.Cut(id, "/")
-			return glob.Any(ruleGlobs(), []string{family, thing})
-		},
-		keys: sync.OnceValue(func() []glob.Pattern { return glob.Compile(keys) }),
+	compiled := func(list string) func() []glob.Pattern {
+		return sync.OnceValue(func() []glob.Pattern { return glob.Compile(list) })
 	}
+	return place{compiled(rules), compiled(keys)}
+}
+
+func (p place) hasRule(id string) bool {
+	family, thing, _ := strings.Cut(id, "/")
+	return glob.Any(p.rules(), []string{family, thing})
 }
 
 func (p places) has(rule string, it *surface.Item) bool {
-	return slices.ContainsFunc(p, func(p place) bool { return p.hasRule(rule) && p.hasKeys(keysOf(it)) })
+	return slices.ContainsFunc(p, func(p place) bool { return p.hasRule(rule) && p.hasItem(it) })
 }
 
-func (p place) hasKeys(keys []string) bool {
-	return len(keys) > 0 && slices.ContainsFunc(p.keys(), func(pattern glob.Pattern) bool {
-		// The last key rules out most.
-		return glob.Name(pattern[len(pattern)-1], keys[len(keys)-1]) && pattern.Match(keys)
-	})
+// mayEndIn reports whether a key, in lower case, can be the last of the place's. It rules out most.
+func (p place) mayEndIn(key string) bool {
+	return slices.ContainsFunc(p.keys(), func(pattern glob.Pattern) bool { return glob.Name(pattern[len(pattern)-1], key) })
+}
+
+func (p place) hasItem(it *surface.Item) bool {
+	keys := keysOf(it)
+	if len(keys) == 0 {
+		// A file that is one value counts as anywhere.
+		keys = []string{""}
+	}
+	return glob.Any(p.keys(), keys)
+}
+
+// An index finds the rows of a table that may apply to an item, by its rule and its last key.
+type index[Row interface{ where() place }] struct {
+	rows  []Row
+	mutex sync.Mutex
+	known *simplelru.LRU[[2]string, []Row]
+}
+
+func (p place) where() place { return p }
+
+func (x *index[Row]) rowsFor(rule string, it *surface.Item) []Row {
+	key := [2]string{rule, lastKey(it)}
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if x.known == nil {
+		const usualKeys = 4096
+		x.known, _ = simplelru.NewLRU[[2]string, []Row](usualKeys, nil) // The only error is for a size below one.
+	}
+	rows, known := x.known.Get(key)
+	if !known {
+		for _, row := range x.rows {
+			if row.where().hasRule(rule) && row.where().mayEndIn(strings.ToLower(key[1])) {
+				rows = append(rows, row)
+			}
+		}
+		const usualKeyLength = 64
+		if len(key[1]) <= usualKeyLength {
+			x.known.Add([2]string{rule, strings.Clone(key[1])}, rows)
+		}
+	}
+	return rows
 }
 
 // keysOf returns them in lower case.

@@ -46,17 +46,18 @@ const (
 	conditions = "**/{rules,only,except,when,if,condition,filters,needs,requires,depends_on,dependsOn,trigger}"
 )
 
-var grants = []grant{
+var grants = index[*grant]{rows: []*grant{
 	{at(agents, "**/{url,serverUrl,httpUrl,allow,allowed*} **/*{domains,hosts,urls}*{,/*}"), surface.Network, comes, allowedHosts},
 	{at("*/*", "**/*{registry,registries,proxy,mirror,index{,_,-}url,endpoint,endpoints,{base,api}{,_,-}url,api{,_,-}base,find-links}{,_url,-url,Server}"), surface.Network, comes, hosts},
-	{at("packages/registry npm/config cargo/config git/{config,lfs}", "**"), surface.Network, comes, addresses},
+	{at("*/*", "**/*{_,-}{index,source}"), surface.Network, comes, addresses},
+	{at("packages/registry npm/config cargo/config jvm/wrapper git/{config,lfs}", "**"), surface.Network, comes, addresses},
 	{at(agents, networkSwitches), surface.Network, loosens, setting},
 
 	{at(agents, "**"), surface.Permission, comes, allowance},
 	{at(agents, "**"), surface.Permission, loosens, switchOfAgent},
 	{at("devcontainer/config", "**/{privileged,capAdd,cap_add,securityOpt,mounts,volumes}"), surface.Permission, comes, setting},
 
-	{at("*/*", "**"), surface.GuardRemoved, goes, refusal},
+	{at(agents+" "+packagers, "**"), surface.GuardRemoved, goes, refusal},
 	{at(agents, sandboxSwitches), surface.GuardRemoved, loosens, setting},
 	{at(packagers+" bots/*", safeguards), surface.GuardRemoved, loosens, setting},
 	{at("npm/* composer/*", "**"), surface.GuardRemoved, comes, allowedBuild},
@@ -64,82 +65,100 @@ var grants = []grant{
 
 	{at(pipelines+" bots/* agent/* devcontainer/*", "**"), surface.Secret, comes, secrets},
 	{at("ci/*", "**/{only,only/refs,branches,branches/include,tags/include,event} trigger pr"), surface.Trigger, widens, setting},
+	{at("ci/gitlab", "*/rules/if"), surface.Trigger, widens, setting},
+	{at("ci/azure", "pr pr/branches/include schedules/cron"), surface.Trigger, comes, setting},
+	{at("ci/circleci", "**/resource_class"), surface.Runner, comes, ownRunner},
 	{at("ci/gitlab", "*/environment{,/name}"), surface.Environment, comes, text},
 	{at("ci/{azure,bitbucket}", "**/jobs/environment{,/name} **/deployment"), surface.Environment, comes, text},
 	{at("ci/gitlab", "*/tags"), surface.Runner, comes, text},
 	{at("ci/{azure,bitbucket,buildkite}", "**/pool{,/name} **/runs-on **/agents{,/*}"), surface.Runner, comes, text},
 	{at("ci/*", "**"), surface.Injection, comes, pastedText},
+}}
+
+// A given is a name, with the row that finds it.
+type given struct {
+	*grant
+	name string
 }
+
+func givenBy(rule string, it *surface.Item) (found []given) {
+	if len(it.Kids) > 0 {
+		return nil
+	}
+	for _, g := range grants.rowsFor(rule, it) {
+		if (it.Role.Holds() || g.when == loosens) && g.hasItem(it) {
+			for _, name := range g.names(it) {
+				found = append(found, given{g, name})
+			}
+		}
+	}
+	return found
+}
+
+// givenNames is all that a unit's values give.
+type givenNames map[given]bool
 
 func findGrants(f File, c *surface.Change) {
-	for _, g := range grants {
-		if !g.hasRule(f.ID) {
-			continue
+	in := func(version *surface.Item) (all []given, set givenNames) {
+		c.Walk(version, func(it *surface.Item) { all = append(all, givenBy(f.ID, it)...) })
+		for _, g := range all {
+			if set == nil {
+				set = givenNames{}
+			}
+			set[g] = true
 		}
-		var names []string
-		switch g.when {
-		case comes:
-			names = g.beyond(g.in(c, c.New), c.Old, enclosingUnit(c.OldParent))
-		case widens:
-			if c.Old != nil || c.OldParent != nil && c.OldParent.Node.Kind == tree.List {
-				names = g.beyond(g.in(c, c.New), c.Old, c.OldParent)
-			}
-		case goes:
-			if c.Old != nil && (c.Old.Unit() == "" || c.New != nil) && (g.kind != surface.GuardRemoved || !strings.HasPrefix(f.ID, "ci/") || c.NewParent != nil) {
-				names = g.beyond(g.in(c, c.Old), c.New, nil)
-			}
-		case loosens:
-			names = g.in(c, c.New)
-			if c.New == nil {
-				names = g.in(c, c.Old)
-			}
+		return all, set
+	}
+	before, had := in(c.Old)
+	after, has := in(c.New)
+	record := func(g given) { c.Gain(surface.Gain{Access: surface.Access{Kind: g.kind, Name: g.name}}) }
+	for _, g := range after {
+		hadList := c.Old != nil || c.OldParent != nil && c.OldParent.Node.Kind == tree.List
+		if g.when == loosens || (g.when == comes || g.when == widens && hadList) && !had[g] && !namesOfUnit(f.ID, c.OldParent)[g] {
+			record(g)
 		}
-		for _, name := range names {
-			c.Gain(surface.Gain{Access: surface.Access{Kind: g.kind, Name: name}})
+	}
+	// A guard does not count as gone if what it guarded goes with it.
+	staysGuarded := c.New != nil || c.Old.Unit() == "" && (c.NewParent != nil || !strings.HasPrefix(f.ID, "ci/"))
+	for _, g := range before {
+		if g.when == loosens && c.New == nil || g.when == goes && staysGuarded && !has[g] && !isOnlyNarrowed(c) {
+			record(g)
 		}
 	}
 }
 
-// enclosingUnit returns the job or the server that an item is in, or else the item.
-func enclosingUnit(it *surface.Item) *surface.Item {
-	return cmp.Or(it.In("job"), it.In("MCP server"), it)
+// isOnlyNarrowed reports whether a condition keeps its text, and gains a further && after it.
+func isOnlyNarrowed(c *surface.Change) bool {
+	rest, isKept := strings.CutPrefix(c.New.Text(), c.Old.Text())
+	return isKept && c.Old.Text() != "" && strings.HasPrefix(strings.TrimSpace(rest), "&&") && !strings.Contains(rest, "||")
 }
 
-// in returns the names that a version of a changed value gives.
-func (g grant) in(c *surface.Change, version *surface.Item) (names []string) {
-	c.Walk(version, func(it *surface.Item) { names = append(names, g.of(it)...) })
-	return names
-}
-
-func (g grant) of(it *surface.Item) []string {
-	if len(it.Kids) > 0 || !it.Role.Holds() && g.when != loosens {
+// namesOfUnit returns what the job or the server has that an item is in.
+func namesOfUnit(rule string, it *surface.Item) givenNames {
+	unit := cmp.Or(it.In("job"), it.In("MCP server"))
+	if unit == nil {
 		return nil
 	}
-	if keys := keysOf(it); g.hasKeys(keys) || len(keys) == 0 && g.hasKeys([]string{""}) {
-		return g.names(it)
-	}
-	return nil
-}
-
-// beyond leaves out the names that a value or its unit has.
-func (g grant) beyond(names []string, value, unit *surface.Item) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	had := map[string]bool{}
-	collect := func(it *surface.Item) {
-		for _, name := range g.of(it) {
-			had[name] = true
-		}
-	}
-	value.Walk(collect)
-	if unit != nil && unit.Unit() != "" {
-		unit.Walk(collect)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return had[name] })
+	return surface.DeriveFrom(unit, unit.Node, func(*tree.Node) givenNames {
+		names := givenNames{}
+		unit.Walk(func(it *surface.Item) {
+			for _, g := range givenBy(rule, it) {
+				names[g] = true
+			}
+		})
+		return names
+	})
 }
 
 func text(it *surface.Item) []string { return []string{it.Node.Text} }
+
+// ownRunner matches CircleCI's NAMESPACE/NAME.
+func ownRunner(it *surface.Item) []string {
+	if !strings.Contains(it.Node.Text, "/") {
+		return nil
+	}
+	return text(it)
+}
 
 func setting(it *surface.Item) []string { return []string{lastKey(it) + ": " + it.Node.Text} }
 
@@ -160,7 +179,7 @@ func refusal(it *surface.Item) []string { return inRole(surface.Denies, it) }
 func allowedBuild(it *surface.Item) []string {
 	names := inRole(surface.Allows, it)
 	for i, name := range names {
-		names[i] = "no install scripts for " + name
+		names[i] = "against the scripts of " + name
 	}
 	return names
 }
@@ -239,7 +258,7 @@ const secretKeys = `from_secret secret secrets secretenv secretkeyref secretref 
 // secretGroupKeys name a group of secrets, but only under the key that each maps to.
 var secretGroupKeys = map[string]string{"context": "workflows", "group": "variables", "groups": "environment", "deployment": "step"}
 
-var secretUse = clue.Pattern(`(?i)(?:\$[({]?(?:(?:local)?env:)?|\{env:)([\w.]*(?:token|secret|password|passwd|credentials|(?:api|access|private|deploy|signing|ssh)_?key)\w*)|` +
+var secretUse = clue.Pattern(`(?i)(?:\$[({]?(?:(?:local)?env:)?|\{env:)([\w.]*(?:token|_pat\b|secret|password|passwd|credentials|(?:api|access|private|deploy|signing|ssh)_?key)\w*)|` +
 	`\b(?:credentials\s*\(|credentialsId\s*:|sshagent\s*\([^'"]*)\s*['"]([^'"]+)|\b(ENCRYPTED)\[|\{\{\s*secrets\.([\w-]+)`)
 
 func secrets(it *surface.Item) (names []string) {
@@ -258,14 +277,16 @@ func secrets(it *surface.Item) (names []string) {
 // outsiderMacro matches an outsider's text that a CI system pastes into a script before the shell sees it.
 var outsiderMacro = clue.Pattern(`(?i)(?:\$\(|\$\{\{ *variables\[?['.]|<< *|\$\(params\.)` +
 	`(Build\.(?:SourceVersionMessage|SourceBranch(?:Name)?)|System\.PullRequest\.SourceBranch|pipeline\.git\.(?:branch|tag)|` +
-	`pipeline\.(?:event|trigger_parameters)\.[\w.]*(?:title|message|branch))\b`)
+	`pipeline\.(?:event|trigger_parameters)\.[\w.]*(?:title|message|branch))\b|` +
+	// A variable is source only where a shell is told to read it so.
+	`\b(?:eval|sh -c) .*?\$\{?(CI_(?:MERGE_REQUEST|COMMIT)_(?:TITLE|DESCRIPTION|MESSAGE|REF_NAME|\w*BRANCH\w*))`)
 
 func pastedText(it *surface.Item) (names []string) {
 	if it.Role != surface.Command {
 		return nil
 	}
 	for _, match := range outsiderMacro().FindAllStringSubmatch(it.Node.Text, -1) {
-		names = append(names, match[1])
+		names = append(names, match[1]+match[2])
 	}
 	return names
 }

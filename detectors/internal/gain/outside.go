@@ -19,16 +19,18 @@ type Outside struct {
 // toolchain is the Sort of what a known action or package manager installs. Only its version can change.
 const toolchain surface.Sort = "toolchain"
 
-// outsideCode lists where files name outside code. read may return nothing.
-var outsideCode = []struct {
+// A spelling is a way in which files name outside code. read may return nothing.
+type spelling struct {
 	place
 	read func(*surface.Item) []Outside
-}{
+}
+
+var outsideCode = index[spelling]{rows: []spelling{
 	{at("actions/*", "jobs/*/uses **/{steps,parallel}/uses runs/image"), used},
 	{at("actions/*", "jobs/*/{container,services/*}{,/image}"), image},
 	{at("actions/*", "jobs/*/strategy/matrix/**"), matrixImage},
-	{at("actions/*", "**/with/repository"), checkedOut},
-	{at("actions/* ci/* devcontainer/*", "**/{with,env,variables,inputs,features/*}/{*version,toolchain,versionSpec}"), toolVersion},
+	{at("actions/*", "**/with/{repository,ref}"), checkedOut},
+	{at("actions/* ci/* devcontainer/*", "**/{with,inputs,features/*}/{*version,toolchain,versionSpec} **/{env,variables}/*_version"), toolVersion},
 	{at("actions/* ci/*", "jobs/*/runs-on **/vmImage"), machine},
 	{at("git/pre-commit", "repos/{repo,rev}"), beside(surface.HookRepository, "repo", "rev")},
 	{at("git/pre-commit", "repos/hooks/additional_dependencies"), registryPackage},
@@ -50,20 +52,15 @@ var outsideCode = []struct {
 	{at("agent/* vscode/setting zed/setting", "**/{*mcpServers,mcp_servers,servers,mcp,context_servers}/*/{command,args,url,serverUrl,httpUrl}"), server},
 	{at("packages/{source,lockfile} go/module", "**"), source},
 	{at("python/requirements", "dependency --{extra-index-url,find-links}"), source},
+	{at("ruby/manifest", "**"), inCode(`(?:\b(?:git|github):|:(?:git|github) *=>|\bgit) *["']([^"']+)`)},
+	{at("ci/jenkins", "**"), inCode(`(?:@Library|\blibrary)\W+([\w./@-]+)`)},
 	{at("composer/* git/modules packages/registry", "**/{repositories/**,url,repository,extra-index-url}"), remote},
-}
+}}
 
 // OutsideCodeIn returns what a single value names, in a file of a rule.
 func OutsideCodeIn(rule string, it *surface.Item) (found []Outside) {
-	var keys []string
-	for _, row := range outsideCode {
-		if !row.hasRule(rule) {
-			continue
-		}
-		if keys == nil {
-			keys = keysOf(it)
-		}
-		if row.hasKeys(keys) {
+	for _, row := range outsideCode.rowsFor(rule, it) {
+		if row.hasItem(it) {
 			found = append(found, row.read(it)...)
 		}
 	}
@@ -156,7 +153,7 @@ func findOutsideCode(f File, c *surface.Change) {
 			c.Commit = o.Version
 		}
 	}
-	if len(had) == 1 && len(has) == 1 && c.New != nil && isUpgrade(had[0], has[0]) && differsOnlyBy(c.Old.Node, c.New.Node, had[0].Version, has[0].Version) {
+	if len(had) == 1 && len(has) == 1 && c.New != nil && c.New.Node.Kind != tree.Code && isUpgrade(had[0], has[0]) && differsOnlyBy(c.Old.Node, c.New.Node, had[0].Version, has[0].Version) {
 		c.Extent = surface.NewerVersion
 	}
 }

@@ -34,11 +34,17 @@ func used(it *surface.Item) []Outside {
 	return cutLast(surface.Action, uses, "@")
 }
 
-func image(it *surface.Item) []Outside {
-	if strings.Contains(it.Node.Text, "matrix.") {
-		return nil
+func image(it *surface.Item) (found []Outside) {
+	for _, text := range literalValues(it.Node.Text) {
+		found = append(found, imageNamed(text)...)
 	}
-	return imageNamed(it.Node.Text)
+	return found
+}
+
+// literalValues returns what a value may come to, but for what is wholly computed.
+func literalValues(text string) []string {
+	values := expression.Parse(text).Values(func(string) []string { return nil })
+	return slices.DeleteFunc(values, func(value string) bool { return strings.Trim(value, expression.Any+"/:@") == "" })
 }
 
 func imageNamed(text string) []Outside {
@@ -58,7 +64,7 @@ func matrixImage(it *surface.Item) (found []Outside) {
 	for _, owner := range append([]*tree.Node{job.Get("container")}, job.Get("services").Fields()...) {
 		isUsed := false
 		values := expression.Parse(cmp.Or(owner.Value("image"), owner.Value())).Values(func(path string) []string {
-			if !strings.HasPrefix(path, "matrix.") || !strings.HasSuffix(path, key) {
+			if !strings.HasPrefix(path, "matrix.") || !strings.HasSuffix(path, key) && key != ".image" {
 				return nil
 			}
 			isUsed = true
@@ -73,11 +79,13 @@ func matrixImage(it *surface.Item) (found []Outside) {
 	return found
 }
 
-func checkedOut(it *surface.Item) []Outside {
-	if !strings.Contains(strings.ToLower(it.In("step").Text("uses")), "checkout") || strings.Contains(it.Node.Text, "${{") {
-		return nil
+func checkedOut(it *surface.Item) (found []Outside) {
+	for _, name := range literalValues(it.Parent.Text("repository")) {
+		if strings.Contains(strings.ToLower(it.In("step").Text("uses")), "checkout") && !strings.Contains(name, expression.Any) {
+			found = append(found, Outside{surface.Source, name, it.Parent.Text("ref")})
+		}
 	}
-	return []Outside{{surface.Source, it.Node.Text, it.Parent.Text("ref")}}
+	return found
 }
 
 func toolVersion(it *surface.Item) []Outside {
@@ -87,6 +95,9 @@ func toolVersion(it *surface.Item) []Outside {
 func machine(it *surface.Item) []Outside { return cutLast(toolchain, it.Node.Text, "-") }
 
 func registryPackage(it *surface.Item) []Outside {
+	if strings.Contains(it.Node.Text, "://") {
+		return source(it)
+	}
 	return cutLast(toolchain, strings.Replace(it.Node.Text, "==", "@", 1), "@")
 }
 
@@ -149,7 +160,7 @@ func server(it *surface.Item) []Outside {
 		}
 	}
 	for _, word := range words {
-		if !clue.Among(word, "npx bunx uvx pnpm yarn npm dlx exec pipx run uv tool node python python3 sh bash cmd /c") && !strings.HasPrefix(word, "-") {
+		if word = strings.TrimPrefix(strings.TrimPrefix(word, "--package="), "--from="); !clue.Among(word, "npx bunx uvx pnpm yarn npm dlx exec pipx run uv tool node python python3 sh bash cmd /c") && !strings.HasPrefix(word, "-") {
 			return cutLast(surface.Server, strings.Replace(word, "==", "@", 1), "@")
 		}
 	}
@@ -157,6 +168,17 @@ func server(it *surface.Item) []Outside {
 }
 
 var imageName = clue.Pattern(`^[\w.-]+(?:/[\w.-]+)+(?::[\w.-]+)?(?:@sha256:\w+)?$`)
+
+// inCode reads the first group of a pattern, on any line of a file that is judged as a whole.
+func inCode(pattern string) func(*surface.Item) []Outside {
+	search := clue.Pattern(pattern)
+	return func(it *surface.Item) (found []Outside) {
+		for _, match := range search().FindAllStringSubmatch(strings.Join(it.Node.Strings(), "\n"), -1) {
+			found = append(found, cutLast(surface.Source, withoutScheme(match[1]), "@")...)
+		}
+		return found
+	}
+}
 
 func remote(it *surface.Item) []Outside {
 	if !strings.Contains(it.Node.Text, "://") && !strings.HasPrefix(it.Node.Text, "git@") {

@@ -24,17 +24,18 @@ var (
 	versionForm = clue.Pattern(`^((?:[A-Za-z]+[/_-])*[vV]?)(\d+(?:[.-]\d+)*)((?:\.x|\.\*)?(?:[-+.]?[A-Za-z][\w.-]*)?)(?:@sha256:\w+)?$`)
 )
 
-// isCommit takes a short run of digits for a date or a number.
+// isCommit takes a run of digits for one too, unless it may be a date.
 func isCommit(version string) bool {
-	const shortest, whole = 7, 40
-	return len(version) >= shortest && strings.Trim(version, "0123456789abcdefABCDEF") == "" && (len(version) >= whole || strings.Trim(version, "0123456789") != "")
+	const shortest = 7
+	return len(version) >= shortest && strings.Trim(version, "0123456789abcdefABCDEF") == "" &&
+		(len(version) != len("20060102") || !strings.HasPrefix(version, "20") || strings.Trim(version, "0123456789") != "")
 }
 
 func pinOf(version string) pin {
 	switch {
 	case strings.Contains(version, "sha256:") || len(version) >= 40 && isCommit(version):
 		return exact
-	case isCommit(version) || versionForm().MatchString(version):
+	case isCommit(version) || strings.IndexAny(strings.TrimLeft(version, "vV"), "0123456789") == 0 && versionForm().MatchString(version):
 		return numbered
 	}
 	return floating
@@ -48,7 +49,7 @@ func (o Outside) IsToolchain() bool { return o.Sort == toolchain }
 
 // isUpgrade reports whether outside code is at a newer version. Commits have no order that a file shows, so any other counts.
 func isUpgrade(before, after Outside) bool {
-	if before.Name != after.Name || before.Version == after.Version || pinOf(after.Version) < max(pinOf(before.Version), numbered) {
+	if before.Name != after.Name || before.Version == after.Version || pinOf(after.Version) < pinOf(before.Version) {
 		return false
 	}
 	if order, ok := compareVersions(before.Version, after.Version); ok {

@@ -155,7 +155,7 @@ func (f *finder) interprets(c *command.Call) command.Flow {
 	case command.InFile:
 		if clue.Among(code.Text, "/dev/stdin /dev/fd/0") {
 			f.run(c.Input.Flow, c.Pipeline)
-		} else if strings.Contains(code.Text, "://") && !strings.HasPrefix(code.Text, command.Stream) {
+		} else if strings.Contains(code.Text, "://") && !strings.HasPrefix(code.Text, command.Stream) && c.Name != "source" {
 			f.report(RunsDownload, c.Pipeline)
 		}
 		f.run(f.contentOf(code.Word), c.Pipeline)

@@ -76,17 +76,6 @@ func (c *Change) Walk(version *Item, visit func(*Item)) {
 // IsHeader reports whether the change stands for a new value apart from the units within it.
 func (c *Change) IsHeader() bool { return c.header }
 
-// Pointer says where the value is in the new version, or where in its map it would be. It is "" if that is gone too.
-func (c *Change) Pointer() string {
-	switch {
-	case c.New != nil:
-		return c.New.Pointer()
-	case c.NewParent == nil:
-		return ""
-	}
-	return c.NewParent.Pointer() + strconv.Quote(c.Old.Node.Key) + "/"
-}
-
 // Item returns the new value, or the old one if it is removed.
 func (c *Change) Item() *Item {
 	if c.New != nil {

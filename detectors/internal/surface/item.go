@@ -196,16 +196,8 @@ func (it *Item) Keys() []string {
 	return keys
 }
 
-// Pointer tells the item from every other in its file. That of an item within it starts with it.
-func (it *Item) Pointer() string {
-	switch {
-	case it.Parent == nil:
-		return "/"
-	case it.position > 0:
-		return it.Parent.Pointer() + strconv.Itoa(int(it.position)) + "/"
-	}
-	return it.Parent.Pointer() + strconv.Quote(it.Node.Key) + "/"
-}
+// Position counts from 1 among the elements of a list, and is 0 for any other item.
+func (it *Item) Position() int { return int(it.position) }
 
 // Kid follows keys as Node.Get does, through what matters. It accepts a nil receiver.
 func (it *Item) Kid(keys ...string) *Item {

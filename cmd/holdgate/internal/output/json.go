@@ -1,41 +1,41 @@
 package output
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
 func writeJSON[Report any](w io.Writer, report Report) error {
-	var encoded strings.Builder
+	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(report); err != nil {
 		return fmt.Errorf("encode the report: %w", err)
 	}
-	return writeText(w, escapeBeyondASCII(encoded.String()))
+	_, err := w.Write(escapeBeyondASCII(encoded.Bytes()))
+	return err
 }
 
 // escapeBeyondASCII leaves JSON with the same value, and with no C1, bidi or invisible character.
-func escapeBeyondASCII(encoded string) string {
-	var escaped strings.Builder
-	escaped.Grow(len(encoded) + len(encoded)/16)
+func escapeBeyondASCII(encoded []byte) []byte {
+	escaped := make([]byte, 0, len(encoded)+len(encoded)/16)
 	done := 0
-	for at, r := range encoded {
-		if r < unicode.MaxASCII {
+	for at := 0; at < len(encoded); at++ {
+		if encoded[at] < unicode.MaxASCII {
 			continue
 		}
-		escaped.WriteString(encoded[done:at])
-		done = at + utf8.RuneLen(r)
+		r, size := utf8.DecodeRune(encoded[at:])
+		escaped = append(escaped, encoded[done:at]...)
+		at, done = at+size-1, at+size
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
 		}
 	}
-	escaped.WriteString(encoded[done:])
-	return escaped.String()
+	return append(escaped, encoded[done:]...)
 }
