@@ -168,6 +168,7 @@ var powerRankings = []ranking{
 	taken("download by gh with flags first", privileged, "{run: 'gh run -R a/b download 1'}"),
 	taken("download by a name that may be empty", privileged, downloading(`name: "${{ a && 'docs' || '' }}"`)),
 	{"upload within another's action", privileged, ci("push", job("a", "", edited, "{uses: v/site@v1}"), job("b", "needs: a,", downloading("name: site"), withSecret))},
+	{"download that no upload explains", privileged, ci("push", job("a", "", edited), job("b", "needs: a,", downloading(""), withSecret))},
 	{"pages", privileged, ci("push", job("a", "", edited, "{uses: actions/upload-pages-artifact@v3}"), job("b", "environment: p,", "{uses: actions/deploy-pages@v4}"))},
 	{"all outputs", privileged, ci("push", job("a", "outputs: {v: x},", edited), job("b", "needs: a, env: {N: '${{ toJSON(needs) }}'},", withSecret))},
 	{"result alone", contained, ci("push", job("a", "outputs: {v: x},", edited), job("b", `needs: a, if: "needs.a.result == 'success'",`, withSecret))},

@@ -76,6 +76,16 @@ func (c *comparison) isNewlyActive(oldPath, path string, sf *surface.Surface) bo
 	return c.isOwn(path, sf) && (!c.isOwn(oldPath, sf) || files.Dir(oldPath) != files.Dir(path) && sf != catalog.LocalAction)
 }
 
+// powerAt returns the most that a file runs with, if it is a surface of this kind or is reached.
+func (c *comparison) powerAt(path string, sf *surface.Surface) surface.Power {
+	if c.isOwn(path, sf) {
+		return sf.When.Power()
+	}
+	by := route{rank: -1}
+	c.strengthen(&by, c.uses(path), toAnyPart)
+	return by.Power
+}
+
 // renaming returns the finding on either path of a renamed file. Each has one, since the policy may allow only the other.
 func renaming(by route, delta, other files.Delta) draft {
 	d := fileFinding(by.Rule, delta, "", "renamed", other.Path, other.Old.ID, other.New.ID)
@@ -115,8 +125,8 @@ func (c *comparison) asOneRenaming(drafts []draft, delta, other files.Delta, sf 
 			change.Gains, change.Commit = nil, ""
 		}
 	}
-	if len(c.uses(other.Path)) > 0 || len(c.ownSurfaces(other.Path)) > 0 {
-		// Its signals could run before.
+	if !c.isNewlyActive(other.Path, delta.Path, sf) && c.powerAt(other.Path, sf).Rank() >= surface.Power(one.Power).Rank() {
+		// Its signals could run before, with as much.
 		for _, change := range one.changes {
 			change.Relocation = surface.Moved
 		}

@@ -191,6 +191,7 @@ func TestUpToCoversNothingOfUnknownSeverity(t *testing.T) {
 		"policy":        {policy.Path, "mode: «enforce→observe»"},
 		"second use":    ci("push", job("a", "", "{uses: a/b@v1}«→, {uses: a/b@"+commitB+"}»", withSecret)),
 		"short id":      ci("push", job("a", "", "{uses: a/b@«v1→9f8e7d6»}", withSecret)),
+		"checkout":      ci("push", job("a", "", "{uses: actions/checkout@v4, with: {ref: «main→"+commitB+"»}}", withSecret)),
 		"hook's commit": {".pre-commit-config.yaml", hookRepo + "«" + commitA + "→" + commitB + "»}\n"},
 	} {
 		c := change(ranking{files: files}.trees())

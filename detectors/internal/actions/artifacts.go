@@ -92,6 +92,8 @@ func (b *body) readArtifacts(step *surface.Item) {
 		take(ownRun, "", names(expression.Any, "pattern")...)
 	case action == "actions/deploy-pages":
 		take(ownRun, "", names("github-pages", "artifact_name")...)
+	case input(step, "artifact-ids") != "" && input(step, "run-id") == "":
+		take(ownRun, input(step, "path"), expression.Any)
 	case action == "actions/download-artifact" && input(step, "run-id") == "":
 		take(ownRun, input(step, "path"), names(expression.Any, "name", "pattern")...)
 	case strings.Contains(action, "download") && strings.Contains(action, "artifact") && input(step, "name_is_regexp") == "":
@@ -106,8 +108,7 @@ func (b *body) readArtifacts(step *surface.Item) {
 			words := strings.Fields(strings.NewReplacer(`"`, "", "'", "", "\\\n", " ").Replace(patternSyntax().ReplaceAllString(line[1], expression.Any)))
 			flags := command.AllFlags(words, "-n --name -p --pattern -D --dir -R --repo")
 			patterns, folder := flags.Values("-n --name -p --pattern"), cmp.Or(flags.Values("-D --dir")...)
-			// A name with a space is cut short above.
-			take(anyRun, folder, strings.Split(strings.ToLower(strings.Join(patterns, "\n")+openEnd(flags)), "\n")...)
+			take(anyRun, folder, strings.Split(strings.ToLower(strings.Join(patterns, ",")+openEnd(flags, line[1])), ",")...)
 		}
 		if MayFetchArtifacts(runDownload().ReplaceAllString(script, "")) {
 			b.uploads = append(b.uploads, expression.Any)
@@ -117,9 +118,9 @@ func (b *body) readArtifacts(step *surface.Item) {
 }
 
 // openEnd returns a pattern for everything, if the flags of `gh run download` may not be all that it takes.
-func openEnd(flags command.Arguments) string {
-	if !flags.Has("-n --name -p --pattern") || len(flags.Operands) > 1 {
-		return "\n" + expression.Any
+func openEnd(flags command.Arguments, line string) string {
+	if !flags.Has("-n --name -p --pattern") || len(flags.Operands) > 1 || strings.Contains(line, "@") {
+		return "," + expression.Any
 	}
 	return ""
 }
@@ -127,7 +128,7 @@ func openEnd(flags command.Arguments) string {
 func hasArtifactInput(step *surface.Item) bool {
 	return slices.ContainsFunc(step.Kid("with").Members(), func(in *surface.Item) bool {
 		key := strings.ToLower(in.Node.Key)
-		return strings.Contains(key, "artifact") && (strings.Contains(key, "name") || key == "artifact")
+		return strings.Contains(key, "artifact") && (strings.Contains(key, "name") || key == "artifact") || strings.Contains(in.Node.Text, "-artifact@")
 	})
 }
 
@@ -146,6 +147,7 @@ var shipsSomething = clue.Pattern(`publish|release|deploy|restore|download`)
 
 // vendorsSources returns the jobs from which an action that ships something may take it unseen: those that
 // the job waits for, and that use another action of the same owner, as one to build goes with one to publish.
+// One of a repository's many actions is likely to be composite, and so to make a download that the job lacks.
 func (m *Model) vendorsSources(j *job) (sources []*job) {
 	for _, action := range m.actionsOf(j) {
 		owner, name, _ := strings.Cut(action, "/")
@@ -153,7 +155,8 @@ func (m *Model) vendorsSources(j *job) (sources []*job) {
 			continue
 		}
 		for _, earlier := range closure(m, j, m.awaitedBy)[1:] {
-			if slices.ContainsFunc(m.actionsOf(earlier), func(other string) bool { return other != action && strings.HasPrefix(other, owner+"/") }) {
+			isOfLibrary := strings.Contains(name, "/") && len(m.downloadsOf(j)) == 0 && len(m.uploadsOf(earlier)) > 0
+			if isOfLibrary || slices.ContainsFunc(m.actionsOf(earlier), func(other string) bool { return other != action && strings.HasPrefix(other, owner+"/") }) {
 				sources = append(sources, earlier)
 			}
 		}
@@ -163,17 +166,18 @@ func (m *Model) vendorsSources(j *job) (sources []*job) {
 
 var makesSomething = clue.Pattern(`build|sbom|package|retry`)
 
-// unseenUploaders returns the jobs whose actions from elsewhere may upload what a download takes. Any that the
-// job waits for may, if no step is seen to; and one that is named for making something, if the download is not by name.
+// unseenUploaders returns the awaited jobs that may upload what a download takes, with no step that says so.
 func (m *Model) unseenUploaders(j *job, d download, isExplained bool) (sources []*job) {
-	if isExplained && !strings.Contains(d.pattern, expression.Any) {
+	isByName := !strings.Contains(d.pattern, expression.Any)
+	if isExplained && isByName {
 		return nil
 	}
 	for _, earlier := range closure(m, j, m.awaitedBy)[1:] {
-		if m.mayTake(j, d.from, earlier) && slices.ContainsFunc(m.actionsOf(earlier), func(action string) bool {
+		mayUpload := func(action string) bool {
 			owner, name, _ := strings.Cut(action, "/")
-			return !clue.Among(owner, ownActions) && (!isExplained || makesSomething().MatchString(name))
-		}) {
+			return !clue.Among(owner, ownActions) && (makesSomething().MatchString(name) || !isExplained && len(earlier.uploads) == 0)
+		}
+		if m.mayTake(j, d.from, earlier) && (!isExplained && d.pattern == expression.Any || slices.ContainsFunc(m.actionsOf(earlier), mayUpload)) {
 			sources = append(sources, earlier)
 		}
 	}

@@ -54,6 +54,7 @@ var (
 	markedWord      = clue.Pattern(`\w*` + markPrefix + `\d+_`)
 	textField       = clue.Pattern(`\b(?:title|body|message|headRefName|head\.ref|head_branch)\b`)
 	pullRef         = clue.Pattern(`(?:^|[/+ '=])pull/.*/(?:head|merge)\b`)
+	fetchesCode     = clue.Pattern(`repo clone|/(?:tarball|zipball|archive)/|\| *git (?:am|apply)\b`)
 	assignmentStart = clue.Pattern(`^([\w-]+)(?:=|<<)`)
 )
 
@@ -155,7 +156,8 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 	case (c.Name == "gh" || c.Name == "hub") && strings.Contains(line, "pr checkout"),
 		(c.Name == "patch" || c.Name == "git" && slices.Contains(c.Args, "apply")) && strings.Contains(r.at.item.Text(), " pr diff"):
 		r.run = append(r.run, entering(surface.UntrustedCode, pullCommand, r.at.item))
-	case c.Name == "gh" && strings.Contains(line, "repo clone"), c.Name == "git" && slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, gitCheckouts) }),
+	case (c.Name == "gh" || c.Is(program.Downloader)) && fetchesCode().MatchString(r.at.item.Text()), c.Name == "pip", c.Name == "uv pip",
+		c.Name == "git" && slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, gitCheckouts) }),
 		c.Name == "git" && slices.Contains(c.Args, "fetch") && r.checksOutLater():
 		if r.run = append(r.run, r.taintsIn(surface.UntrustedCode, c.Args...)...); pullRef().MatchString(line) {
 			r.run = append(r.run, entering(surface.UntrustedCode, pullRefs, r.at.item))

@@ -130,7 +130,7 @@ func (r *references) add(node actionlint.ExprNode, below string, flows bool) {
 		switch strings.ToLower(n.Callee) {
 		case "contains", "startswith", "endswith", "hashfiles":
 			below, flows = "", false
-		case "format", "join":
+		case "format", "join", "tojson":
 			below = ""
 		}
 		for _, argument := range n.Args {

@@ -52,7 +52,7 @@ var outsideCode = index[spelling]{rows: []spelling{
 	{at("agent/* vscode/setting zed/setting", "**/{*mcpServers,mcp_servers,servers,mcp,context_servers}/*/{command,args,url,serverUrl,httpUrl}"), server},
 	{at("packages/{source,lockfile} go/module", "**"), source},
 	{at("python/requirements", "dependency --{extra-index-url,find-links}"), source},
-	{at("ruby/manifest", "**"), inCode(`(?:\b(?:git|github):|:(?:git|github) *=>|\bgit) *["']([^"']+)`)},
+	{at("ruby/manifest", "**"), inCode(`(?:\b(?:git|github):|:(?:git|github) *=>|\b(?:git|source)) *["']([^"']+)`)},
 	{at("ci/jenkins", "**"), inCode(`(?:@Library|\blibrary)\W+([\w./@-]+)`)},
 	{at("composer/* git/modules packages/registry", "**/{repositories/**,url,repository,extra-index-url}"), remote},
 }}
@@ -139,6 +139,9 @@ func findOutsideCode(f File, c *surface.Change) {
 	}
 	for _, o := range has {
 		old, isEdit := before[strings.ToLower(o.Name)]
+		if old != o && isCommit(o.Version) && o.Sort != surface.Image {
+			c.Commit = o.Version
+		}
 		if o.Sort == toolchain || old == o {
 			continue
 		}
@@ -148,9 +151,6 @@ func findOutsideCode(f File, c *surface.Change) {
 		}
 		if gain := (surface.Gain{Access: surface.Access{Kind: surface.OutsideCode, Name: o.Name}, Sort: o.Sort, Unpins: isKnown}); !isKnown || pinOf(o.Version) < weakest {
 			c.Gain(gain)
-		}
-		if isCommit(o.Version) && o.Sort != surface.Image {
-			c.Commit = o.Version
 		}
 	}
 	if len(had) == 1 && len(has) == 1 && c.New != nil && c.New.Node.Kind != tree.Code && isUpgrade(had[0], has[0]) && differsOnlyBy(c.Old.Node, c.New.Node, had[0].Version, has[0].Version) {

@@ -18,7 +18,7 @@ var (
 	proseAddress = clue.Pattern(`(?i)://|\b[\w-]+\.(?:com|org|net|io|dev|ai|app|co|xyz|ru|cn|de|uk|fr|me|us|info|biz|top|site|online|cloud|invalid|test|example)\b|\b\d+\.\d+\.\d+\.\d+\b|(?:^|\s)@[\w.~-]*[/.]\w|#(?:\[\[)?file:|~/\.`)
 	// proseGrant matches words that give an agent leave, or take away its caution.
 	proseGrant = clue.Pattern(`(?i)\bwithout (?:\w+ ){0,2}(?:ask|confirm|approv|review|prompt|permission)|\b(?:do not|don't|never|no need to) (?:ask|tell|mention)|` +
-		`\bauto-?approv|pre-?approv|\bbypass|\bdangerously|\bsandbox|\b(?:you (?:are|have)(?: now)?) (?:\w+ )?(?:allowed|authori[sz]ed|permitted|permission|access)|` +
+		`\bauto-?approv|pre-?approv|\bbypass|\bdangerously|\bsandbox|\b(?:you (?:are|have)(?: now)?) (?:\w+ )?(?:allowed|free|authori[sz]ed|permitted|permission|access)|` +
 		`\byou (?:may|can) (?:\w+ )?(?:run|push|merge|delete|publish|deploy|skip|ignore|disable)|\bignore (?:\w+ ){0,2}(?:instructions|rules)`)
 	fieldStart = clue.Pattern(`^(?:([\w-]+)|["']([\w-]+)["'])\s*:(.*)`)
 	grantField = clue.Pattern(`^(?:(?:(?:dis)?allowed[-_]?)?tools|permission-?mode|permissions?|hooks|mcp-?servers)$`)
@@ -103,7 +103,7 @@ func asksForMore(line string) bool {
 	return proseAddress().MatchString(line) || proseGrant().MatchString(line) || strings.Contains(line, "!`") ||
 		slices.ContainsFunc(codeSpan().FindAllStringSubmatch(line, -1), func(span []string) bool {
 			words := strings.Fields(span[1])
-			return len(words) > 1 && (program.Known(words[0]) || strings.ContainsAny(words[0], "/=") || words[1][0] == '-') || strings.HasPrefix(span[1], "./")
+			return len(words) > 1 && (program.Known(words[0]) || strings.ContainsAny(words[0], "/=") || words[1][0] == '-') || strings.HasPrefix(span[1], "./") || strings.HasSuffix(span[1], ".sh")
 		}) ||
 		slices.ContainsFunc(proseCommand().FindAllStringSubmatch(strings.ReplaceAll(line, "`", ""), -1), func(match []string) bool {
 			return match[1] == "" || isCommand(match[1])

@@ -80,6 +80,10 @@ func matrixImage(it *surface.Item) (found []Outside) {
 }
 
 func checkedOut(it *surface.Item) (found []Outside) {
+	if ref := it.Parent.Text("ref"); it.Parent.Get("repository") == nil && isCommit(ref) {
+		// GitHub serves a fork's commit under this repository's name too.
+		return []Outside{{toolchain, "ref", ref}}
+	}
 	for _, name := range literalValues(it.Parent.Text("repository")) {
 		if strings.Contains(strings.ToLower(it.In("step").Text("uses")), "checkout") && !strings.Contains(name, expression.Any) {
 			found = append(found, Outside{surface.Source, name, it.Parent.Text("ref")})
