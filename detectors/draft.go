@@ -133,7 +133,10 @@ func (d *draft) settle() {
 		for _, g := range change.Gains {
 			d.Gains = append(d.Gains, Gain{Access{string(g.Kind), g.Name}, g.Jobs, g.Exposes, string(g.Sort), g.Unpins})
 		}
-		if d.commit = cmp.Or(d.commit, change.Commit); len(d.changes) == 1 && change.Relocation != surface.Moved && (change.Extent != surface.NewerVersion || !claimsDowngrade(d.Diff)) {
+		d.commit = cmp.Or(d.commit, change.Commit)
+		if (change.Extent == surface.NewerVersion || d.Bump != nil) && claimsDowngrade(d.Diff) {
+			d.Summary += "; that is an earlier version"
+		} else if len(d.changes) == 1 && change.Relocation != surface.Moved {
 			d.extent = change.Extent
 		}
 	}

@@ -102,7 +102,7 @@ const referenceHeading = `# Rules
 Every finding names one of these rules. ` + "`holdgate explain RULE`" + ` prints the same text, and the
 [policy](policy.md) can allow a rule under chosen paths. [What holds](what-holds.md) gives the principles.
 
-Severity and occasion are the usual ones; a finding may have more exact ones. Paths match in any letter
+The occasion is the usual one. The severity is that of a hold that gains nothing and is not contained; [power and gains](severity.md) decide each finding's. Paths match in any letter
 case: ` + "`*` is any part of a name, `**` any number of folders, and `{a,b}`" + ` either choice.
 
 | Rule | Tool | Applies | Severity |

@@ -78,7 +78,7 @@ ci.yml:4 job "a" is renamed to "b", and still runs on push |
 			workflowPath, "«" + blockJob + "    - run: one\n    - run: two\n    - run: three\n→»", otherWorkflow, "«→" + blockJob + "    - run: one\n    - run: two\n    - run: drei\n»",
 		}, `
 No new access: 2 edits to jobs with nothing to steal
-ci.yml the file is renamed to ".github/workflows/other.yml", so this path no longer applies when CI starts | 2 parts of one change, in .github/workflows/ci.yml and .github/workflows/other.yml
+ci.yml the file is renamed to ".github/workflows/other.yml", so this path no longer applies when CI starts | 2 parts of one change, in ci.yml and other.yml
 other.yml:9 job "a", step 3: run runs "drei" instead of "three" on push |
 @@ -9,1 +9,1 @@
 - - run: three

@@ -10,6 +10,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
 // A Quote marks up a name that comes from the change. detectors.Printable does for plain text.
@@ -33,7 +34,17 @@ func Rows(findings []detectors.Finding) (rows []Row) {
 		}
 		rows[places[k]] = append(rows[places[k]], f)
 	}
+	for _, row := range rows {
+		// Of one change in many places, that with the most at stake stands for all.
+		if at := slices.IndexFunc(row, func(f detectors.Finding) bool { return f.Severity == row[0].Severity && hasSecret(f) }); at > 0 && row.isRepeated() {
+			row[0], row[at] = row[at], row[0]
+		}
+	}
 	return rows
+}
+
+func hasSecret(f detectors.Finding) bool {
+	return len(f.PowerFrom) > 0 && f.PowerFrom[0].Kind == string(surface.Secret)
 }
 
 // Place returns "path:line", or less of it if the finding has less.
@@ -69,10 +80,11 @@ func (r Row) Others(quote Quote) string {
 		return fmt.Sprintf(what, len(r), "this file")
 	}
 	return fmt.Sprintf(what, len(r), some(paths, limit.ChainInBrief.Max, func(path string) string {
+		name := quote(strings.TrimPrefix(path, ".github/workflows/"))
 		if counts[path] == 1 {
-			return quote(path)
+			return name
 		}
-		return fmt.Sprintf("%s (%d)", quote(path), counts[path])
+		return fmt.Sprintf("%s (%d)", name, counts[path])
 	}))
 }
 
