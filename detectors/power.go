@@ -1,8 +1,6 @@
 package detectors
 
 import (
-	"slices"
-
 	"github.com/holdgate/holdgate/detectors/internal/actions"
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
@@ -87,7 +85,7 @@ func (c *comparison) agentEvent(path string) surface.When {
 func (c *comparison) rank(origin *reach.Origin) int {
 	standing := c.standing(origin)
 	rank := 4 * standing.Power.Rank()
-	if slices.ContainsFunc(standing.With[:min(len(standing.With), 1)], actions.IsSeenAtStake) {
+	if standing.AtStake {
 		rank += 2
 	}
 	if origin.When.OnOpen() {

@@ -1,98 +1,33 @@
 package detectors
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/holdgate/holdgate/detectors/internal/actions"
-	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/limit"
-	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
-	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // workflowsOf returns the model of a tree's workflows, which is built on first use.
 func (c *comparison) workflowsOf(t *files.Tree) *actions.Model {
 	if c.models[t.Root] == nil {
-		c.models[t.Root] = actions.New(c.session.Budget, &workflowSource{comparison: c, tree: t})
+		c.models[t.Root] = c.cache.Workflows(t, c.fetchers)
 	}
 	return c.models[t.Root]
 }
 
-// workflowSource implements actions.Source.
-type workflowSource struct {
-	*comparison
-	tree *files.Tree
-	// values counts those that the model keeps.
-	values int
-}
-
-func (s *workflowSource) Workflows() iter.Seq2[string, *surface.Item] {
-	return func(yield func(string, *surface.Item) bool) {
-		var workflows []reach.Located
-		s.values = 0
-		for _, top := range s.tree.List(s.tree.Root) {
-			if !catalog.IsToolFolder(top.Name) || top.Name[0] != '.' {
+// fetchers yields the file and the job of each route to a script that may download artifacts.
+func (c *comparison) fetchers(yield func(string, string) bool) {
+	// The graphs of the head and the target stand in for that of the base.
+	for i, graph := range c.graphsInForce() {
+		t := []*files.Tree{c.head, c.target}[i]
+		for path, entry := range graph.Scripts() {
+			if !c.cache.Mentions(t, path, entry, actions.MayFetchArtifacts) {
 				continue
 			}
-			folder := files.Join(top.Name, "workflows")
-			if entry := s.tree.Resolve(folder).Entry; entry.Mode == files.Folder && len(catalog.Match(folder+"/ci.yml")) > 0 {
-				for _, file := range s.tree.List(entry.ID) {
-					if path := files.Join(folder, file.Name); slices.Contains(catalog.Match(path), catalog.Workflow) {
-						workflows = append(workflows, reach.Located{Path: path, Entry: s.tree.Resolve(path).Entry, Surfaces: []*surface.Surface{catalog.Workflow}})
-					}
-				}
-			}
-		}
-		s.cache.Prepare(s.tree, workflows)
-		for _, found := range workflows {
-			if root, ok := s.read(catalog.Workflow, found.Path, found.Entry); (root != nil || !ok) && !yield(found.Path, root) {
-				return
-			}
-		}
-	}
-}
-
-// read returns nil for a file that says nothing, and reports false for one that cannot be read or kept.
-func (s *workflowSource) read(sf *surface.Surface, path string, entry files.Entry) (*surface.Item, bool) {
-	if !entry.IsFile() || s.values > limit.ModelValues.Max {
-		return nil, !entry.IsFile()
-	}
-	root, err := s.cache.Read(s.tree, sf, path, entry)
-	root.Value().Walk(func(*tree.Node) { s.values++ })
-	if err != nil || s.values > limit.ModelValues.Max {
-		return nil, false
-	}
-	return root, true
-}
-
-func (s *workflowSource) Action(folder string) (string, *surface.Item) {
-	for _, name := range []string{"action.yml", "action.yaml"} {
-		if place := s.tree.Resolve(files.Join(folder, name)); place.Entry.IsFile() {
-			root, _ := s.read(catalog.LocalAction, place.Path, place.Entry)
-			return place.Path, root
-		}
-	}
-	return "", nil
-}
-
-func (s *workflowSource) Fetchers() iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		// The graphs of the head and the target stand in for that of the base.
-		for i, graph := range s.graphsInForce() {
-			t := []*files.Tree{s.head, s.target}[i]
-			for path, entry := range graph.Scripts() {
-				if !s.cache.Mentions(t, path, entry, actions.MayFetchArtifacts) {
-					continue
-				}
-				for _, use := range graph.Uses(s.session.Budget, path) {
-					routes, _ := use.Covering(nil)
-					for origin := range routes.Origins(s.session.Budget) {
-						if !yield(origin.Path, origin.Job) {
-							return
-						}
+			for _, use := range graph.Uses(c.session.Budget, path) {
+				routes, _ := use.Covering(nil)
+				for origin := range routes.Origins(c.session.Budget) {
+					if !yield(origin.Path, origin.Job) {
+						return
 					}
 				}
 			}

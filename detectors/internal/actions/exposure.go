@@ -33,12 +33,7 @@ func (j *job) asID() JobID { return JobID{j.file.path, j.id} }
 
 // Exposures lists what the jobs of the tree have, and are open to.
 func (m *Model) Exposures() (all []Exposure) {
-	sources := map[*job][]*job{}
-	for _, j := range m.jobs {
-		for _, consumer := range j.consumers {
-			sources[consumer] = append(sources[consumer], j)
-		}
-	}
+	sources := m.sources()
 	for _, j := range m.jobs {
 		standing, _ := m.Standing(j.file.path, j.id)
 		add := func(f fact, through []JobID) {

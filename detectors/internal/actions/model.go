@@ -52,6 +52,7 @@ type file struct {
 	entries           []*file
 	// strongest is the first of its privileged jobs, or nil.
 	strongest *job
+	atStake   bool
 }
 
 // A job is a job of a workflow, or all of a local action.
@@ -69,6 +70,7 @@ type job struct {
 	lends bool
 	// isAwaited is set if a privileged job waits for it.
 	isAwaited bool
+	atStake   bool
 	// consumers are the privileged jobs that take its outputs or artifacts.
 	consumers []*job
 }

@@ -16,6 +16,8 @@ import (
 type Standing struct {
 	Power surface.Power
 	With  []surface.Access
+	// AtStake is set if it is seen to have a secret, a write permission or an environment, or to act on a job that has.
+	AtStake bool
 }
 
 // Standing returns that of a job. For a workflow's own keys and for a local action, id is "".
@@ -37,7 +39,7 @@ func (m *Model) Standing(path, id string) (Standing, bool) {
 	if j == nil || len(j.with) == 0 {
 		return Standing{Power: surface.Contained}, true
 	}
-	return Standing{surface.Privileged, j.with}, true
+	return Standing{surface.Privileged, j.with, j.atStake || id == "" && f.atStake}, true
 }
 
 // Root returns what the model keeps of a workflow or a local action, or nil.
@@ -154,6 +156,7 @@ func (m *Model) spreadPower() {
 		}
 	}
 	m.markAwaited()
+	m.markStakes()
 }
 
 func (s *spread) markFetchers() {
@@ -348,4 +351,29 @@ func (m *Model) markAwaited() {
 	})[1:] {
 		j.isAwaited = true
 	}
+}
+
+func (m *Model) markStakes() {
+	sources := m.sources()
+	for _, j := range closure(m, nil, func(j *job) []*job {
+		if j != nil {
+			return slices.Concat(sources[j], m.withActions(j)[1:], j.calledJobs())
+		}
+		return slices.DeleteFunc(slices.Clone(m.jobs), func(j *job) bool {
+			return !j.lends || !slices.ContainsFunc(j.with, func(a surface.Access) bool { return a.Kind == surface.Environment || isAtStake(a) && IsSeenAtStake(a) })
+		})
+	})[1:] {
+		j.atStake, j.file.atStake = true, true
+	}
+}
+
+// sources returns, for each job, those whose outputs or artifacts it takes.
+func (m *Model) sources() map[*job][]*job {
+	sources := map[*job][]*job{}
+	for _, j := range m.jobs {
+		for _, consumer := range j.consumers {
+			sources[consumer] = append(sources[consumer], j)
+		}
+	}
+	return sources
 }

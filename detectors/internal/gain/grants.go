@@ -290,3 +290,15 @@ func pastedText(it *surface.Item) (names []string) {
 	}
 	return names
 }
+
+// HasStake reports whether a pipeline other than GitHub's, or one of its jobs, names a secret or an environment.
+func HasStake(rule string, part *surface.Item) bool {
+	if !strings.HasPrefix(rule, "ci/") {
+		return false
+	}
+	has := false
+	part.Walk(func(it *surface.Item) {
+		has = has || slices.ContainsFunc(givenBy(rule, it), func(g given) bool { return g.kind == surface.Secret || g.kind == surface.Environment })
+	})
+	return has
+}

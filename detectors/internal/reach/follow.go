@@ -9,6 +9,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/gain"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -101,7 +102,11 @@ func (w *walker) within(from trail, when surface.When, job string) trail {
 	switch {
 	case origin.When == from.origin.When && origin.Job == from.origin.Job:
 	case isRoot:
-		from.node = w.root(origin).node
+		outer := from.depth
+		if from.node = w.root(origin).node; strings.HasPrefix(origin.ID, "ci/") && origin.ID != "ci/gitlab" {
+			// A job may be given its secrets where the pipeline schedules it.
+			from.depth = outer
+		}
 	default:
 		from.node = w.add(from.node, "")
 		from.origin, from.changesWhen = new(origin), true
@@ -118,6 +123,10 @@ func (w *walker) followItem(from trail, s *surface.Surface, item *surface.Item) 
 		job = item.Node.Key
 	}
 	from = w.within(from, s.RuleAt(item, from.origin.Rule).When, job)
+	// Other CI systems show what a job has only by naming it.
+	if from.depth < intoTools && len(from.from) == 0 && (job != "" || item.Parent == nil) && gain.HasStake(s.ID, item) {
+		w.deepen(from.node, intoTools)
+	}
 	if s.Mounts != nil && item.Role.Acts() {
 		from.mounts = s.Mounts(item)
 	}

@@ -45,6 +45,10 @@ type node struct {
 	label string
 	// from has all that starts or loads it, and is empty for a root.
 	from []*node
+	// next has all that it starts or loads.
+	next []*node
+	// depth is the greatest of any route to it.
+	depth depth
 	// origin is where the first route to it starts, with the occasion as it is here.
 	origin *Origin
 	// changesWhen is set if it has an occasion of its own, whichever route leads to it.

@@ -59,11 +59,8 @@ func (k *Ranking) Strongest(r Routes) (Route, bool) {
 
 // spread goes breadth first from the origins of each rank, the highest first.
 func (k *Ranking) spread(g *Graph) []arrival {
-	best, next, roots := make([]arrival, len(g.nodes)), make([][]*node, len(g.nodes)), map[int][]*node{}
+	best, roots := make([]arrival, len(g.nodes)), map[int][]*node{}
 	for _, n := range g.nodes {
-		for _, from := range n.from {
-			next[from.order] = append(next[from.order], n)
-		}
 		if len(n.from) == 0 {
 			best[n.order] = arrival{origin: n.origin, rank: k.Rank(n.origin)}
 			roots[best[n.order].rank] = append(roots[best[n.order].rank], n)
@@ -75,7 +72,7 @@ func (k *Ranking) spread(g *Graph) []arrival {
 			if queue[0].label != "" {
 				leaving.previous = queue[0]
 			}
-			for _, n := range next[queue[0].order] {
+			for _, n := range queue[0].next {
 				if best[n.order].origin != nil {
 					continue
 				}

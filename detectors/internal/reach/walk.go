@@ -3,6 +3,7 @@ package reach
 import (
 	"slices"
 
+	"github.com/holdgate/holdgate/detectors/internal/actions"
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
@@ -43,6 +44,8 @@ type walker struct {
 	environments map[*node]*environment
 	inherits     map[[2]*environment]bool
 	efforts      map[string]*effort
+	waiting      map[*node][]deferred
+	workflows    *actions.Model
 	nesting      int
 	// behindLinks counts the paths seen through links, which multiply where links lead to each other.
 	behindLinks int
@@ -72,7 +75,7 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 	}
 	w := &walker{
 		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}, blobs: map[string]bool{}, scripts: map[string]files.Entry{}}, cache: c, tree: t,
-		visits: map[visit]*node{}, readings: map[visit]located{}, environments: map[*node]*environment{}, inherits: map[[2]*environment]bool{}, efforts: map[string]*effort{},
+		waiting: map[*node][]deferred{}, visits: map[visit]*node{}, readings: map[visit]located{}, environments: map[*node]*environment{}, inherits: map[[2]*environment]bool{}, efforts: map[string]*effort{},
 		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
 		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
@@ -163,7 +166,7 @@ func (w *walker) throughLink(link string, passed []string) {
 // root returns the trail from a file that a tool acts on by itself.
 func (w *walker) root(origin Origin) trail {
 	n := w.add(nil, origin.Path)
-	n.origin = &origin
+	n.origin, n.depth = &origin, w.depthOf(origin)
 	return trail{node: n, file: origin.Path}
 }
 
@@ -173,6 +176,7 @@ func (w *walker) add(from *node, label string) *node {
 	n := &node{label: label, order: len(w.nodes)}
 	if w.nodes = append(w.nodes, n); from != nil {
 		n.from, n.origin, n.isBeyondSurface = []*node{from}, from.origin, from.isBeyondSurface || from.label != ""
+		n.depth, from.next = from.depth, append(from.next, n)
 	}
 	return n
 }
@@ -183,7 +187,8 @@ func (w *walker) link(from, to *node) *node {
 		return w.add(from, "")
 	}
 	if to.from[len(to.from)-1] != from && w.spend(1) {
-		to.from = append(to.from, from)
+		to.from, from.next = append(to.from, from), append(from.next, to)
+		w.deepen(to, from.depth)
 	}
 	return to
 }
