@@ -112,24 +112,6 @@ func (w *walker) startProgram(from trail, c *command.Call, name string, args []s
 	}
 }
 
-// runContent reaches the files whose content stands in text that a shell is to run.
-func (w *walker) runContent(from trail, c *command.Call, text string) {
-	for _, file := range command.ContentOf(text) {
-		w.execute(from, c, file, nil, byShell)
-	}
-}
-
-// extendJobPath follows a write to $GITHUB_PATH: any file in the folder may start, in any later step or action.
-func (w *walker) extendJobPath(from trail, c *command.Call) {
-	for _, text := range slices.Concat(c.Input.Texts, c.Args) {
-		for folder := range strings.FieldsSeq(text) {
-			if !strings.Contains(folder, command.Unknown) && folder != command.JobPath && folder[0] != '-' {
-				w.execute(from, c, folder+"/*", nil, directly)
-			}
-		}
-	}
-}
-
 // unknownProgram follows what plainly is code or a command among a program's arguments.
 func (w *walker) unknownProgram(from trail, c *command.Call) {
 	for _, f := range command.AllFlags(c.Args, configFlags+" "+c.Obeys).Flags {
@@ -167,19 +149,6 @@ func isLauncher(word string) bool {
 	return program.Of(program.Name(word)).Is(program.Launcher) && !strings.Contains(word, "$") && (!strings.Contains(word, "/") || strings.Contains(word, "bin/"))
 }
 
-// install reaches a file that is put where programs are started from.
-func (w *walker) install(from trail, c *command.Call) {
-	operands := command.AllFlags(c.Args, "-m -o -g").Operands
-	if len(operands) < 2 {
-		return
-	}
-	if destination := operands[len(operands)-1] + "/"; strings.Contains(destination, "/bin/") || strings.Contains(destination, "/hooks/") {
-		for _, source := range operands[:len(operands)-1] {
-			w.execute(from, c, source, nil, byInterpreter)
-		}
-	}
-}
-
 // find follows the command that find starts for each file.
 func (w *walker) find(from trail, c *command.Call) {
 	for i, word := range c.Args {
@@ -197,38 +166,5 @@ func (w *walker) find(from trail, c *command.Call) {
 		for _, file := range c.Found(c.Args[:i]) {
 			w.start(from, c, slices.Concat(words[:at], []string{file}, words[at+1:])...)
 		}
-	}
-}
-
-// agent reaches the prompts that a coding agent is given.
-func (w *walker) agent(from trail, c *command.Call) {
-	prompts := command.AllFlags(c.Args, c.Obeys).Values(c.Obeys)
-	for _, text := range slices.Concat(c.Args, c.Input.Texts) {
-		prompts = append(prompts, command.ContentOf(text)...)
-		for word := range strings.FieldsSeq(text) {
-			word = strings.Trim(word, "\"'`.,:;()")
-			if name, ok := strings.CutPrefix(word, "@"); ok || clue.Among(path.Ext(word), ".md .mdc .prompt") {
-				prompts = append(prompts, name)
-			}
-		}
-	}
-	for _, prompt := range prompts {
-		w.open(from, c.Dir, prompt, catalog.Prompt)
-	}
-}
-
-// goRun reaches a tool kept in the repository. The project's own main package is ordinary source.
-func (w *walker) goRun(from trail, c *command.Call) {
-	a := command.LeadingFlags(c.Args, c.Valued)
-	c.Dir = a.Dir(c.Dir, c.DirFlags)
-	for i, operand := range a.Operands {
-		switch {
-		case strings.HasSuffix(operand, ".go"):
-			w.execute(from, c, operand, nil, byInterpreter)
-			continue
-		case i == 0 && strings.HasPrefix(operand, ".") && command.Absolute(c.Dir, operand) != command.Top:
-			w.execute(from, c, operand+"/*.go", nil, byInterpreter)
-		}
-		return
 	}
 }
