@@ -14,7 +14,8 @@ import (
 
 // An Exposure is something that a repository is open to as it stands. Its texts have been through Printable.
 type Exposure struct {
-	// Kind is that of a Gain, or "shared-cache", or "containable" for a workflow that only lacks a `permissions` line.
+	// Kind is that of a Gain, or "shared-cache", or "containable" for a workflow that only lacks a `permissions` line,
+	// or "unfollowed" for a part of the product that is imported with power.
 	Access
 	Severity Severity `json:"severity"`
 	// Jobs are those that have it, each as "path: id", or as a path for a local action or another tool.
@@ -26,6 +27,8 @@ type Exposure struct {
 	Sort   string `json:"sort,omitempty"`
 	Pinned bool   `json:"pinned,omitempty"`
 }
+
+const unfollowed surface.AccessKind = "unfollowed"
 
 // Audit returns a snapshot's exposure, the worst first, and its Inventory.
 func Audit(ctx context.Context, snapshot Snapshot) ([]Exposure, []Finding, error) {
@@ -44,6 +47,9 @@ func Audit(ctx context.Context, snapshot Snapshot) ([]Exposure, []Finding, error
 				}
 			}
 		}
+	}
+	for file, stop := range c.graphs[0].Stops() {
+		sum.add(surface.Access{Kind: unfollowed, Name: file}, actions.JobID{Path: stop.Origin.Path, ID: stop.Origin.Job}, Low)
 	}
 	c.addOutsideCode(sum)
 	findings, err := c.inventory()
@@ -125,7 +131,7 @@ func jobName(job actions.JobID) string {
 func (s exposures) sorted() []Exposure {
 	order := []surface.AccessKind{
 		surface.UntrustedCode, surface.Injection, surface.Trigger, surface.Secret, surface.Permission, surface.Environment, surface.Runner,
-		actions.SharedCache, actions.Containable, surface.OutsideCode,
+		actions.SharedCache, actions.Containable, unfollowed, surface.OutsideCode,
 	}
 	all := make([]Exposure, 0, len(s.byAccess))
 	for e := range maps.Values(s.byAccess) {

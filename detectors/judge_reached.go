@@ -24,6 +24,21 @@ func (c *comparison) judgeReached() {
 		}
 	}
 	c.holdUnfollowed()
+	c.holdNewStops()
+}
+
+// holdNewStops holds a change that makes product of a file that runs with power, since later edits to it would pass.
+func (c *comparison) holdNewStops() {
+	if len(c.graphs) < 2 {
+		return
+	}
+	for file, stop := range c.graphs[0].Stops() {
+		if stop.By != "" && c.graphs[1].Imports(file) && !c.graphs[0].Imports(file) && slices.ContainsFunc(c.deltas, func(d files.Delta) bool { return stop.Rests(d.Path) }) {
+			f := newFinding(stop.Origin.Rule, stop.By, "makes "+file+" count as the project's own product, so later changes to it would pass, though it runs "+stop.Origin.When.Words(), file)
+			f.Via = []string{stop.Origin.Path, file}
+			c.add(f)
+		}
+	}
 }
 
 // holdUnfollowed holds the change for each file that is past a limit, since it may run any other.
@@ -90,7 +105,7 @@ func (c *comparison) targetReachesNoMore() bool {
 		if delta.Old.Exists() {
 			return !delta.Old.IsFile()
 		}
-		return len(c.graphs[0].Uses(c.session.Budget, delta.Path)) > 0 ||
+		return len(c.graphs[0].Uses(c.session.Budget, delta.Path)) > 0 || c.graphs[0].StopsRestOn(delta.Path) ||
 			slices.ContainsFunc(catalog.Match(delta.Path), func(sf *surface.Surface) bool { return reach.LeadsFurther(sf, delta.Path) })
 	})
 }

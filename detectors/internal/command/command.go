@@ -124,6 +124,9 @@ func Absolute(dir, name string) string {
 	return path.Join(dir, name)
 }
 
+// Content returns what stands for a file's content in a word.
+func Content(file string) string { return contentMark + file + contentMark }
+
 // ContentOf returns the files whose content stands in a word.
 func ContentOf(word string) []string {
 	if !strings.Contains(word, contentMark) {

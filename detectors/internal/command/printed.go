@@ -47,7 +47,7 @@ func (c *Call) contentOf(file string) string {
 	if printed, ok := strings.CutPrefix(file, Stream); ok || strings.Contains(file, contentMark) {
 		return printed
 	}
-	return contentMark + Absolute(c.Dir, file) + contentMark
+	return Content(Absolute(c.Dir, file))
 }
 
 // Found returns patterns for the files that find prints, given its arguments.

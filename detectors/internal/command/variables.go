@@ -174,8 +174,12 @@ func (s *Shell) variable(name string) Value {
 	return s.separated(wordBreak, values)
 }
 
-// JobPath is the file of $GITHUB_PATH. Every later step looks for its programs first in the folders that it lists.
-const JobPath = "/elsewhere/github_path"
+// The files through which a step gives later ones folders of programs, variables and outputs.
+const (
+	JobPath      = "/elsewhere/github_path"
+	JobVariables = "/elsewhere/github_env"
+	StepOutputs  = "/elsewhere/github_output"
+)
 
 // topVariables name the checkout in CI systems and hooks.
 const topVariables = `github_workspace ci_project_dir circle_working_directory buildkite_build_checkout_path workspace
@@ -194,8 +198,8 @@ func (s *Shell) ambient(name string) []string {
 		return []string{path.Dir(s.self)}
 	case key == "HOME" || key == "TMPDIR" || folded == "runner_temp":
 		return []string{"/elsewhere"}
-	case key == "GITHUB_PATH":
-		return []string{JobPath}
+	case key == "GITHUB_PATH" || key == "GITHUB_ENV" || key == "GITHUB_OUTPUT":
+		return []string{"/elsewhere/" + folded}
 	case clue.Among(folded, topVariables):
 		return []string{Top}
 	}
@@ -213,8 +217,13 @@ func (c *Call) Variable(name string) []string {
 }
 
 // Folders returns the folders in a variable such as PATH that may be in the repository.
-func (c *Call) Folders(variable string) []string {
-	return slices.DeleteFunc(c.shell.folders(c.Variable(variable)), func(folder string) bool { return folder == Unknown || IsElsewhere(folder) })
+func (c *Call) Folders(variable string) []string { return c.shell.ownFolders(c.Variable(variable)) }
+
+// Folders is that of a Call, for the variable as the script has left it.
+func (s *Shell) Folders(variable string) []string { return s.ownFolders(s.assigned(variable).Texts) }
+
+func (s *Shell) ownFolders(searchPaths []string) []string {
+	return slices.DeleteFunc(s.folders(searchPaths), func(folder string) bool { return folder == Unknown || IsElsewhere(folder) })
 }
 
 func (s *Shell) folders(searchPaths []string) (folders []string) {

@@ -1,12 +1,14 @@
 package reach
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/holdgate/holdgate/detectors/internal/catalog"
-	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+
 	"github.com/holdgate/holdgate/detectors/internal/command"
 )
 
@@ -17,11 +19,16 @@ func (w *walker) runContent(from trail, c *command.Call, text string) {
 	}
 }
 
-// install reaches a file that is put where programs are started from.
+// install notes a copy, and reaches a file that is put where programs are started from.
 func (w *walker) install(from trail, c *command.Call) {
 	operands := command.AllFlags(c.Args, "-m -o -g").Operands
 	if len(operands) < 2 {
 		return
+	}
+	for _, source := range operands[:len(operands)-1] {
+		content := command.Content(command.Absolute(c.Dir, source))
+		w.noteWritten(from, c.Dir, operands[len(operands)-1], content)
+		w.noteWritten(from, c.Dir, operands[len(operands)-1]+"/"+path.Base(source), content)
 	}
 	if destination := operands[len(operands)-1] + "/"; strings.Contains(destination, "/bin/") || strings.Contains(destination, "/hooks/") {
 		for _, source := range operands[:len(operands)-1] {
@@ -30,30 +37,99 @@ func (w *walker) install(from trail, c *command.Call) {
 	}
 }
 
-// extendJobPath follows a write to $GITHUB_PATH: any file in the folder may start, in any later step or action.
-func (w *walker) extendJobPath(from trail, c *command.Call) {
-	for _, text := range slices.Concat(c.Input.Texts, c.Args) {
-		for folder := range strings.FieldsSeq(text) {
-			if !strings.Contains(folder, command.Unknown) && folder != command.JobPath && folder[0] != '-' {
-				w.execute(from, c, folder+"/*", nil, directly)
+// A jobFile is a path as one job, or one surface without jobs, has it.
+type jobFile struct{ surface, job, path string }
+
+func (t trail) jobFile(name string) jobFile { return jobFile{t.origin.Path, t.origin.Job, name} }
+
+// write notes what a redirection puts in a file.
+func (w *walker) write(from trail, c *command.Call) {
+	for _, name := range command.AllFlags(c.Args, "").Operands {
+		for _, text := range c.Input.Texts {
+			switch name {
+			case command.JobVariables:
+				w.pass(from, "", text)
+			case command.StepOutputs:
+				w.pass(from, "steps."+from.step+".outputs.", text)
+			default:
+				w.noteWritten(from, c.Dir, name, text)
 			}
 		}
 	}
 }
 
-// agent reaches the prompts that a coding agent is given.
-func (w *walker) agent(from trail, c *command.Call) {
-	prompts := command.AllFlags(c.Args, c.Obeys).Values(c.Obeys)
-	for _, text := range slices.Concat(c.Args, c.Input.Texts) {
-		prompts = append(prompts, command.ContentOf(text)...)
-		for word := range strings.FieldsSeq(text) {
-			word = strings.Trim(word, "\"'`.,:;()")
-			if name, ok := strings.CutPrefix(word, "@"); ok || clue.Among(path.Ext(word), ".md .mdc .prompt") {
-				prompts = append(prompts, name)
+func (w *walker) noteWritten(from trail, dir, name, text string) {
+	key := from.jobFile(command.Absolute(dir, name))
+	if strings.Contains(text, "/") && w.spend(len(w.written[key])/matchesPerStep) && !slices.Contains(w.written[key], text) &&
+		w.tree.Spend(limit.ExpandedText, mapEntrySize+len(text)) {
+		w.written[key], w.written[from.jobFile("")] = append(w.written[key], text), []string{}
+	}
+}
+
+// whenWritten calls follow with each text that the job puts in a file. It waits for the scripts that may yet write there.
+func (w *walker) whenWritten(from trail, dir, name string, follow func(next trail, text string)) {
+	name = command.Absolute(dir, name)
+	own, isOwn := strings.CutPrefix(name, command.Top+"/")
+	// Most names are of a script that is there, or of one that would be.
+	if w.written[from.jobFile("")] == nil && isOwn && (w.tree.Has(own) || imports.OfFile(own) != nil) || strings.Trim(name, command.Unknown+"/") == "" {
+		return
+	}
+	look := func() {
+		for folder := name; len(folder) > len(command.Top) && w.spend(1+len(folder)/matchesPerStep); folder = path.Dir(folder) {
+			for _, text := range w.written[from.jobFile(folder)] {
+				if sources := command.ContentOf(text); folder != name {
+					// The copy is of a folder.
+					if len(sources) != 1 || text != command.Content(sources[0]) {
+						continue
+					}
+					text = command.Content(sources[0] + name[len(folder):])
+				}
+				w.once(from, visit{path: dir, part: "written" + name, context: text}, "", func(next trail) {
+					w.deeper(next, intoCode, func() { follow(next, text) })
+				})
 			}
 		}
 	}
-	for _, prompt := range prompts {
-		w.open(from, c.Dir, prompt, catalog.Prompt)
+	if w.tree.Spend(limit.GraphNodes, 1) {
+		w.again = append(w.again, look)
 	}
+}
+
+func noVariables() map[string][]string { return nil }
+
+// pass notes the variables or outputs in what a step writes for later ones, if they may lead to a file.
+func (w *walker) pass(from trail, prefix, text string) {
+	key := from.jobFile("")
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		name, value, isPair := strings.Cut(line, "=")
+		if block, _, opens := strings.Cut(line, "<<"); opens && !strings.Contains(block, "=") {
+			// Each line of a long value may come by a write of its own.
+			w.longValue, isPair = block, false
+		}
+		if !isPair || command.ContentOf(name) != nil {
+			name, value = w.longValue, line
+		}
+		if name == "" || !isPair && command.ContentOf(value) == nil || !strings.Contains(value, "/") || !w.tree.Spend(limit.ExpandedText, mapEntrySize+len(value)) {
+			continue
+		}
+		if w.passed[key] == nil {
+			w.passed[key] = map[string][]string{}
+		}
+		// A step may be skipped, or write what we cannot tell.
+		w.passed[key][prefix+name] = command.Union(w.tree.Budget, w.passed[key][prefix+name], []string{value, command.Unknown})
+	}
+}
+
+// withPassed adds what the job's earlier steps have passed on to a step's own variables.
+func (w *walker) withPassed(from trail, own map[string][]string) map[string][]string {
+	passed := w.passed[from.jobFile("")]
+	if len(passed) == 0 || from.depth < intoCode || !w.spend((len(passed)+len(own))/matchesPerStep) {
+		return own
+	}
+	all := maps.Clone(passed)
+	for name, values := range own {
+		all[name] = command.Union(w.tree.Budget, values, passed[name])
+	}
+	return all
 }

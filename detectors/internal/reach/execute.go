@@ -7,6 +7,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/program"
 )
@@ -22,17 +23,30 @@ const (
 	byShell
 )
 
-// execute reaches a script that a call starts, and follows it if it is shell.
+// execute reaches a script that a call starts, and follows it.
 func (w *walker) execute(from trail, c *command.Call, name string, args []string, how launch) {
 	// Only a word can choose what a script runs.
 	if !slices.ContainsFunc(args, func(arg string) bool { return arg != command.Unknown && !strings.HasPrefix(arg, "-") }) {
 		args = nil
 	}
-	leadsFurther := func(file string) bool { return how == byShell || LeadsFurther(catalog.Script, file) }
-	for _, candidate := range w.candidates(from, c.Dir, name) {
+	w.startNamed(from, command.Start{Dir: c.Dir, Args: args}, c.Environment, name, how)
+}
+
+// startNamed asks for the variables only if there is a script to give them to.
+func (w *walker) startNamed(from trail, start command.Start, vars func() map[string][]string, name string, how launch) {
+	w.whenWritten(from, start.Dir, name, func(next trail, text string) {
+		if how == byShell || imports.OfFile(name) == nil {
+			w.run(next, text, command.POSIX, command.Start{Dir: start.Dir})
+		}
+		for _, source := range command.ContentOf(text) {
+			w.startNamed(next, command.Start{Dir: start.Dir, Args: start.Args}, noVariables, source, max(how, byInterpreter))
+		}
+	})
+	for _, candidate := range w.candidates(from, start.Dir, name) {
 		if !isPattern(candidate) {
-			if file := w.markScript(from, candidate, how); file.entry.IsFile() && leadsFurther(file.path) {
-				w.startScript(from, file, command.Start{Dir: c.Dir, Args: args, Vars: c.Environment()})
+			if file := w.markScript(from, candidate, how); file.entry.IsFile() && (how == byShell || LeadsFurther(catalog.Script, file.path)) {
+				start.Vars, file.isShell = vars(), how == byShell
+				w.startScript(from, file, start)
 			}
 			continue
 		}
@@ -41,7 +55,8 @@ func (w *walker) execute(from trail, c *command.Call, name string, args []string
 		if w.markScript(from, candidate, how); isMachines || len(w.matching(candidate)) == 0 {
 			continue
 		}
-		w.onceWith(from, candidate, "", command.Start{Dir: c.Dir, Args: args, Vars: c.Environment()}, func(next trail, start command.Start) {
+		start.Vars = vars()
+		w.onceWith(from, candidate, "", start, func(next trail, start command.Start) {
 			for _, file := range w.markEach(next, candidate, catalog.Script) {
 				w.startScript(next, file, start)
 			}
@@ -65,6 +80,14 @@ type effort struct {
 }
 
 func (w *walker) startScript(from trail, file located, start command.Start) {
+	if language := imports.OfFile(file.path); language != nil && !file.isShell {
+		start.Args = nil
+		w.onceWith(from, file.path, file.path, start, func(next trail, start command.Start) {
+			next.file = file.path
+			w.followCode(next, language, file.entry, start)
+		})
+		return
+	}
 	so := w.efforts[file.path]
 	if so == nil {
 		so = &effort{}
@@ -92,7 +115,7 @@ func (w *walker) startScript(from trail, file located, start command.Start) {
 		}
 		before := w.tree.Spent(limit.Steps)
 		next.file, next.scripts = file.path, &stack{file.path, from.scripts}
-		w.runFile(next, file.entry, start)
+		w.runText(next, file.entry, start)
 		so.starts, so.steps = so.starts+1, so.steps+w.tree.Spent(limit.Steps)-before
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/gain"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -42,6 +43,11 @@ func (w *walker) open(from trail, dir, name string, as *surface.Surface) {
 	for _, candidate := range w.candidates(from, dir, name) {
 		w.load(from, candidate, as)
 	}
+	w.whenWritten(from, dir, name, func(next trail, text string) {
+		for _, source := range command.ContentOf(text) {
+			w.open(next, dir, source, as)
+		}
+	})
 }
 
 var (
@@ -59,7 +65,7 @@ func LeadsFurther(s *surface.Surface, file string) bool {
 	case s.Mentions != nil, s.Format == tree.Shell:
 		return true
 	case s.Format == tree.Script:
-		return slices.Contains(shellExtensions, extensionOf(file)) || windowsScripts[extensionOf(file)] != command.POSIX
+		return slices.Contains(shellExtensions, extensionOf(file)) || windowsScripts[extensionOf(file)] != command.POSIX || imports.OfFile(file) != nil
 	}
 	names := func(role surface.Role) bool {
 		return role == surface.Command || role == surface.Program || role == surface.Loads
@@ -166,6 +172,8 @@ func commandLines(item *surface.Item) []string {
 
 func (w *walker) followLoads(from trail, s *surface.Surface, item *surface.Item) {
 	for _, start := range w.startsOf(from, s, item) {
+		start.Vars = w.withPassed(from, start.Vars)
+		w.followInput(from, item, start)
 		if item.Key.Names == nil {
 			w.openValue(from, start, item.Node.Text, item.Key.As)
 			continue
@@ -174,6 +182,24 @@ func (w *walker) followLoads(from trail, s *surface.Surface, item *surface.Item)
 		for _, name := range item.Key.Names(from.file, item) {
 			w.openValue(from, start, name, item.Key.As)
 		}
+	}
+}
+
+// followInput follows an action's input that is itself a prompt or JavaScript.
+func (w *walker) followInput(from trail, item *surface.Item, start command.Start) {
+	switch {
+	case item.Key.Names == nil:
+	case item.Key.As == catalog.Prompt && strings.Contains(item.Node.Text, "${{"):
+		for _, text := range w.expand(item.Node.Text, start) {
+			for _, file := range command.ContentOf(text) {
+				w.open(from, start.Dir, file, catalog.Prompt)
+			}
+		}
+	case item.Node.Key == "script" && item.In("step") != nil:
+		w.deeper(from, intoCode, func() {
+			im := importer{walker: w, from: from, language: imports.JavaScript, start: command.Start{Dir: command.Top}, folder: command.Top, isInline: true}
+			im.language.Read(w.tree.Budget, "", item.Node.Text, im.follow)
+		})
 	}
 }
 

@@ -27,6 +27,11 @@ type Graph struct {
 	nodes []*node
 	// scripts has the files that are run or loaded by name.
 	scripts map[string]files.Entry
+	// stops and imported have what code imports: the product, and the rest.
+	stops    map[string]Stop
+	imported map[string]bool
+	// stoppers has the By of each stop.
+	stoppers map[string]bool
 }
 
 // HasRead reports whether the graph depends on what is in a file.

@@ -1,11 +1,9 @@
 package reach
 
 import (
-	"path"
-	"slices"
 	"strings"
+	"sync"
 
-	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/program"
 )
@@ -26,7 +24,7 @@ func (w *walker) interpret(from trail, c *command.Call) {
 	case command.InArgument:
 		w.runCode(from, c, code.Text, code.Args[min(1, len(code.Args)):])
 	case command.InModule:
-		w.pythonModule(from, c, code.Text, "/__main__.py", "src")
+		w.inlineImporter(from, c).pythonMain(code.Text)
 		w.start(from, c, append([]string{code.Text}, code.Args...)...)
 	case command.InFile:
 		if code.Own.Has("--run") {
@@ -45,8 +43,9 @@ func (w *walker) runCode(from trail, c *command.Call, text string, args []string
 	w.runContent(from, c, text)
 	if dialect, isShell := c.CodeDialect(); isShell {
 		w.run(from, text, dialect, command.Start{Dir: c.Dir, Vars: c.Environment(), Args: args})
-	} else if w.spend(len(text) / 4) {
-		w.inlineCode(from, c, text)
+	} else {
+		im := w.inlineImporter(from, c)
+		im.language.Read(w.tree.Budget, "", text, im.follow)
 	}
 }
 
@@ -64,19 +63,24 @@ func (w *walker) executeAny(from trail, c *command.Call, language *program.Progr
 	}
 }
 
-// pythonModule reaches a module in any folder that Python may search. inPackage is the file that stands for a package.
-func (w *walker) pythonModule(from trail, c *command.Call, name, inPackage string, folders ...string) {
-	if w.tree.Err() != nil {
-		return
-	}
-	module := strings.ReplaceAll(name, ".", "/")
-	for _, folder := range slices.Concat(c.Folders("PYTHONPATH"), []string{"."}, folders) {
-		w.execute(from, c, folder+"/"+module+".py", nil, byInterpreter)
-		w.execute(from, c, folder+"/"+module+inPackage, nil, byInterpreter)
-	}
+// helperVariables has, for programs that build, the variables that name a program for them to start.
+var helperVariables = map[string]string{
+	"cargo maturin cross wasm-pack uv pip":     "CARGO RUSTC RUSTC_WRAPPER RUSTC_WORKSPACE_WRAPPER RUSTDOC CC CXX",
+	"make cmake configure meson go goreleaser": "CC CXX LD AR CMAKE_C_COMPILER_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER",
+	"git ssh scp rsync sudo":                   "GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS GIT_EDITOR GIT_EXTERNAL_DIFF SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH",
 }
 
-// preload reaches the code that the environment makes a program load first.
+var helpersOf = sync.OnceValue(func() map[string][]string {
+	helpers := map[string][]string{}
+	for programs, variables := range helperVariables {
+		for name := range strings.FieldsSeq(programs) {
+			helpers[name] = strings.Fields(variables)
+		}
+	}
+	return helpers
+})
+
+// preload reaches the code that the environment makes a program load or start.
 func (w *walker) preload(from trail, c *command.Call) {
 	for _, file := range c.Variable("BASH_ENV") {
 		w.execute(from, c, file, nil, byShell)
@@ -87,54 +91,22 @@ func (w *walker) preload(from trail, c *command.Call) {
 			w.executeAny(from, c, node, file, nil)
 		}
 	}
-}
-
-// How one-liners in JavaScript, Python, Ruby, Perl, PHP, Lua, R and Julia name code.
-var (
-	stringInCode = clue.Pattern(`(\w*)[\s(\[]*(?:"([^"\n]+)"|'([^'\n]+)'|` + "`([^`\n]+)`)")
-	runsText     = clue.Pattern(`\b(?:exec|eval|execfile|compile|spawn\w*|execFile\w*|fork|subprocess|require|import|runpy|importlib|load)\b`)
-	pythonPath   = clue.Pattern(`\bsys\.path\s*(?:\.(?:insert|append|extend)\(|\+?=)[^"';\n]*["']([^"'\n]+)`)
-	pythonImport = clue.Pattern(`(?m)(?:^|[;:])\s*(?:from\s+([\w.]+)\s+)?import\s+([\w., *]+)`)
-)
-
-const (
-	loadingCalls  = "require require_relative require_once include include_once import from load do dofile source"
-	moduleCalls   = "run_module import_module __import__"
-	startingCalls = "system popen Popen execSync exec run call check_call check_output shell_exec passthru"
-)
-
-// inlineCode reaches the code that a program in another language names, as in node -e.
-func (w *walker) inlineCode(from trail, c *command.Call, text string) {
-	runs := runsText().MatchString(text)
-	var folders []string
-	for _, match := range pythonPath().FindAllStringSubmatch(text, -1) {
-		folders = append(folders, match[1])
-	}
-	for _, match := range stringInCode().FindAllStringSubmatch(text, -1) {
-		switch call, name := match[1], match[2]+match[3]+match[4]; {
-		case clue.Among(call, moduleCalls):
-			w.pythonModule(from, c, name, "/__init__.py", folders...)
-			w.pythonModule(from, c, name, "/__main__.py", folders...)
-		case clue.Among(call, startingCalls):
-			w.run(from, name, command.POSIX, command.Start{Dir: c.Dir})
-		case (isScriptName(name) || clue.Among(path.Ext(name), c.Extensions)) && (runs || clue.Among(call, loadingCalls)):
-			w.execute(from, c, name, nil, byInterpreter)
-		case clue.Among(call, loadingCalls) && (name[0] == '.' || call == "require_relative") && path.Ext(name) != ".json":
-			w.executeAny(from, c, c.Program, name, nil)
-		}
-	}
-	if c.Module == "" {
-		return
-	}
-	for _, match := range pythonImport().FindAllStringSubmatch(text, -1) {
-		if match[1] != "" {
-			w.pythonModule(from, c, match[1], "/__init__.py", folders...)
-			match[1] += "."
-		}
-		for imported := range strings.SplitSeq(match[2], ",") {
-			if name, _, _ := strings.Cut(strings.TrimSpace(imported), " "); name != "" && name != "*" {
-				w.pythonModule(from, c, match[1]+name, "/__init__.py", folders...)
+	name, _, _ := strings.Cut(c.Name, " ")
+	for _, variable := range helpersOf()[name] {
+		for _, helper := range c.Variable(variable) {
+			if start := (command.Start{Dir: c.Dir}); strings.Contains(helper, "/") {
+				w.once(from, visit{path: start.Dir, part: variable, context: helper}, "", func(next trail) {
+					w.deeper(next, intoCode, func() { w.run(next, helper, command.POSIX, start) })
+				})
 			}
 		}
+	}
+	switch {
+	case c.Name == "cargo":
+		w.cargo(from, c)
+	case c.Name == "go" && len(c.Args) > 0 && c.Args[0] == "generate":
+		w.goGenerate(from, c)
+	case c.Name == "tee":
+		w.write(from, c)
 	}
 }

@@ -14,6 +14,8 @@ type located struct {
 	*reading
 	path  string
 	entry files.Entry
+	// isShell is set if a shell is given the file, whatever its name.
+	isShell bool
 }
 
 // mark records that a tool opens a path or a pattern as a surface. part is the key path of all

@@ -9,6 +9,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/program"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
@@ -41,7 +42,12 @@ func (w *walker) run(from trail, script string, dialect command.Dialect, start c
 		}
 		return libraries
 	}
-	return command.New(w.tree.Budget, start).Run(script, dialect, 0)
+	shell := command.New(w.tree.Budget, start)
+	parsed := shell.Run(script, dialect, 0)
+	if from.origin.When == surface.EnterFolder {
+		w.shadowPrograms(from, start.Dir, shell.Folders("PATH"))
+	}
+	return parsed
 }
 
 var (
@@ -52,6 +58,7 @@ var (
 
 // runItem follows the script of an item, also as code where its step names an interpreter for it.
 func (w *walker) runItem(from trail, item *surface.Item, script string, start command.Start) {
+	from.step, start.Vars = item.In("step").Text("id"), w.withPassed(from, start.Vars)
 	w.runValue(from, script, start, catalog.WindowsDialects(from.file, item))
 	if interpreter := catalog.StepInterpreter(item); interpreter != "" {
 		w.run(from, interpreter+` <<< "`+asShellString.Replace(script)+`"`, command.POSIX, start)
@@ -81,13 +88,25 @@ var windowsHints = sync.OnceValue(func() *clue.Hints {
 	return clue.NewHints("$env:", "-Path", "-Location", "$PSScriptRoot", "cd /d", "call ", "set ")
 })
 
+// runFile follows the program at from.file, in the language that its name tells.
 func (w *walker) runFile(from trail, entry files.Entry, start command.Start) {
+	if language := imports.OfFile(from.file); language != nil {
+		w.followCode(from, language, entry, start)
+	} else {
+		w.runText(from, entry, start)
+	}
+}
+
+// runText takes a program for shell, unless its #! line says otherwise.
+func (w *walker) runText(from trail, entry files.Entry, start command.Start) {
 	text, extension := w.text(from.file, entry), extensionOf(from.file)
 	start.Self = absolute(from.file)
 	dialect, hasShebang := windowsScripts[extension], strings.HasPrefix(text, "#!")
 	switch {
 	case dialect != command.POSIX, extension == ".fish":
 	case hasShebang && !tree.IsShell("", text):
+		line, _, _ := strings.Cut(text, "\n")
+		w.followCode(from, imports.OfInterpreter(line), entry, start)
 		return
 	case !hasShebang && !slices.Contains(shellExtensions, extension) && !from.isBeyondSurface:
 		// A surface in another language.

@@ -17,6 +17,8 @@ type trail struct {
 	*node
 	// file is the one being followed.
 	file string
+	// step is the id of the workflow step being followed.
+	step string
 	// mounts are the folders, besides the top, at which the repository is checked out.
 	mounts []string
 	// scripts has the scripts that started one another to get here.
@@ -46,7 +48,11 @@ type walker struct {
 	efforts      map[string]*effort
 	waiting      map[*node][]deferred
 	workflows    *actions.Model
-	nesting      int
+	written      map[jobFile][]string
+	passed       map[jobFile]map[string][]string
+	// longValue names the variable that was last opened with NAME<<END.
+	longValue string
+	nesting   int
 	// behindLinks counts the paths seen through links, which multiply where links lead to each other.
 	behindLinks int
 
@@ -60,6 +66,9 @@ type walker struct {
 	taskFiles  map[visit]*taskFile
 	makers     map[string]*maker
 	outputs    map[visit]string
+	products   map[string]map[string]string
+	counts     map[visit]int
+	crates     map[string][]string
 }
 
 // A visit is a file, or a part of one, in the circumstances that decide where it leads.
@@ -79,6 +88,8 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
 		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
+	w.written, w.passed, w.products, w.counts = map[jobFile][]string{}, map[jobFile]map[string][]string{}, map[string]map[string]string{}, map[visit]int{}
+	w.stops, w.imported, w.stoppers = map[string]Stop{}, map[string]bool{}, map[string]bool{}
 	w.inventory = c.Inventory(t)
 	c.Prepare(t, leadingFurther(w.inventory))
 	for _, found := range w.inventory {

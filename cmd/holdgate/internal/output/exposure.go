@@ -19,6 +19,7 @@ var exposureHeadings = map[string]string{
 	"runner":         "Runners that are not GitHub's standard ones",
 	"shared-cache":   "Caches that privileged jobs share with contained ones",
 	"containable":    "Jobs that `permissions: {contents: read}` would make contained",
+	"unfollowed":     "Product code that runs with power, whose edits pass",
 	"outside-code":   "Outside code",
 }
 
@@ -50,6 +51,8 @@ func writeExposures(text *strings.Builder, alike []detectors.Exposure, colours p
 	e, line := alike[0], strings.Join(names, ", ")
 	if e.Pinned {
 		line, e.Jobs = "pinned to a commit or a digest: "+somePaths(names), nil
+	} else if e.Kind == "unfollowed" {
+		line = somePaths(names)
 	} else if e.Kind == "outside-code" {
 		line = "not pinned: " + line
 	}

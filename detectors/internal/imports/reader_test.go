@@ -1,0 +1,43 @@
+package imports
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+)
+
+func TestNestingAndDoublingEndInALimit(t *testing.T) {
+	t.Parallel()
+	for name, text := range map[string]string{
+		"brackets": "exec" + strings.Repeat("(", 1<<20),
+		"lists":    "a = " + strings.Repeat("[", 1<<20),
+		"doubling": "a = 'b'\n" + strings.Repeat("a = a + a\n", 100),
+	} {
+		budget := limit.NewBudget(t.Context())
+		if JavaScript.Read(budget, "/a.js", text, func(Reference) {}); budget.Err() == nil {
+			t.Errorf("%s: no limit was met", name)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{
+		"import a, {type b} from './a'\nconst r = path.join(__dirname, '..')\nexec(`sh ${r}/a`, {cwd: r})",
+		"from . import (a, b)\nif TYPE_CHECKING:\n  import c\nsys.path.insert(0, Path(__file__).parents[1] / f'{a}')",
+		"$:.unshift 'a'\nDir['*.rb'].each { |f| load f }\nsystem \"#{a}\", `b`",
+		"import (a \"b\")\nmod a;\n#[path = \"b\"]\nCommand::new(\"a\").args(&[\"b\"])",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, language := range languages {
+			language.Read(limit.NewBudget(context.Background()), "/a/b", text, func(ref Reference) {
+				if ref.Kind == 0 || ref.Text == "" {
+					t.Errorf("an empty reference: %+v", ref)
+				}
+			})
+		}
+	})
+}

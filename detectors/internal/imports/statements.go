@@ -1,0 +1,138 @@
+package imports
+
+import (
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+)
+
+// scriptImport reads the start of JavaScript's import and export.
+func (r *reader) scriptImport() {
+	start := r.at
+	r.isTypeOnly = r.take("type") && r.peek() != ',' && !r.take("from")
+	if r.at = start; isQuote(r.peek()) {
+		r.emit(Module, r.literal(false))
+	} else if before := r.code[:start]; r.peek() == '(' && !strings.HasSuffix(before, "typeof import") {
+		r.call(Module)
+	}
+}
+
+func (r *reader) scriptFrom() {
+	if isQuote(r.peek()) && !r.isTypeOnly {
+		r.emit(Module, r.literal(false))
+	}
+}
+
+func (r *reader) pythonImport() { r.pythonNames(Module, "") }
+
+func (r *reader) pythonFrom() {
+	r.peek()
+	start := r.at
+	for r.at < len(r.code) && (r.code[r.at] == '.' || isNameByte(r.code[r.at])) {
+		r.at++
+	}
+	if module := r.code[start:r.at]; r.take("import") {
+		r.emit(Module, module)
+		r.pythonNames(Optional, strings.TrimSuffix(module, ".")+".")
+	} else {
+		r.at = start
+	}
+}
+
+func (r *reader) pythonNames(kind Kind, within string) {
+	for imported := range strings.SplitSeq(r.statement(), ",") {
+		if name, _, _ := strings.Cut(strings.Trim(imported, " \t\n()\\"), " "); name != "" && name != "*" {
+			r.emit(kind, r.copied(within)+name)
+		}
+	}
+}
+
+// pythonIf passes a block that only a type checker enters.
+func (r *reader) pythonIf() {
+	start := r.at
+	_ = r.take("typing.") || r.take("t.")
+	if !r.take("TYPE_CHECKING") || !r.take(":") {
+		r.at = start
+		return
+	}
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	outer := indent(r.code[strings.LastIndexByte(r.code[:start], '\n')+1 : start])
+	isFirst := true
+	for line := range strings.Lines(r.code[r.at:]) {
+		if !isFirst && strings.TrimSpace(line) != "" && indent(line) <= outer {
+			return
+		}
+		r.at, isFirst = r.at+len(line), false
+	}
+}
+
+func (r *reader) pythonPath() {
+	if strings.HasSuffix(r.code[:r.at], "sys.path") {
+		r.searchPath()
+	}
+}
+
+// searchPath reads an addition to Python's sys.path or Ruby's $LOAD_PATH.
+func (r *reader) searchPath() {
+	r.take(":")
+	if r.take("<<") || r.take("+=") || r.take("=") {
+		for folder := range strings.SplitSeq(r.expression(), wordBreak) {
+			r.emit(SearchPath, folder)
+		}
+	} else if r.take(".") && clue.Among(r.name(), "insert append extend unshift push prepend") {
+		r.call(SearchPath)
+	}
+}
+
+// rubyGlob reads Dir["*.rb"].each { |file| require file }.
+func (r *reader) rubyGlob() {
+	if r.take(".glob"); !r.take("[") && !r.take("(") {
+		return
+	}
+	pattern := r.expression()
+	const blockSize = 100
+	if block := r.code[r.at:min(r.at+blockSize, len(r.code))]; strings.Contains(block, "require") || strings.Contains(block, "load") || strings.Contains(block, "import") {
+		r.emit(File, pattern)
+	}
+}
+
+func (r *reader) goImport() {
+	for isGroup := r.take("("); ; {
+		if _ = r.take(".") || r.name() != ""; !isQuote(r.peek()) {
+			return
+		}
+		if r.emit(Module, r.literal(false)); !isGroup {
+			return
+		}
+	}
+}
+
+func (r *reader) rustModule() {
+	if name := r.name(); r.take(";") {
+		r.emit(Module, name)
+	}
+}
+
+func (r *reader) rustPath() {
+	if strings.HasSuffix(r.code[:r.at], "#[path") && r.take("=") {
+		r.emit(Beside, r.expression())
+	}
+}
+
+// rustCommand reads Command::new("a").arg("b").
+func (r *reader) rustCommand() {
+	var words []string
+	for r.dir = ""; r.take("::") || r.take("."); {
+		name := r.name()
+		if !r.take("(") {
+			break
+		}
+		if args := r.list(")"); clue.Among(name, "new arg args") {
+			words = append(words, strings.Split(strings.Join(args, wordBreak), wordBreak)...)
+		} else if name == "current_dir" && len(args) == 1 {
+			r.dir = args[0]
+		}
+	}
+	r.emit(Command, command.Quote(words))
+}

@@ -1,0 +1,203 @@
+package imports
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
+)
+
+// wordBreak parts the elements of a list within a value.
+const wordBreak = "\x04"
+
+// The names that paths and commands are built with, in any of the languages.
+const (
+	ownFile     = "__file__ __FILE__ __filename import.meta.url import.meta.filename"
+	ownFolder   = "__dirname __dir__ __DIR__ import.meta.dirname import.meta.dir"
+	workFolder  = "process.cwd os.getcwd Path.cwd Dir.pwd Deno.cwd"
+	topFolder   = "process.env.GITHUB_WORKSPACE Rails.root"
+	joining     = "join resolve joinpath Join Path PurePath Pathname"
+	fromBase    = "URL expand_path"
+	parentOf    = "dirname parent Dir"
+	passingThru = "str String abspath realpath normpath normalize fileURLToPath pathToFileURL absolute as_posix to_s toString href pathname " +
+		"fspath split freeze open read read_text readFileSync compile glob"
+)
+
+var ownInterpreters = map[string]string{"sys.executable": "python", "process.execPath": "node", "RbConfig.ruby": "ruby", "Gem.ruby": "ruby"}
+
+// expression returns the value of one that builds a path or a command. It stops before anything else.
+func (r *reader) expression() string {
+	r.nesting++
+	defer func() { r.nesting-- }()
+	if !r.budget.Allows(limit.CommandNesting, r.nesting) {
+		return command.Unknown
+	}
+	terms, separator := []string{r.term()}, ""
+	if strings.Contains(terms[0], wordBreak) {
+		separator = wordBreak
+	}
+	for {
+		switch {
+		case r.take("+"), r.dotJoins && r.take("."):
+			terms = append(terms, r.term())
+		case r.slashJoins && r.take("/"):
+			terms = append(terms, "/"+r.term())
+		default:
+			return strings.Join(terms, separator)
+		}
+	}
+}
+
+// copied charges for a value that is used again, so that none can double without end.
+func (r *reader) copied(value string) string {
+	if len(value) > entrySize && !r.budget.Spend(limit.ExpandedText, len(value)) {
+		return command.Unknown
+	}
+	return value
+}
+
+func (r *reader) term() string {
+	_ = r.take("...") || r.take("*") || r.take("&") || r.take("await") || r.take("new")
+	value, dotted := command.Unknown, ""
+	switch next := r.peek(); {
+	case isQuote(next):
+		value = r.literal(next == r.embedQuote)
+	case r.take("["):
+		value = strings.Join(r.list("]"), wordBreak)
+	case r.take("("):
+		value = strings.Join(r.list(")"), wordBreak)
+	case r.take("{"):
+		r.list("}")
+	case isNameByte(next):
+		if dotted = r.name(); len(dotted) <= 2 && r.at < len(r.code) && isQuote(r.code[r.at]) {
+			value, dotted = r.literal(strings.ContainsAny(dotted, "fF")), ""
+		} else {
+			value = r.member(command.Unknown, dotted, dotted)
+		}
+	}
+	for !r.dotJoins && (r.take(".") || r.take("::")) {
+		name := r.name()
+		dotted = r.copied(dotted + "." + name)
+		value = r.member(r.copied(value), dotted, name)
+	}
+	return value
+}
+
+// member returns the value of a name, or of a call, on a receiver. dotted is the name with those before it.
+func (r *reader) member(receiver, dotted, name string) string {
+	var args []string
+	if isKnown(receiver) {
+		args = []string{receiver}
+	}
+	isCall := strings.HasPrefix(r.code[r.at:], "(") && r.take("(")
+	if isCall {
+		args = append(args, r.list(")")...)
+	}
+	index := -1
+	if strings.HasPrefix(r.code[r.at:], "[") && r.take("[") {
+		start := r.at
+		r.list("]")
+		index, _ = strconv.Atoi(strings.TrimSuffix(r.code[start:r.at], "]"))
+	}
+	switch {
+	case name == "":
+	case r.self != "" && clue.Among(dotted, ownFile):
+		return r.self
+	case r.self != "" && clue.Among(dotted, ownFolder):
+		return path.Dir(r.self)
+	case clue.Among(dotted, workFolder):
+		return "."
+	case clue.Among(dotted, topFolder):
+		return command.Top
+	case ownInterpreters[dotted] != "":
+		return ownInterpreters[dotted]
+	case len(args) == 0:
+		if value, ok := r.variables[dotted]; ok && !isCall && index < 0 {
+			return r.copied(value)
+		}
+	case name == "parents" && index >= 0:
+		return args[0] + strings.Repeat("/..", min(index, limit.Levels)+1)
+	case clue.Among(name, parentOf):
+		return args[0] + "/.."
+	case name == "with_name" && len(args) == 2:
+		return args[0] + "/../" + args[1]
+	case name == "URL" && len(args) == 2:
+		return args[1] + "/../" + args[0]
+	case clue.Among(name, fromBase):
+		return strings.Join(append(args[1:], args[0]), "/")
+	case name == "join" && strings.Contains(args[0], wordBreak) && len(args) == 2:
+		return strings.ReplaceAll(args[0], wordBreak, args[1][:min(1, len(args[1]))])
+	case clue.Among(name, joining):
+		return strings.Join(args, "/")
+	case clue.Among(name, passingThru):
+		return args[0]
+	}
+	return command.Unknown
+}
+
+// list returns the values before a closing bracket. Of the named ones, it keeps only the working folder.
+func (r *reader) list(closer string) (values []string) {
+	for r.budget.Allows(limit.CommandWords, len(values)) {
+		if closer != "" && r.take(closer) {
+			break
+		}
+		start := r.at
+		if name := r.name(); name != "" && !r.take("::") && (r.take(":") || r.take("=")) {
+			if value := r.expression(); name == "cwd" || name == "chdir" {
+				r.dir = value
+			} else if name == "args" {
+				values = append(values, value)
+			}
+		} else {
+			r.at = start
+			// A run of unknown values, such as a table of numbers, says no more than two.
+			if value := r.expression(); len(values) < 2 || value+values[len(values)-1] != command.Unknown+command.Unknown {
+				values = append(values, value)
+			}
+		}
+		if !r.take(",") {
+			_ = closer != "" && r.take(closer)
+			break
+		}
+	}
+	return values
+}
+
+func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
+
+var unescaped = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\'`, "'", `\\`, `\`, "\\\n", " ")
+
+// literal passes a string, and returns what it holds.
+func (r *reader) literal(embeds bool) string {
+	quote, start := r.code[r.at], r.at
+	for r.at < len(r.code) && r.code[r.at] == quote {
+		r.at++
+	}
+	quotes := r.at - start
+	for r.at < len(r.code) && r.code[r.at] == inString {
+		r.at++
+	}
+	text := r.text[start+quotes : r.at]
+	if text != "" {
+		r.at = min(r.at+quotes, len(r.code))
+	}
+	var value strings.Builder
+	for embeds && r.embed != "" {
+		before, rest, opens := strings.Cut(text, r.embed)
+		inner, after, closes := strings.Cut(rest, "}")
+		if !opens || !closes {
+			break
+		}
+		within := r.reader(inner)
+		embedded := within.expression()
+		if within.peek() != ' ' {
+			embedded = command.Unknown
+		}
+		value.WriteString(before + strings.ReplaceAll(embedded, wordBreak, " "))
+		text = after
+	}
+	return unescaped.Replace(value.String() + text)
+}
