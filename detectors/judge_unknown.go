@@ -58,11 +58,11 @@ func (c *comparison) isProject(folder string) bool {
 // isKnown reports whether another rule judges a file, or would if it were where its tool looks,
 // as with a workflow in an example's own .github folder.
 func (c *comparison) isKnown(path string) bool {
-	if len(c.ownSurfaces(path)) > 0 || len(c.uses(path)) > 0 {
+	if slices.ContainsFunc(c.ownSurfaces(path), catalog.SpeaksForFile) || len(c.uses(path)) > 0 {
 		return true
 	}
 	for i := range len(path) {
-		if strings.HasPrefix(path[i:], "/.") && len(c.ownSurfaces(path[i+1:])) > 0 {
+		if strings.HasPrefix(path[i:], "/.") && slices.ContainsFunc(c.ownSurfaces(path[i+1:]), catalog.SpeaksForFile) {
 			return true
 		}
 	}

@@ -39,36 +39,40 @@ var (
 	}
 	agentPluginRule = rule{
 		ID: "agent/plugin", Tool: "Coding agents", When: surface.AgentStart,
-		Doc: "A plugin gives an agent hooks, MCP servers, commands, skills and subagents, and a marketplace says where plugins " +
-			"come from. These hold, with the files in the plugin's folders. Its version, author and description do not.",
+		Doc: "A plugin gives an agent hooks, monitors, MCP and language servers, commands, skills, subagents and the programs in its " +
+			"`bin`, and a marketplace says where plugins come from. These hold, with the files in the plugin's folders. " +
+			"Its version, author and description do not.",
 	}
 )
 
 const (
-	agentPluginFiles = "**/.{claude,codex,cursor,factory}-plugin/*.json **/.{github/plugin,agents/plugins}/*.json **/{gemini,qwen}-extension.json"
-	geminiFiles      = "**/.{gemini,qwen}/settings.json"
-	claudeFiles      = "**/.claude/{settings,settings.local,launch}.json **/.claude.json"
-	openCodeFiles    = "**/{,.}{opencode,kilo}.{json,jsonc}"
+	agentPluginFiles = "**/.{claude,codex,cursor,factory}-plugin/*.json **/.{github/plugin,agents/plugins}/*.json **/{gemini,qwen}-extension.json " +
+		"**/.plugin/{plugin,marketplace}.json"
+	geminiFiles   = "**/.{gemini,qwen}/settings.json"
+	claudeFiles   = "**/.claude/{settings,settings.local,launch}.json **/.claude.json"
+	openCodeFiles = "**/{,.}{opencode,kilo}.{json,jsonc}"
 )
 
 var (
 	agentHooks = agentSettings(agentHookRule, tree.JSON,
 		agentFolders+"/hooks{,/*}.json **/.github/hooks/**/*.json **/*.kiro.hook",
 		key{Match: "name description shortName", Role: harmless, If: isAgentValue})
-	agentEnvFile = agentSettings(geminiRule, tree.INI, "**/.{gemini,qwen}/.env")
+	agentPlugin    = pluginManifest()
+	claudeSettings = agentSettings(claudeRule, tree.JSON, claudeFiles, claudeKeys...)
+	codexConfig    = agentSettings(codexRule, tree.TOML, "**/.codex/{*config,requirements,environments/*,agents/*}.toml", codexKeys...)
+	geminiSettings = agentSettings(geminiRule, tree.JSON, geminiFiles, geminiKeys...)
+	geminiPolicy   = agentSettings(geminiRule, tree.TOML, "**/.{gemini,qwen}/policies/**/*.toml")
+	openCodeConfig = agentSettings(openCodeRule, tree.JSON, openCodeFiles, openCodeKeys...)
 
 	agentTools = []*surface.Surface{
-		agentHooks, agentEnvFile, agentPlugin(), aiderConfig(), otherAgentSettings(),
-		agentSettings(claudeRule, tree.JSON, claudeFiles, claudeKeys...),
+		agentHooks, agentEnvFile, agentPlugin, aiderConfig(), otherAgentSettings(), claudeSettings,
 		agentSettings(cursorRule, tree.JSON, "**/.cursor/{sandbox,permissions,worktrees,environment,cli,cli-config}.json", cursorKeys...),
-		agentSettings(codexRule, tree.TOML, "**/.codex/{*config,requirements,environments/*,agents/*}.toml", codexKeys...),
-		agentSettings(geminiRule, tree.JSON, geminiFiles, geminiKeys...),
-		agentSettings(geminiRule, tree.TOML, "**/.{gemini,qwen}/policies/**/*.toml"),
-		agentSettings(openCodeRule, tree.JSON, openCodeFiles, openCodeKeys...),
+		codexConfig, geminiSettings, geminiPolicy, openCodeConfig,
 		agentSettings(otherAgentRule, tree.YAML, "**/.{roomodes,kilocodemodes} **/.aider.model.settings.yml **/.kiro/settings/*.{yaml,yml} "+
 			"**/.continue/{config,permissions,agents/*,assistants/*,models/*}.{yaml,yml} **/.{goose,config/goose}/config.yaml",
 			key{Match: "name schema {models,customModes}/name", Role: harmless, If: isAgentValue},
 			key{Match: "models/model", Role: notice, If: isAgentWord}),
+		dotEnv, pluginParts, chatLocations, chatLocationsInWorkspace(),
 	}
 )
 
@@ -98,6 +102,7 @@ func isAgentPlainName(it *surface.Item) bool {
 var cursorKeys = []key{
 	{Match: "name editor display notifications terminals/{name,description}", Role: harmless},
 	{Match: "setup-worktree* install start", Role: command},
+	{Match: "build/dockerfile", Role: loads, Overlay: true, As: workspaceDockerfile, Names: besideFile},
 	{Match: "networkPolicy/allow", Role: allows, Narrows: isCoveredHost},
 	{Match: "networkPolicy/deny", Role: denies, Narrows: isCoveredHost},
 	{Match: "networkPolicy/default", Role: controls, Narrows: ladder("deny - allow")},
@@ -109,6 +114,7 @@ var codexKeys = []key{
 	{Match: "{,profiles/*/}{personality,model_reasoning_*,model_verbosity,model_context_window,model_auto_compact_token_limit}", Role: harmless, If: isAgentWord},
 	{Match: "tui history notice file_opener service_tier tool_output_token_limit check_for_update_on_startup actions/{name,icon}", Role: harmless},
 	{Match: "notify", Role: program},
+	{Match: "agents/*/config_file", Role: loads, Overlay: true, As: surface.SameKind, Names: besideFile},
 	{Match: "{setup,cleanup}/**/script", Role: command},
 	{Match: "{,profiles/*/}*{instructions,prompt}_file", Role: loads, As: Prompt},
 	{Match: "project_doc_fallback_filenames", Role: loads, As: Prompt, Names: agentContextFiles},
@@ -131,6 +137,9 @@ var geminiKeys = []key{
 	{Match: "{privacy/,}usageStatisticsEnabled", Role: notice},
 	{Match: "tools/{discoveryCommand,callCommand,shell/pager} toolDiscoveryCommand toolCallCommand mcpServerCommand mcp/serverCommand", Role: command},
 	{Match: "context/fileName contextFileName", Role: loads, As: Prompt, Names: agentContextFiles, Set: true},
+	{Match: "policyPaths adminPolicyPaths", Role: loads, Overlay: true, As: geminiPolicy, Names: func(file string, it *surface.Item) []string {
+		return inEach(fromOpenedFolder(file, it.Node.Text), []string{".", "*.toml"})
+	}},
 	{Match: "tools/allowed context/includeDirectories", Role: allows},
 	{Match: "tools/exclude excludeTools mcp/excluded", Role: denies},
 	{Match: "mcp/allowed", Role: controls, Set: true, Whole: true, Narrows: restrictsFurther},
@@ -214,13 +223,14 @@ func aiderLinters(list *tree.Node) *tree.Node {
 	return linters
 }
 
-func agentPlugin() *surface.Surface {
+func pluginManifest() *surface.Surface {
 	const about = "{description,displayName,version,author,owner,homepage,repository,license,keywords,category,tags,interface}"
 	s := agentSettings(agentPluginRule, tree.JSON, agentPluginFiles,
 		key{Match: "{,plugins/,metadata/}" + about, Role: harmless},
 		key{Match: "plugins", Role: controls, Unit: "plugin", Set: true},
 		key{Match: "{,default/}{commands,agents,skills,rules,outputStyles} contextFileName", Role: loads, As: Prompt, Names: agentPluginProse, If: isString},
-		key{Match: "{,default/}hooks mcpServers lspServers", Role: loads, As: agentHooks, If: isString})
+		key{Match: "{,default/}hooks mcpServers lspServers", Role: loads, As: agentHooks, If: isString},
+		key{Match: "{,experimental/}monitors", Role: loads, Overlay: true, As: pluginMonitors, If: isString})
 	s.Prepare = withPluginDefaults
 	return s
 }

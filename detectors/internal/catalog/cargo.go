@@ -47,6 +47,8 @@ var cargoSurfaces = []*surface.Surface{
 			},
 			{Match: "build/{rustc,rustc-wrapper,rustc-workspace-wrapper,rustdoc} target/*/{runner,linker}", Role: program},
 			{Match: "{build,net,http,registries/*}/* profile/**/{rustflags,codegen-backend}", Role: controls},
+			{Match: "{registry,registries/*}/credential-provider credential-alias/*", Role: program, Overlay: true},
+			{Match: "registry/global-credential-providers", Role: command, Overlay: true},
 			{Match: "include", Role: loads, Names: besideFile},
 		},
 	},

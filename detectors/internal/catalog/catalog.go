@@ -22,8 +22,8 @@ var (
 	agents   = slices.Concat(agentInstructions, agentCode, agentMCP, agentTools)
 	machine  = slices.Concat(devShells, ssh, loginJobs, chezmoi)
 	packages = slices.Concat(npmSurfaces, pipSurfaces, cargoSurfaces, goSurfaces, jvmSurfaces, dotnetSurfaces,
-		composerSurfaces, bundlerSurfaces, otherPackageSurfaces, lockfiles)
-	pipelines = slices.Concat(majorPipelines, hostedPipelines, pipelinesAsCode, repositoryBots)
+		composerSurfaces, bundlerSurfaces, otherPackageSurfaces, lockfiles, pythonInterpreters)
+	pipelines = slices.Concat(majorPipelines, hostedPipelines, pipelinesAsCode, repositoryBots, workflowCompanions)
 )
 
 // Short names for the declarations.

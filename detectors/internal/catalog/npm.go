@@ -21,7 +21,8 @@ var (
 		ID: "npm/config", Tool: "npm, pnpm, Yarn and Bun", When: surface.Install,
 		Doc: "These settings choose the registry and proxy, the shell and programs that the package manager starts, its plugins " +
 			"and patches, and which dependencies may run install scripts. A change to one holds, unless it only switches " +
-			"scripts off or certificate checks on. Settings for saving, hoisting and output do not, and a wait before new releases holds only if it is shortened.",
+			"scripts off or certificate checks on. Settings for saving, hoisting and output do not, and a wait before new releases holds only if it is shortened " +
+			"or more packages are exempt from it.",
 	}
 	npmScriptKeys = []key{{
 		Match: "scripts/{{,pre,post}{install,prepare,dependencies},prepublish,pnpm:devPreinstall}", Role: command,
@@ -61,6 +62,8 @@ var (
 			Role: controls,
 		},
 		{Match: "minimum{-,}release{-,}age min-release-age npmMinimalAgeGate trust{-,}policy install/minimumReleaseAge", Role: notice},
+		exemptions("{,install/}min{,imum}{-,}release{-,}age{-,}exclude{,s,[]} npmPreapprovedPackages", releaseWaitNames...),
+		exemptions("trust{-,}policy{-,}exclude{,[]}", "trustpolicy", "trust-policy"),
 		{Match: "init* " + npmDependencyMaps + " packageExtensions", Role: harmless},
 		{Match: "*", Role: controls, If: namesURL},
 		// npm does not continue a line after a backslash, so such a value may be another setting.
@@ -83,11 +86,11 @@ var npmSurfaces = []*surface.Surface{
 	{Rule: npmConfigRule, Paths: "**/{,.}bunfig.toml", Format: tree.TOML, Keys: npmConfigKeys, WhenOf: npmSettingOccasion, Refine: holdYoungerReleases, Origins: registryOrigins},
 	{
 		Rule: rule{
-			ID: "npm/hook-file", Tool: "pnpm and Yarn", When: surface.Install,
-			Doc: "pnpm loads `.pnpmfile.cjs` on every install, and Yarn may load `yarn.config.cjs`. They are " +
+			ID: "npm/hook-file", Tool: "npm, pnpm and Yarn", When: surface.Install,
+			Doc: "pnpm loads `.pnpmfile.cjs` on every install, npm loads `.npm-extension.mjs` or `.cjs`, and Yarn may load `yarn.config.cjs`. They are " +
 				"programs, so any change beyond comments and layout holds.",
 		},
-		Paths: "**/{,.}pnpmfile.{js,cjs,mjs} **/yarn.config.cjs", Format: tree.Script, Default: command,
+		Paths: "**/{,.}pnpmfile.{js,cjs,mjs} **/yarn.config.cjs **/.npm-extension.{mjs,cjs}", Format: tree.Script, Default: command,
 	},
 	{
 		Rule: rule{
@@ -112,7 +115,7 @@ func npmSettingOccasion(it *surface.Item) surface.When {
 // holdYoungerReleases holds a shorter wait before a new release may be installed. A longer one stays a notice.
 func holdYoungerReleases(c *surface.Change) {
 	if key := strings.ToLower(c.Item().Node.Key); c.Old != nil && c.Old.Role == notice && (strings.Contains(key, "age") || strings.Contains(key, "trust")) {
-		c.Hold = !waitsLonger(c) && c.Old.Node.Text != "0" && c.Old.Node.Text != "off"
+		c.Hold = !waitsLonger(c) && !spansLonger(c) && c.Old.Node.Text != "0" && c.Old.Node.Text != "off"
 	}
 }
 

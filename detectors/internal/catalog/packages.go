@@ -20,7 +20,8 @@ var (
 	packageRegistryRule = rule{
 		ID: "packages/registry", Tool: "Package managers", When: surface.Install,
 		Doc: "These settings decide which registry, mirror or proxy serves every package, and whether its certificate is " +
-			"checked. Any change to them holds. Timeouts, caches and output settings do not.",
+			"checked. Any change to them holds, as does a shorter wait before new releases, or one more exemption from it. " +
+			"Timeouts, caches and output settings do not.",
 	}
 )
 
@@ -73,6 +74,11 @@ func registryOrigins(root *surface.Item) []string {
 
 // otherPackageSurfaces are the tools that need no more than a line or two.
 var otherPackageSurfaces = []*surface.Surface{
+	// pnpm reads these as it does package.json.
+	packageSources("**/package.yaml", tree.YAML, npmSourceKeys...),
+	{Rule: npmConfigRule, Paths: "**/package.yaml", Format: tree.YAML, Keys: npmManifestKeys},
+	{Rule: npmConfigRule, Paths: "**/package.json5", Format: tree.JSON5, Keys: npmManifestKeys},
+
 	packageSources("**/pubspec{,_overrides}.yaml", tree.YAML, key{Match: "{dependencies,dev_dependencies,dependency_overrides}/*/{git,hosted}", Whole: true}),
 	packageSources("**/{deno,import_map}.{json,jsonc}", tree.JSON, key{Match: "imports/* scopes/*/* importMap", If: namesURL}),
 	packageSources("**/stack.yaml", tree.YAML,

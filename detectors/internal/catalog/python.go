@@ -40,6 +40,8 @@ var pipSurfaces = []*surface.Surface{
 		Keys: []key{
 			{Match: "{,tool/uv/}index tool/{poetry,pdm}/source tool/rye/sources source", Role: controls, Unit: "index"},
 			{Match: "{,tool/uv/}{,pip/}no-build", Role: controls, Narrows: switchedTo("true")},
+			{Match: "{,tool/uv/}{,pip/}exclude-newer", Role: controls, Narrows: keepsWait},
+			exemptions("{,tool/uv/}{,pip/}exclude-newer-package", releaseWaitNames...),
 			{Match: "{,tool/uv/}{,pip/}{allow-insecure-host,trusted-host}", Role: allows},
 			{Match: "{,tool/uv/}{,pip/}" + uvSettings + " repositories certificates pypi", Role: controls},
 			{Match: "{,tool/pixi/}{workspace,project,feature/*}/{channels,pypi-options} {,tool/pixi/}pypi-options", Role: controls},

@@ -14,7 +14,8 @@ var vscodeSettings = &surface.Surface{
 	Rule: rule{
 		ID: "vscode/setting", Tool: "VS Code", When: surface.FileOpen,
 		Doc: "Workspace settings can name the programs that the editor and its extensions start, set the terminal's " +
-			"environment, and approve an agent's tools. A setting holds if its name says that it does one of these, " +
+			"environment, approve an agent's tools, and give it more folders of hooks or instructions. " +
+			"A setting holds if its name says that it does one of these, " +
 			"whichever extension it belongs to, or if its value is plainly a command. Themes, fonts, excludes and the like do not, " +
 			"and withdrawing an approval is a notice.",
 	},
@@ -26,6 +27,8 @@ var vscodeSettingKeys = []key{
 	// These come first, as the names within them are the author's to choose and could pass for harmless ones.
 	{Match: "terminal.integrated.{profiles,automationProfile}.*.path go.alternateTools.*", Role: program},
 	{Match: "terminal.integrated.{env,profiles,defaultProfile,automationProfile,automationShell,shell,shellArgs,cwd}*", Role: controls},
+	{Match: "chat.hookFilesLocations* chat.useHooks", Role: controls},
+	{Match: "chat.{agentFiles,modeFiles,promptFiles,agentSkills,plugin}Locations* chat.use*Hooks", Role: controls, Ignores: isSwitchedOff},
 	{Match: "task.allowAutomaticTasks", Role: controls, Narrows: switchedTo("off")},
 	{Match: "chat.tools.{,global.}autoApprove chat.tools.terminal.enableAutoApprove", Role: controls, Narrows: switchedTo("false")},
 	{Match: "chat.tools.*.matchCommandLine", Role: controls},

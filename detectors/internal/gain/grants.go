@@ -42,7 +42,8 @@ const (
 		"disableAllHooks permissions/disable* security/** *.sandbox.enabled security.* verify-ssl"
 	safeguards = "**/{*ignore{,-}scripts,enableScripts,dangerously*,*strict{,-}ssl,verify{,-}store{,-}integrity,checksumBehavior,enableHardenedMode," +
 		"blockExoticSubdeps,secure-http,disable-tls,ssl_verify,no-build,*sha256sum,allow-plugins,unsafeHttpWhitelist,*trusted-host,allow-insecure-host," +
-		"allow-{git,remote,scripts},*release{,-}age*,npmMinimalAgeGate,trust{,-}policy,built,index-strategy,insecure-external-code-execution}"
+		"allow-{git,remote,scripts},*release{,-}age,npmMinimalAgeGate,exclude-newer,trust{,-}policy,built,index-strategy,insecure-external-code-execution}"
+	exemptions = "**/{*release{,-}age{,-}exclude*,trust{,-}policy{,-}exclude*,npmPreapprovedPackages} **/exclude-newer-package/*"
 	conditions = "**/{rules,only,except,when,if,condition,filters,needs,requires,depends_on,dependsOn,trigger}"
 )
 
@@ -60,6 +61,8 @@ var grants = index[*grant]{rows: []*grant{
 	{at(agents+" "+packagers, "**"), surface.GuardRemoved, goes, refusal},
 	{at(agents, sandboxSwitches), surface.GuardRemoved, loosens, setting},
 	{at(packagers+" bots/*", safeguards), surface.GuardRemoved, loosens, setting},
+	{at(packagers, exemptions), surface.GuardRemoved, comes, setting},
+	{at("bots/*", "**/*release{,-}ageBehaviour"), surface.GuardRemoved, loosens, setting},
 	{at("npm/* composer/*", "**"), surface.GuardRemoved, comes, allowedBuild},
 	{at("ci/*", conditions+" "+conditions+"/**"), surface.GuardRemoved, goes, setting},
 
