@@ -24,7 +24,7 @@ var agentInstructions = []*surface.Surface{{
 		agentFolders + "/{rules,rules-*,command,commands,agent,agents,modes,prompts,workflows,checks,recipes,memory,agent-memory}/** " +
 		"**/.{agents,claude,gemini,qwen}/{plugins,extensions}/**/*.md **/.github/{instructions,prompts,agents,chatmodes}/** " +
 		"**/.{github,copilot}/*instructions.md **/.{gemini,qwen}/{system,styleguide}.md **/.junie/guidelines.md " +
-		"**/.cursor/BUGBOT.md **/.roo/system-prompt-* **/.idx/airules.md",
+		"**/.claude/loop.md **/.cursor/BUGBOT.md **/.roo/system-prompt-* **/.idx/airules.md",
 	Except: agentSkillScripts + " **/.*/{skill,skills}/**/{license,license.txt,*.png,*.jpg,*.jpeg,*.gif,*.ico,*.ttf,*.woff2} " +
 		"**/.clinerules/hooks/** **/.codex/{rules/**/*.rules,agents/*.toml} **/.{kiro,amazonq}/agents/**/*.json " +
 		"**/.continue/agents/*.{yaml,yml} **/.*/**/{,.}mcp.json **/.*/**/{hooks/hooks,.claude-plugin/*}.json " +

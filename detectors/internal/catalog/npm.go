@@ -48,7 +48,7 @@ var (
 		{Match: "only{-,}built{-,}dependencies{,[]}", Role: allows},
 		{Match: "{never,ignored}{-,}built{-,}dependencies{,[]}", Role: denies},
 		{
-			Match: "{,global-,global}pnpmfile yarn{-,}path plugins/path script{-,}shell shell git onload-script node{-,}gyp {,test/}preload " +
+			Match: "{,global-,global}pnpmfile yarn{-,}path plugins/path script{-,}shell shell git onload-script extension-file node{-,}gyp {,test/}preload " +
 				"patchedDependencies/* only{-,}built{-,}dependencies{-,}file",
 			Role: loads,
 		},
@@ -63,7 +63,9 @@ var (
 		},
 		{Match: "minimum{-,}release{-,}age min-release-age npmMinimalAgeGate trust{-,}policy install/minimumReleaseAge", Role: notice},
 		exemptions("{,install/}min{,imum}{-,}release{-,}age{-,}exclude{,s,[]} npmPreapprovedPackages", releaseWaitNames...),
-		exemptions("trust{-,}policy{-,}exclude{,[]}", "trustpolicy", "trust-policy"),
+		exemptions("trust{-,}policy{-,}exclude{,[]}", trustPolicyNames...),
+		{Match: "trust{-,}lockfile", Role: controls, Narrows: ladder("false - true")},
+		{Match: "trust{-,}policy{-,}ignore{-,}after", Role: controls, Narrows: checksOlderReleases},
 		{Match: "init* " + npmDependencyMaps + " packageExtensions", Role: harmless},
 		{Match: "*", Role: controls, If: namesURL},
 		// npm does not continue a line after a backslash, so such a value may be another setting.

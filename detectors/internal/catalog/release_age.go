@@ -12,8 +12,11 @@ import (
 
 // Package managers can wait before they install a new release, and exempt some packages from the wait.
 
-// releaseWaitNames are in lower case.
-var releaseWaitNames = strings.Fields("minimumreleaseage minimum-release-age min-release-age npmminimalagegate exclude-newer")
+// The names of the guards, in lower case.
+var (
+	releaseWaitNames = strings.Fields("minimumreleaseage minimum-release-age min-release-age npmminimalagegate exclude-newer")
+	trustPolicyNames = strings.Fields("trustpolicy trust-policy")
+)
 
 // exemptions is the key for the packages that are spared one of the guards beside it.
 func exemptions(match string, guards ...string) key {
@@ -43,6 +46,11 @@ func exempted(setting *surface.Item) (entries []string) {
 
 func setsAnyOf(settings *surface.Item, names []string) bool {
 	return slices.ContainsFunc(settings.Members(), func(it *surface.Item) bool { return slices.Contains(names, strings.ToLower(it.Node.Key)) })
+}
+
+// checksOlderReleases is the Narrows of the age past which pnpm's trust policy lets a release through.
+func checksOlderReleases(c *surface.Change) bool {
+	return c.New == nil || waitsLonger(c) || !setsAnyOf(c.OldParent, trustPolicyNames)
 }
 
 // keepsWait is the Narrows of uv's cut-off. A date there freezes the index rather than waits, so moving one is an ordinary upgrade.

@@ -42,7 +42,7 @@ const (
 		"disableAllHooks permissions/disable* security/** *.sandbox.enabled security.* verify-ssl"
 	safeguards = "**/{*ignore{,-}scripts,enableScripts,dangerously*,*strict{,-}ssl,verify{,-}store{,-}integrity,checksumBehavior,enableHardenedMode," +
 		"blockExoticSubdeps,secure-http,disable-tls,ssl_verify,no-build,*sha256sum,allow-plugins,unsafeHttpWhitelist,*trusted-host,allow-insecure-host," +
-		"allow-{git,remote,scripts},*release{,-}age,npmMinimalAgeGate,exclude-newer,trust{,-}policy,built,index-strategy,insecure-external-code-execution}"
+		"allow-{git,remote,scripts},*release{,-}age,npmMinimalAgeGate,exclude-newer,trust{,-}{policy,lockfile},trustPolicyIgnoreAfter,built,index-strategy,insecure-external-code-execution}"
 	exemptions = "**/{*release{,-}age{,-}exclude*,trust{,-}policy{,-}exclude*,npmPreapprovedPackages} **/exclude-newer-package/*"
 	conditions = "**/{rules,only,except,when,if,condition,filters,needs,requires,depends_on,dependsOn,trigger}"
 )
