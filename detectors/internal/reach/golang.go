@@ -49,6 +49,9 @@ func (w *walker) goFolder(folder, importPath string) (string, bool) {
 	return strings.Trim(files.Join(folder, rest), "/"), ok && module != ""
 }
 
+// goToolFolders are fewer than other languages have, since config or release is an ordinary name for a package.
+const goToolFolders = "tool tools tooling devtools script scripts hack ci build codegen magefiles"
+
 // goPackage follows a package that is among the tools, or below the folder of the tool. Any other is product.
 func (im *importer) goPackage(importPath string) {
 	own := files.Dir(im.from.file)
@@ -59,7 +62,8 @@ func (im *importer) goPackage(importPath string) {
 	if !ok {
 		return
 	}
-	isTools := isTooling(strings.Replace(folder, "internal/", "", 1)) ||
+	first, _, _ := strings.Cut(strings.Replace(folder, "internal/", "", 1), "/")
+	isTools := clue.Among(first, goToolFolders) || strings.HasPrefix(first, ".") ||
 		slices.ContainsFunc(im.searched, func(tool string) bool { return strings.HasPrefix(absolute(folder)+"/", tool+"/") })
 	if im.noteStop(im.from, folder, "", !isTools); isTools {
 		im.enterCode(files.Join(folder, "*.go"))

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
@@ -56,7 +57,8 @@ func (w *walker) executeAny(from trail, c *command.Call, language *program.Progr
 		how = byShell
 	}
 	w.execute(from, c, name, args, how)
-	if !isScriptName(name) {
+	// Code that computes the whole name says nothing of which index.js it may mean.
+	if !isScriptName(name) && (name != command.Unknown || imports.OfFile(from.file) == nil) {
 		for extension := range strings.FieldsSeq(language.Extensions) {
 			w.execute(from, c, name+extension, args, how)
 		}
