@@ -13,12 +13,13 @@ import (
 func (c *comparison) judgeReached() {
 	for _, delta := range c.deltas {
 		own := c.ownSurfaces(delta.Path)
-		// No way of reaching a file can add to a surface in which all but the harmless counts.
-		if slices.ContainsFunc(own, func(sf *surface.Surface) bool { return sf.Default.Holds() }) {
+		// No way of reaching a file can add to a surface in which all but the harmless counts. mise's has tasks that are only notices.
+		isWhole := slices.ContainsFunc(own, func(sf *surface.Surface) bool { return sf.Default.Holds() })
+		if isWhole && !slices.ContainsFunc(own, catalog.HasIdleTasks) {
 			continue
 		}
 		for _, uses := range bySurface(c.uses(delta.Path)) {
-			if !slices.Contains(own, uses[0].Surface) {
+			if !slices.Contains(own, uses[0].Surface) && (!isWhole || uses[0].Surface == catalog.MiseTasks) {
 				c.judgeUses(delta, uses)
 			}
 		}

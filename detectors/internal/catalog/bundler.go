@@ -21,7 +21,7 @@ var rubyManifest = tree.NewFormat("Ruby", parseRubyManifest)
 var bundlerSurfaces = []*surface.Surface{
 	{
 		Rule: rubyManifestRule, Paths: "**/{gemfile,gems.rb,*.gemfile,*.gemspec,podfile}", Format: rubyManifest, Default: command,
-		Origins: gemSourceOrigins,
+		Origins: gemSourceOrigins, Mentions: gemExtensions,
 	},
 	{
 		Rule: packageRegistryRule, Paths: "**/.bundle/config", Format: tree.YAML, Default: controls,

@@ -13,7 +13,7 @@ import (
 
 // All returns every surface.
 func All() []*surface.Surface {
-	return slices.Concat(vscode, editors, agents, git, gitHooks, shells, machine, githubActions, pipelines, deploys, packages, reached, runners, holdgate)
+	return slices.Concat(vscode, editors, agents, git, gitHooks, shells, machine, githubActions, pipelines, deploys, packages, reached, runners, taskTables, toolConfigs, holdgate)
 }
 
 // The families that span several files.

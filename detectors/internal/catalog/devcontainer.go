@@ -19,7 +19,8 @@ var (
 		ID: "devcontainer/config", Tool: "Dev containers", When: surface.Container,
 		Doc: "A dev container runs its lifecycle commands with the developer's checkout and credentials, and " +
 			"`initializeCommand` on the host itself. Its image, features, mounts, privileges, environment and extensions " +
-			"hold too, as do the Dockerfile and compose files that it names. Its name and port labels do not.",
+			"hold too, as do the Dockerfile and compose files that it names, and a lockfile entry that takes a feature from elsewhere. " +
+			"Its name and port labels do not.",
 	}
 	devContainerKeys = []key{
 		{Match: "$schema name description documentationURL portsAttributes otherPortsAttributes hostRequirements secrets/*/*", Role: harmless},
@@ -63,6 +64,10 @@ var devContainers = []*surface.Surface{
 	embeddedSurface(vscodeSettings, devContainerPaths, "customizations", "vscode", "settings"),
 	embeddedSurface(vscodeSettings, devContainerPaths, "settings"),
 	{Rule: devContainerRule, Paths: "**/.devcontainer/**/install.sh", Beside: "devcontainer-feature.json", Format: tree.Script, Default: command},
+	{
+		Rule: devContainerRule, Paths: "**/{,.}devcontainer-lock.json", Format: tree.JSON,
+		Keys: []key{{Match: "features/*/resolved", Role: controls, If: isRedirectedFeature}},
+	},
 	workspaceDockerfile, workspaceCompose,
 }
 
@@ -78,4 +83,28 @@ func refineDevContainer(c *surface.Change) {
 	if keys := c.Item().Keys(); len(keys) > 0 && keys[0] == "initializeCommand" {
 		c.Occasion = "on the host, before the dev container starts"
 	}
+}
+
+// isRedirectedFeature reports whether a lockfile takes a feature from another place than its name says.
+func isRedirectedFeature(it *surface.Item) bool {
+	repository := func(reference string) string {
+		if strings.Contains(reference, "://") {
+			return reference
+		}
+		folder, name := path.Split(strings.ToLower(reference))
+		return folder + name[:strings.IndexAny(name+":", ":@")]
+	}
+	return repository(it.Node.Text) != repository(it.Parent.Node.Key)
+}
+
+// WorkspaceImage says whether a value names a workspace's compose file, or else gives the context of the Dockerfile that it names.
+// dockerfiles is what Dockerfiles are read as there, and nil for any other value.
+func WorkspaceImage(file string, it *surface.Item) (context string, dockerfiles *surface.Surface, isCompose bool) {
+	switch {
+	case it.Key.As == workspaceCompose:
+		return "", workspaceDockerfile, true
+	case it.Key.As != workspaceDockerfile || it.In("service") != nil:
+		return "", nil, false
+	}
+	return path.Join(path.Dir(file), cmp.Or(it.Parent.Text("context"), it.Root().Text("build", "context"))), workspaceDockerfile, false
 }

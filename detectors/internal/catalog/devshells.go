@@ -5,21 +5,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/lockfile"
 	"github.com/holdgate/holdgate/detectors/internal/signal"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
+var miseRule = rule{
+	ID: "mise/config", Tool: "mise", When: surface.EnterFolder,
+	Doc: "mise sets the environment, sources scripts, evaluates templates and runs hooks when a shell enters the " +
+		"folder. All of that holds, as do plugins, settings and a tool that comes from a repository, URL or path. " +
+		"A tool's version is a notice, and so is a task that no hook starts and that carries no signal. " +
+		"In its lockfile, a new place to download a tool from holds.",
+}
+
 var devShells = []*surface.Surface{
 	nixShell,
+	{
+		Rule: miseRule, Paths: "**/{,.}mise{,.*}.lock **/{,.}mise/config.lock", Format: tree.TOML, Prepare: miseDownloads,
+		Keys: []key{{Match: "downloads", Role: allows, Ignores: func(c *surface.Change) bool { return c.New == nil }}},
+	},
 	{Rule: nixRule, Paths: "**/devenv.{,local.}yaml", Format: tree.YAML, Default: controls},
 	{
-		Rule: rule{
-			ID: "mise/config", Tool: "mise", When: surface.EnterFolder,
-			Doc: "mise sets the environment, sources scripts, evaluates templates and runs hooks when a shell enters the " +
-				"folder. All of that holds, as do plugins, settings and a tool that comes from a repository, URL or path. " +
-				"A tool's version is a notice, and so is a task that no hook starts and that carries no signal.",
-		},
+		Rule:   miseRule,
 		Paths:  "**/{,.}{mise,rtx}{,.*}.toml **/{,.}mise/config{,.*}.toml **/{,.}mise/conf.d/*.toml",
 		Format: tree.TOML, Default: controls, Dir: miseFolder, Refine: refineNamedTask,
 		Keys: []key{
@@ -109,13 +117,43 @@ func isMiseVersionBump(c *surface.Change) bool {
 // miseStartsTasks is set where a hook can start a task, and through it any other.
 type miseStartsTasks bool
 
-func isIdleMiseTask(it *surface.Item) bool {
-	return !bool(surface.Derive(it, func(root *tree.Node) (starts miseStartsTasks) {
-		for _, section := range []string{"hooks", "watch_files"} {
-			root.Get(section).Walk(func(n *tree.Node) {
-				starts = starts || n.Key == "task" || miseStartsTasks(strings.Contains(n.Text, "mise r") || strings.Contains(n.Text, "mise task"))
-			})
-		}
-		return starts
-	}))
+func isIdleMiseTask(it *surface.Item) bool { return !bool(surface.Derive(it, findMiseStartsTasks)) }
+
+func findMiseStartsTasks(root *tree.Node) (starts miseStartsTasks) {
+	for _, section := range []string{"hooks", "watch_files"} {
+		root.Get(section).Walk(func(n *tree.Node) {
+			starts = starts || n.Key == "task" || miseStartsTasks(strings.Contains(n.Text, "mise r") || strings.Contains(n.Text, "mise task"))
+		})
+	}
+	return starts
 }
+
+// SearchedFolder returns the folder that a value puts first on PATH, if it does.
+func SearchedFolder(s *surface.Surface, file string, it *surface.Item) (string, bool) {
+	if s.ID != miseRule.ID || !slices.Contains([]string{"env/_/path", "env/mise/path"}, strings.Join(it.Keys(), "/")) {
+		return "", false
+	}
+	return path.Join(miseFolder(file, it)[0], strings.NewReplacer("{{config_root}}", ".", "{{ config_root }}", ".").Replace(it.Node.Text)), true
+}
+
+// miseDownloads reduces a lockfile to the places that tools come from: a host, or a repository on a code host.
+func miseDownloads(root *tree.Node) *tree.Node {
+	downloads := runnerNode(tree.List, "downloads", 1)
+	root.Walk(func(n *tree.Node) {
+		if n.Key != "url" && n.Key != "url_api" {
+			return
+		}
+		place, parts := lockfile.Origin(n.Text), strings.Split(strings.Replace(n.Text, "/repos/", "/", 1), "/")
+		if len(parts) > 5 && (strings.Contains(place, "git") || strings.Contains(place, "storage") || strings.Contains(place, "amazonaws")) {
+			place += "/" + parts[3] + "/" + wrapperVersion().ReplaceAllString(parts[4], "*")
+		}
+		if place == "" || slices.Contains(parts, "..") {
+			place = n.Text
+		}
+		downloads.Kids = append(downloads.Kids, &tree.Node{Kind: tree.String, Line: n.Line, Text: place})
+	})
+	return runnerNode(tree.Map, "", 1, downloads)
+}
+
+// HasIdleTasks reports whether a surface has tasks that hold only as MiseTasks, when something runs them.
+func HasIdleTasks(s *surface.Surface) bool { return s.ID == miseRule.ID }

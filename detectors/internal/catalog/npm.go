@@ -96,6 +96,7 @@ var npmSurfaces = []*surface.Surface{
 				"in the file. Any change beyond comments and layout holds.",
 		},
 		Paths: "**/binding.gyp", Beside: "package.json", Format: tree.Language("py"), Default: controls,
+		Mentions: func(text string) []surface.Mention { return gypMentions(text, gypIncluded) },
 	},
 }
 

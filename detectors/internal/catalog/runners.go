@@ -11,7 +11,8 @@ import (
 var (
 	targetRule = rule{
 		ID: "reach/target", Tool: "Task runners", When: surface.CI,
-		Doc: "A target of make, just, Task, Composer, Deno or mise holds when an automatic surface runs it, and so do its " +
+		Doc: "A target of make, just, Task, Composer, Deno, mise, Nx, tox, Poe, PDM, Hatch, Pipenv, Pixi or cargo-make " +
+			"holds when an automatic surface runs it, and so do its " +
 			"prerequisites, the variables that it uses, and whatever runs while the file is read. Other targets in the " +
 			"same file hold only on a signal.",
 	}
@@ -40,7 +41,7 @@ var (
 	Taskfile        = &surface.Surface{Rule: targetRule, Format: tree.YAML, Keys: targetKeys, Prepare: taskfileTargets}
 	ComposerScripts = &surface.Surface{Rule: targetRule, Format: tree.JSON, Keys: targetKeys, Prepare: targetsUnder("scripts")}
 	DenoTasks       = &surface.Surface{Rule: targetRule, Format: tree.JSON, Keys: targetKeys, Prepare: targetsUnder("tasks")}
-	MiseTasks       = &surface.Surface{Rule: targetRule, Format: tree.TOML, Keys: targetKeys, Prepare: targetsUnder("tasks")}
+	MiseTasks       = &surface.Surface{Rule: targetRule, Format: tree.TOML, Keys: targetKeys, Prepare: miseTargets, Ignores: isStartedByHook}
 
 	runners = []*surface.Surface{NpmScripts, Makefile, Justfile, Taskfile, ComposerScripts, DenoTasks, MiseTasks}
 )

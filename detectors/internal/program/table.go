@@ -41,6 +41,7 @@ var table = []row{
 	{"uv", Program{Valued: "--project --config-file --cache-dir --color", DirFlags: "--directory"}},
 	{"poetry", Program{Valued: "-P --project", DirFlags: "-C --directory"}},
 	{"go", Program{DirFlags: "-C"}},
+	{"mise", Program{Valued: "-E --env -j --jobs", DirFlags: "-C --cd"}},
 	{"aws-vault", Program{Valued: "--backend --prompt"}},
 
 	// Interpreters.
@@ -91,6 +92,7 @@ var table = []row{
 	{"cmake", Program{Obeys: "-P -C"}},
 	{"rake", Program{Obeys: "-f --rakefile"}},
 	{"nox", Program{Obeys: "-f --noxfile"}},
+	{"mise+run mise+r deno+task cargo+make poetry+poe", Program{}},
 	{"mocha", Program{Obeys: "-r --require"}},
 
 	// Programs that handle data.

@@ -38,14 +38,17 @@ func (w *walker) call(from trail, c *command.Call) {
 	}
 	w.startProgram(from, c, first, command.Texts(c.Words[1:]))
 	w.preload(from, c)
+	w.startTool(from, c)
+	w.runWrappedTasks(from, c)
 
-	switch runner, isTaskRunner := taskRunners[c.Name]; {
+	switch {
 	case c.Is(program.PackageManager):
 		w.packageManager(from, c)
 	case c.Is(program.Interpreter):
 		w.interpret(from, c)
-	case isTaskRunner:
-		w.runTasks(from, runner, c)
+	case w.runTasks(from, c.Name, c.Dir, c.Args):
+	case c.Name == "nx":
+		w.nx(from, c)
 	case c.Is(program.ScriptRunner):
 		w.scriptRunner(from, c)
 	case c.Is(program.Make):

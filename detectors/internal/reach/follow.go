@@ -130,6 +130,7 @@ func (w *walker) followItem(from trail, s *surface.Surface, item *surface.Item) 
 	if s.Mounts != nil && item.Role.Acts() {
 		from.mounts = s.Mounts(item)
 	}
+	w.followImplied(from, s, item)
 	switch isText := item.Node.Kind == tree.String; {
 	case item.Role == surface.Loads && isText:
 		w.followLoads(from, s, item)

@@ -89,25 +89,21 @@ func scriptArguments(words []string, script string) []string {
 // scriptRunner follows the programs that run several npm scripts, in one package or in all.
 func (w *walker) scriptRunner(from trail, c *command.Call) {
 	name := c.Name
-	const targetFlags = "-t --target --targets"
-	a := command.AllFlags(c.Args, targetFlags+" --filter -F --scope -n --names -c")
+	a := command.AllFlags(c.Args, "--filter -F --scope -n --names -c")
 	selected := a.Values("--filter -F --scope")
 	if len(selected) == 0 {
 		selected = []string{"*"}
 	}
-	for _, operand := range append(a.Operands, a.Values(targetFlags)...) {
+	for _, operand := range a.Operands {
 		script, _, _ := strings.Cut(operand, " ")
 		switch runner, short, isShort := strings.Cut(script, ":"); {
 		case name == "concurrently" && isShort && clue.Among(runner, "npm yarn pnpm bun"):
 			w.npmScript(from, name, c.Dir, short)
 		case name == "concurrently":
 			w.run(from, operand, command.POSIX, command.Start{Dir: c.Dir})
-		case clue.Among(name, "turbo lerna nx"):
-			if name == "nx" && isShort {
-				script = short
-			}
+		case clue.Among(name, "turbo lerna"):
 			for script := range strings.SplitSeq(script[strings.LastIndexByte(script, '#')+1:], ",") {
-				if !clue.Among(script, "run run-many affected") {
+				if script != "run" {
 					w.workspaceScript(from, name, c.Dir, selected, script)
 				}
 			}

@@ -11,57 +11,67 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
-	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// A taskRunner runs named targets from a file that it looks for upwards from the working folder.
-type taskRunner struct {
-	surface             *surface.Surface
-	files               string
-	fileFlags, dirFlags string
-	// fallback is the target run when none is given, unless the file names its own.
-	fallback string
-}
-
-var (
-	composer = taskRunner{surface: catalog.ComposerScripts, files: "composer.json", dirFlags: "-d --working-dir"}
-	mise     = taskRunner{surface: catalog.MiseTasks, files: "mise.toml .mise.toml .config/mise.toml", dirFlags: "-C --cd", fallback: "default"}
-
-	// taskRunners is keyed by the name of a call.
-	taskRunners = map[string]taskRunner{
-		"just": {surface: catalog.Justfile, files: "justfile .justfile mod.just", fileFlags: "-f --justfile", dirFlags: "-d --working-directory"},
-		"task": {
-			surface: catalog.Taskfile, files: "Taskfile.yml Taskfile.yaml Taskfile.dist.yml Taskfile.dist.yaml",
-			fileFlags: "-t --taskfile", dirFlags: "-d --dir", fallback: "default",
-		},
-		"composer": composer, "composer run": composer, "composer run-script": composer, "mise run": mise, "mise r": mise,
-		"deno task": {surface: catalog.DenoTasks, files: "deno.json deno.jsonc", fileFlags: "-c --config", dirFlags: "--cwd"},
-	}
-)
-
-func (w *walker) runTasks(from trail, runner taskRunner, c *command.Call) {
-	a := command.AllFlags(c.Args, runner.fileFlags+" "+runner.dirFlags)
-	targets := slices.DeleteFunc(a.Operands, command.IsAssignment)
-	if len(targets) == 0 {
-		targets = []string{""}
-	}
-	var taskFiles []string
-	for _, named := range a.Values(runner.fileFlags) {
-		taskFiles = append(taskFiles, w.candidates(from, c.Dir, named)...)
-	}
-	if taskFiles == nil {
-		for _, folder := range w.folders(from, a.Dir(c.Dir, runner.dirFlags)) {
-			taskFiles = append(taskFiles, runner.filesIn(w.manifestFolder(folder, strings.Fields(runner.files)...))...)
+// runTasks follows a call of a task runner, and reports whether it is one.
+func (w *walker) runTasks(from trail, name, dir string, args []string) bool {
+	for _, runner := range taskRunners[name] {
+		a := command.AllFlags(args, strings.Join([]string{runner.fileFlags, runner.dirFlags, runner.targetFlags, runner.valued}, " "))
+		targets := slices.DeleteFunc(a.Operands, command.IsAssignment)
+		if runner.targetFlags != "" {
+			targets = strings.FieldsFunc(strings.Join(a.Values(runner.targetFlags), ","), func(r rune) bool { return r == ',' })
+		}
+		if runner.builtIns != "" && (len(targets) == 0 || clue.Among(targets[0], runner.builtIns)) {
+			return false
+		}
+		if len(targets) == 0 {
+			targets = []string{""}
+		}
+		for _, t := range w.tasksOf(from, runner, strings.Fields(name)[0], dir, a) {
+			for i, target := range targets {
+				// Later words may be targets, but an unknown one is more likely an argument.
+				if i == 0 || target != command.Unknown {
+					w.runTask(from, t, command.Pattern(target))
+				}
+			}
 		}
 	}
-	for _, file := range taskFiles {
-		for i, target := range targets {
-			// Later words may be targets, but an unknown one is more likely an argument.
-			if i == 0 || target != command.Unknown {
-				t := task{runner, strings.Fields(c.Name)[0], file, absolute(files.Dir(file))}
-				w.runTask(from, t, command.Pattern(target))
+	return taskRunners[name] != nil
+}
+
+// tasksOf returns a runner at work on each file that it may read.
+func (w *walker) tasksOf(from trail, runner taskRunner, name, dir string, a command.Arguments) (tasks []task) {
+	for _, named := range a.Values(runner.fileFlags) {
+		for _, file := range w.candidates(from, dir, named) {
+			// tox has a runner for each format.
+			if runner.base == "" || strings.HasSuffix(file, ".toml") == strings.HasSuffix(runner.files, ".toml") {
+				tasks = append(tasks, task{runner, name, file, absolute(files.Dir(file))})
 			}
+		}
+	}
+	if tasks != nil {
+		return tasks
+	}
+	for _, folder := range w.folders(from, a.Dir(dir, runner.dirFlags)) {
+		folder = w.manifestFolder(folder, strings.Fields(runner.files)...)
+		for _, file := range runner.filesIn(folder) {
+			tasks = append(tasks, task{runner, name, file, absolute(folder)})
+		}
+	}
+	return tasks
+}
+
+// runWrappedTasks follows the wrappers that take a target in place of a command, as "pdm run" does.
+func (w *walker) runWrappedTasks(from trail, c *command.Call) {
+	for i, wrapper := range c.Wrappers {
+		name, target := program.Name(wrapper.Words[0])+" run", c.Words[0].Text
+		if i+1 < len(c.Wrappers) {
+			target = c.Wrappers[i+1].Words[0]
+		}
+		if wrapper.Program == program.Of(name) {
+			w.runTasks(from, name, c.Dir, []string{target})
 		}
 	}
 }
@@ -78,6 +88,13 @@ func (r taskRunner) filesIn(folder string) []string {
 type task struct {
 	taskRunner
 	program, file, dir string
+}
+
+func (t task) shell(text string) string {
+	if t.asShell == nil {
+		return text
+	}
+	return t.asShell(text)
 }
 
 // A taskFile is a file of targets, indexed.
@@ -147,11 +164,19 @@ func (w *walker) runTask(from trail, t task, target string) {
 				names = append(names, name)
 			}
 		}
+		hasCommands := false
 		for _, name := range names {
 			for _, definition := range f.targets[name] {
+				hasCommands = hasCommands || definition.Get("run") != nil
 				w.mark(here, t.file, t.surface, "targets/"+definition.Key)
 				w.runDefinition(here, t, definition)
 			}
+		}
+		if t.base != "" && !hasCommands {
+			w.runTask(here, t, t.base)
+		}
+		if t.surface == catalog.MiseTasks || t.surface == catalog.MiseIncludedTasks {
+			w.miseTask(here, t, target)
 		}
 		for _, include := range f.root.Get("setup", "include").Strings() {
 			w.runIncluded(from, t, include, target)
@@ -189,16 +214,18 @@ func (w *walker) runDefinition(from trail, t task, definition *tree.Node) {
 		switch {
 		case n.Key == "needs":
 			needs = append(needs, strings.FieldsFunc(strings.Join(n.Strings(), " "), func(r rune) bool { return strings.ContainsRune(" ()&", r) })...)
-		case n.Key == "task":
-			needs = append(needs, n.Text)
+		case n.Key == "task" || n.Key == "tasks":
+			for _, name := range n.Items() {
+				needs = append(needs, name.Text)
+			}
 		case n.Key == "dir" && n.Kind == tree.String:
-			if dirs := w.expand(n.Text, start); len(dirs) > 0 {
+			if dirs := w.expand(t.shell(n.Text), start); len(dirs) > 0 {
 				start.Dir = command.Absolute(t.dir, dirs[0])
 			}
 		case clue.Among(n.Key, "run cmd sh defer status preconditions"):
 			for _, line := range n.Items() {
 				if line.Kind == tree.String {
-					script = append(script, strings.TrimSpace(line.Text))
+					script = append(script, t.shell(strings.TrimSpace(line.Text)))
 				}
 			}
 		}

@@ -1,0 +1,123 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
+)
+
+// startTool follows what a program loads by itself.
+func (w *walker) startTool(from trail, c *command.Call) {
+	name, dir, args := c.Name, c.Dir, c.Args
+	switch name {
+	case "gradle", "gradlew", "gradlew.bat":
+		w.deeper(from, intoTools, func() { w.gradle(from, dir, args) })
+	case "docker", "podman", "buildah", "nerdctl", "depot", "docker-compose", "podman-compose":
+		w.deeper(from, intoTools, func() { w.container(from, name, dir, args) })
+	}
+	for _, t := range toolsByName()[name] {
+		has := func(words string) bool {
+			return slices.ContainsFunc(args, func(arg string) bool { return clue.Among(arg, words) })
+		}
+		if has(t.unless) || t.only != "" && !has(t.only) {
+			continue
+		}
+		needs := intoTools
+		if t.isRunner {
+			needs = intoCode
+		}
+		w.deeper(from, needs, func() { w.runTool(from, t, name, dir, args) })
+	}
+}
+
+func (w *walker) runTool(from trail, t *tool, name, dir string, args []string) {
+	a := command.AllFlags(args, t.fileFlags+" "+t.dirFlags)
+	config := t.config
+	for _, file := range a.Values(t.fileFlags) {
+		// The flag may stand alone, or set one option. A name that is not known may be the usual one.
+		if strings.Contains(file, ".") && !strings.HasPrefix(file, "-") && !strings.Contains(file, "=") {
+			w.open(from, dir, file, t.surfaceOf(file))
+			if !strings.Contains(file, command.Unknown) {
+				config = ""
+			}
+		}
+	}
+	folders := w.folders(from, a.Dir(dir, t.dirFlags))
+	if t.inOperand && !a.Has(t.dirFlags) {
+		var named []string
+		for _, operand := range a.Operands {
+			for _, folder := range w.candidates(from, dir, operand) {
+				if w.hasConfig(t, folder) {
+					named = append(named, folder)
+				}
+			}
+		}
+		if named != nil {
+			folders = named
+		}
+	}
+	for _, folder := range folders {
+		if t.upwards {
+			folder = w.manifestFolder(folder, completed(t.config)...)
+		}
+		w.once(from, visit{path: folder, part: "tool " + name + t.only, context: config + t.also}, name, func(from trail) {
+			for _, file := range completed(config) {
+				w.load(from, files.Join(folder, file), t.surfaceOf(file))
+			}
+			for _, file := range completed(t.also) {
+				if !strings.HasPrefix(file, "**") || w.hasConfig(t, folder) {
+					w.load(from, files.Join(folder, file), catalog.Script)
+				}
+			}
+		})
+	}
+}
+
+func (w *walker) hasConfig(t *tool, folder string) bool {
+	return w.spend(1) && slices.ContainsFunc(completed(t.config), func(name string) bool { return w.tree.Has(files.Join(folder, name)) })
+}
+
+func (t *tool) surfaceOf(file string) *surface.Surface {
+	if t.as == nil || isScriptName(file) {
+		return catalog.Loaded(file)
+	}
+	return t.as(file)
+}
+
+// completed returns a list's names, with each extension of a module on those that end in a dot.
+func completed(list string) (names []string) {
+	for name := range strings.FieldsSeq(list) {
+		if !strings.HasSuffix(name, ".") {
+			names = append(names, name)
+			continue
+		}
+		for extension := range strings.FieldsSeq(moduleExtensions) {
+			names = append(names, name+extension)
+		}
+	}
+	return names
+}
+
+// followImplied follows what a value starts without spelling out a command.
+func (w *walker) followImplied(from trail, s *surface.Surface, item *surface.Item) {
+	if item.Node.Kind != tree.String {
+		return
+	}
+	if script := catalog.ImpliedCommand(s, item); script != "" {
+		for _, start := range w.startsOf(from, s, item) {
+			w.runValue(from, script, start, nil)
+		}
+	}
+	if folder, ok := catalog.SearchedFolder(s, from.file, item); ok {
+		w.shadowingPrograms(from, folder)
+	}
+	if item.Role == surface.Loads && item.Key.Names != nil {
+		w.followWorkspaceImage(from, item)
+	}
+}
