@@ -46,7 +46,7 @@ func (w *walker) call(from trail, c *command.Call) {
 		w.packageManager(from, c)
 	case c.Is(program.Interpreter):
 		w.interpret(from, c)
-	case w.runTasks(from, c.Name, c.Dir, c.Args):
+	case w.runTasks(from, c.Name, c.Dir, withChosenEnvironments(c)):
 	case c.Name == "nx":
 		w.nx(from, c)
 	case c.Is(program.ScriptRunner):

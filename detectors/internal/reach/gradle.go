@@ -46,7 +46,7 @@ func (w *walker) gradleBuild(from trail, root string, isIncluded bool) {
 			if !w.isOfBuild(script, root) {
 				continue
 			}
-			w.load(from, script, catalog.Script)
+			w.loadInBuild(from, root, script)
 			entry, isSettings := w.tree.Resolve(script).Entry, strings.Contains(catalog.BaseName(script), "settings")
 			if !entry.IsFile() || !isIncluded && !isSettings {
 				continue

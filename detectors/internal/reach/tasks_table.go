@@ -1,10 +1,12 @@
 package reach
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
@@ -35,8 +37,9 @@ var (
 	cargoMake = taskRunner{
 		surface: catalog.CargoMakeTasks, files: "Makefile.toml", fileFlags: "--makefile", dirFlags: "--cwd", valued: "-p --profile -e --env", fallback: "default",
 	}
-	poe = []taskRunner{pythonRunner(catalog.PoeTasks, "pyproject.toml poe_tasks.toml", "-C --directory --root")}
-	pdm = pythonRunner(catalog.PDMScripts, "pyproject.toml", "-p --project")
+	poe     = []taskRunner{pythonRunner(catalog.PoeTasks, "pyproject.toml poe_tasks.toml", "-C --directory --root")}
+	pdm     = pythonRunner(catalog.PDMScripts, "pyproject.toml", "-p --project")
+	barePDM = taskRunner{surface: pdm.surface, files: pdm.files, dirFlags: pdm.dirFlags, asShell: pdm.asShell, builtIns: pdmBuiltIns}
 
 	// taskRunners is keyed by the name of a call, or of a wrapper that takes a target in place of a command.
 	taskRunners = map[string][]taskRunner{
@@ -51,12 +54,29 @@ var (
 		"cargo make": {cargoMake}, "makers": {cargoMake},
 		"tox": {tox(catalog.ToxINI, "tox.ini"), tox(catalog.ToxTOML, "tox.toml pyproject.toml")},
 		"poe": poe, "poetry poe": poe, "poethepoet": poe,
+		"pdm":        {barePDM},
 		"pdm run":    {pdm},
 		"hatch run":  {pythonRunner(catalog.HatchScripts, "pyproject.toml hatch.toml", "")},
 		"pipenv run": {pythonRunner(catalog.PipenvScripts, "Pipfile", "")},
 		"pixi run":   {pythonRunner(catalog.PixiTasks, "pixi.toml pyproject.toml", "")},
 	}
 )
+
+const pdmBuiltIns = "add build cache config export info init install list lock publish python remove self show sync update use venv"
+
+// withChosenEnvironments returns a call's arguments, with the environments that a variable gives tox.
+func withChosenEnvironments(c *command.Call) []string {
+	if c.Name != "tox" || slices.Contains(c.Args, "-e") {
+		return c.Args
+	}
+	var flags []string
+	for _, names := range c.Variable("TOXENV") {
+		if names != command.Unknown {
+			flags = append(flags, "-e", names)
+		}
+	}
+	return append(flags, c.Args...)
+}
 
 func pythonRunner(s *surface.Surface, files, dirFlags string) taskRunner {
 	return taskRunner{surface: s, files: files, dirFlags: dirFlags, asShell: pythonTaskAsShell}

@@ -72,7 +72,7 @@ func (w *walker) runTool(from trail, t *tool, name, dir string, args []string) {
 			}
 			for _, file := range completed(t.also) {
 				if !strings.HasPrefix(file, "**") || w.hasConfig(t, folder) {
-					w.load(from, files.Join(folder, file), catalog.Script)
+					w.loadInBuild(from, folder, files.Join(folder, file))
 				}
 			}
 		})
@@ -111,6 +111,10 @@ func (w *walker) followImplied(from trail, s *surface.Surface, item *surface.Ite
 	}
 	if script := catalog.ImpliedCommand(s, item); script != "" {
 		for _, start := range w.startsOf(from, s, item) {
+			if item.Node.Key == "uses" {
+				// A job's working folder is only that of its scripts.
+				start.Dir = command.Top
+			}
 			w.runValue(from, script, start, nil)
 		}
 	}

@@ -32,6 +32,7 @@ const (
 	babelConfigs     = "babel.config. .babelrc. "
 	viteConfigs      = styleConfigs + "svelte.config. uno.config. "
 	rakeFiles        = "rakelib/*.rake lib/tasks/**/*.rake tasks/**/*.rake"
+	sphinxExtensions = "_ext/**/*.py _exts/**/*.py _extensions/**/*.py ext/*.py extensions/*.py sphinxext/**/*.py"
 	configFlag       = "-c --config"
 )
 
@@ -78,7 +79,7 @@ var tools = []tool{
 	{names: "vuepress", config: ".vuepress/config. vuepress.config.", fileFlags: configFlag, inOperand: true},
 	{names: "storybook build-storybook", config: ".storybook/main.", also: "vite.config. " + styleConfigs},
 	{names: "eleventy", config: "eleventy.config. .eleventy.js", fileFlags: "--config"},
-	{names: "sphinx-build sphinx sphinx-autobuild sphinx-multiversion sphinx.cmd.build", config: "conf.py", also: "_ext/**/*.py _extensions/**/*.py", dirFlags: "-c --conf-dir", inOperand: true},
+	{names: "sphinx-build sphinx sphinx-autobuild sphinx-multiversion sphinx.cmd.build", config: "conf.py", also: sphinxExtensions, dirFlags: "-c --conf-dir", inOperand: true},
 	{names: "mkdocs mike", config: "mkdocs.yml mkdocs.yaml", fileFlags: "-f -F --config-file", as: catalog.MkDocsConfig},
 	{names: "jekyll", unless: "--safe", also: "_plugins/**/*.rb", dirFlags: "-s --source"},
 
@@ -97,9 +98,11 @@ var tools = []tool{
 	// Native builds.
 	{names: "cmake", unless: "--build --install -E -P --version", config: "CMakeLists.txt", also: "**/CMakeLists.txt **/*.cmake", dirFlags: "-S", inOperand: true},
 	{names: "meson", unless: "test --version", config: "meson.build", also: "**/meson.build", inOperand: true},
-	{names: "autoreconf autoconf aclocal autoheader automake", config: "configure.ac configure.in", also: "**/*.m4", inOperand: true},
+	{names: "autoreconf autoconf aclocal autoheader automake", config: "configure.ac configure.in", also: "configure.ac **/*.m4", inOperand: true},
 	{names: "autoreconf automake", config: "configure.ac configure.in", also: "**/Makefile.am", inOperand: true},
 	{names: "scons", config: "SConstruct", also: "**/SConscript site_scons/**/*.py", fileFlags: "-f --file", dirFlags: "-C --directory"},
+	{names: "build pyproject-build cibuildwheel", config: "setup.py", inOperand: true},
+	{names: "uv pip", only: "build wheel", config: "setup.py", inOperand: true},
 	{names: "rake", only: "compile", also: "ext/**/extconf.rb"},
 }
 
