@@ -48,6 +48,14 @@ var growingTrees = []growingTree{
 		}
 		return files
 	}},
+	{"imports", 1000, func(count int) fixtures.Files {
+		files := fixtures.Plain(workflowPath, workflowRunning("python ci/m0.py && node ci/0.js"))
+		for i := range count {
+			files[fmt.Sprintf("ci/m%d.py", i)] = fixtures.File{Text: fmt.Sprintf("import json, m%d, m%d\n", i+1, i/2)}
+			files[fmt.Sprintf("ci/%d.js", i)] = fixtures.File{Text: fmt.Sprintf("require('fs'), require('./%d'), require('./%d.js')\n", i+1, i/2)}
+		}
+		return files
+	}},
 	{"steps", 5000, func(count int) fixtures.Files { return fixtures.Plain(workflowPath, workflowOfSteps(count, "a")) }},
 }
 

@@ -88,7 +88,7 @@ var (
 	}
 	Ruby = &Language{
 		syntax: tree.Ruby, embed: "#{", embedQuote: '"', bareCalls: true, interpreters: "ruby",
-		names: ".rb .rake .gemspec .podspec rakefile gemfile dangerfile vagrantfile podfile fastfile",
+		names: ".rb .rake .thor .gemspec .podspec rakefile gemfile dangerfile vagrantfile podfile fastfile",
 		calls: map[Kind]string{
 			Module: "require autoload", Beside: "require_relative eval_gemfile", File: "load import eval instance_eval ruby",
 			Command: "system system! exec spawn sh popen popen2 popen2e popen3 capture2 capture2e capture3 run",

@@ -103,9 +103,6 @@ func Of(name string) *Program { return cmp.Or(byName()[name], unknown) }
 // Known reports whether the table has a name.
 func Known(name string) bool { return byName()[name] != nil }
 
-// All yields every name in the table, in no order.
-func All() iter.Seq[string] { return maps.Keys(byName()) }
-
 // Names yields the programs that have any of the traits, in no order.
 func Names(traits Trait) iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -40,6 +40,14 @@ func (w *walker) call(from trail, c *command.Call) {
 	w.preload(from, c)
 	w.startTool(from, c)
 	w.runWrappedTasks(from, c)
+	switch {
+	case c.Name == "cargo":
+		w.cargo(from, c)
+	case c.Name == "go" && len(c.Args) > 0 && c.Args[0] == "generate":
+		w.goGenerate(from, c)
+	case c.Name == "tee":
+		w.write(from, c)
+	}
 
 	switch {
 	case c.Is(program.PackageManager):

@@ -103,12 +103,4 @@ func (w *walker) preload(from trail, c *command.Call) {
 			}
 		}
 	}
-	switch {
-	case c.Name == "cargo":
-		w.cargo(from, c)
-	case c.Name == "go" && len(c.Args) > 0 && c.Args[0] == "generate":
-		w.goGenerate(from, c)
-	case c.Name == "tee":
-		w.write(from, c)
-	}
 }

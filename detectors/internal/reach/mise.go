@@ -8,7 +8,6 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/program"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -71,17 +70,6 @@ func (w *walker) miseFileTask(from trail, t task, stem string) {
 					}
 				}
 			})
-		}
-	}
-}
-
-// shadowingPrograms reaches the files, in a folder that comes first on PATH, that have the name of a known program.
-func (w *walker) shadowingPrograms(from trail, name string) {
-	for _, folder := range w.candidates(from, command.Top, name) {
-		for _, file := range w.existing([]string{files.Join(folder, "*")}) {
-			if program.Known(program.Name(file)) {
-				w.load(from, file, catalog.Script)
-			}
 		}
 	}
 }

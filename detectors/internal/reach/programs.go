@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/files"
+
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
@@ -24,16 +26,14 @@ func (w *walker) extendJobPath(from trail, c *command.Call) {
 // everydayPrograms are what a shell's user runs without thinking, beside those of the table.
 const everydayPrograms = "less more man vi vim nano code top ps kill clear gcc cc clang rustc date df du"
 
-// shadowPrograms reaches the files that would stand in for a well-known program in folders of a person's PATH.
+// shadowingPrograms reaches the files, in a folder that comes first on a person's PATH, that have the name of a known program.
 // The rest of such a folder is run by choice.
-func (w *walker) shadowPrograms(from trail, dir string, folders []string) {
-	for _, folder := range folders {
-		w.once(from, visit{catalog.Script, folder, "programs", dir}, "", func(next trail) {
-			for _, name := range append(slices.Sorted(program.All()), strings.Fields(everydayPrograms)...) {
-				if !clue.Among(name, shellBuiltIns) && !strings.Contains(name, " ") {
-					w.startNamed(next, command.Start{Dir: dir}, noVariables, folder+"/"+name, directly)
-				}
+func (w *walker) shadowingPrograms(from trail, dir, name string) {
+	for _, folder := range w.candidates(from, dir, name) {
+		for _, file := range w.existing([]string{files.Join(folder, "*")}) {
+			if name := program.Name(file); w.spend(1) && (program.Known(name) || clue.Among(name, everydayPrograms)) {
+				w.load(from, file, catalog.Script)
 			}
-		})
+		}
 	}
 }

@@ -45,7 +45,9 @@ func (w *walker) run(from trail, script string, dialect command.Dialect, start c
 	shell := command.New(w.tree.Budget, start)
 	parsed := shell.Run(script, dialect, 0)
 	if from.origin.When == surface.EnterFolder {
-		w.shadowPrograms(from, start.Dir, shell.Folders("PATH"))
+		for _, folder := range shell.Folders("PATH") {
+			w.shadowingPrograms(from, start.Dir, folder)
+		}
 	}
 	return parsed
 }

@@ -119,7 +119,7 @@ func (w *walker) followImplied(from trail, s *surface.Surface, item *surface.Ite
 		}
 	}
 	if folder, ok := catalog.SearchedFolder(s, from.file, item); ok {
-		w.shadowingPrograms(from, folder)
+		w.shadowingPrograms(from, command.Top, folder)
 	}
 	if item.Role == surface.Loads && item.Key.Names != nil {
 		w.followWorkspaceImage(from, item)
