@@ -8,8 +8,10 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // judgeSurfaces judges the changed files that a known tool acts on because of their path.
@@ -59,6 +61,9 @@ func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 		c.holdUnreadable(delta, uses, err)
 		return
 	}
+	if c.runsAlike(sf, seenAs, delta, before, after) {
+		before = after
+	}
 	whole := reach.Origin{Rule: sf.Rule, Path: delta.Path}
 	if keepsMeaning {
 		by, _ := c.strongestRoute(delta.Path, uses, toAnyPart, whole)
@@ -83,6 +88,20 @@ func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 			c.addModeChange(delta, by)
 		}
 	}
+}
+
+// runsAlike reports whether two versions of a script, which differ in meaning as ids have it, still run the same.
+func (c *comparison) runsAlike(sf *surface.Surface, seenAs string, delta files.Delta, before, after *surface.Item) bool {
+	// Tokens take many times the memory of their text.
+	const largest = 256 << 10
+	name := files.Fold(seenAs)
+	if sf.Format != tree.Script || sf.Prepare != nil || before == nil || after == nil || before.Node.Text == after.Node.Text ||
+		max(len(before.Node.Text), len(after.Node.Text)) > largest || path.Ext(name) == ".tmpl" {
+		return false
+	}
+	old, oldErr := c.base.Read(delta.Path, delta.Old, int64(limit.SurfaceSize.Max))
+	current, err := c.head.Read(delta.Path, delta.New, int64(limit.SurfaceSize.Max))
+	return oldErr == nil && err == nil && tree.Alike(name, old, current)
 }
 
 func (c *comparison) holdUnreadable(delta files.Delta, uses []reach.Use, err error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // A route is how a tool comes to act on a file: the file's rule, with the tool, the occasion and the
@@ -41,7 +42,8 @@ func (c *comparison) strongestRoute(path string, uses []reach.Use, pick routesOf
 			}
 		}
 		// Only GitHub runs a workflow, but anything may also run a script or use an action.
-		if pick = toAnyPart; sf == catalog.Workflow || by.Power != surface.Contained && (by.Power != surface.Privileged || !sf.Hook) {
+		mayRunEarlier := by.Power == surface.Workstation && !by.When.OnOpen() && (sf.Format == tree.Script || sf.Format == tree.Shell)
+		if pick = toAnyPart; sf == catalog.Workflow || !mayRunEarlier && by.Power != surface.Contained && (by.Power != surface.Privileged || !sf.Hook) {
 			return by, true
 		}
 		others = c.uses(path)
@@ -84,12 +86,9 @@ func (c *comparison) agentEvent(path string) surface.When {
 // rank orders origins by power, then by whether a secret or a write permission is seen, then by how early they run.
 func (c *comparison) rank(origin *reach.Origin) int {
 	standing := c.standing(origin)
-	rank := 4 * standing.Power.Rank()
+	rank := 8*standing.Power.Rank() + origin.When.Earliness()
 	if standing.AtStake {
-		rank += 2
-	}
-	if origin.When.OnOpen() {
-		rank++
+		rank += 4
 	}
 	return rank
 }

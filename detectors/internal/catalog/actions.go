@@ -20,7 +20,7 @@ var (
 		Rule: rule{
 			ID: workflowRuleID, Tool: "GitHub Actions", When: surface.CI,
 			Doc: "A workflow runs with the repository's token and secrets, often before anyone has read it. Every key holds " +
-				"except display names, descriptions, and comments within a script for a POSIX shell. Token permissions that only narrow are a notice, " +
+				"except display names, descriptions, and comments within a script for a POSIX shell. Token permissions that only narrow and a removed `secrets: inherit` are a notice, " +
 				"and the layout of an expression does not count.",
 		},
 		Paths: "{.github,.gitea,.forgejo}/workflows/*.{yml,yaml}", Format: tree.YAML, Default: controls,
@@ -32,6 +32,7 @@ var (
 			{Match: "on/*/types jobs/*/needs", Role: controls, Set: true},
 			{Match: "permissions jobs/*/permissions", Role: controls, Unit: "permissions", Whole: true, Narrows: narrowsPermissions},
 			{Match: "jobs/*", Role: controls, Unit: "job"},
+			{Match: "jobs/*/secrets", Role: controls, Overlay: true, If: isOneOf("inherit"), Narrows: isRemoved},
 			// A local reusable workflow is a surface in its own right.
 			{Match: "jobs/*/uses", Role: loads},
 		}, stepKeys("jobs/*/steps", LocalAction), inputKeys("jobs/*/with/")),

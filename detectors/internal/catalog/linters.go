@@ -22,7 +22,8 @@ var (
 	lintCodeRule = rule{
 		ID: "lint/code", Tool: "Linters", When: surface.FileOpen,
 		Doc: "A lint or format config that is written as code is run by the editor when a source file opens, and by " +
-			"commit hooks. Any change beyond comments and layout holds, in the config and in the files that it imports.",
+			"commit hooks. Any change beyond comments and formatting holds, in the config and in the files that it imports. " +
+			"Plain values in the config, such as a rule's level, do not.",
 	}
 	lintDataRule = rule{
 		ID: "lint/plugin", Tool: "Linters", When: surface.FileOpen,
@@ -60,7 +61,7 @@ var (
 )
 
 var linters = []*surface.Surface{
-	lintCode, lintData, lintPackageKeys, rubocop,
+	lintCode, lintData, lintPackageKeys, rubocop, tailwind,
 	{
 		Rule: lintCodeRule, Format: tree.Script, Default: command,
 		Paths: "**/.{php-cs-fixer,php-cs-fixer.dist}.php **/.{credo,formatter,iex}.exs **/.mdl_style.rb",

@@ -15,6 +15,13 @@ func switchedTo(safe string) func(*surface.Change) bool {
 	return func(c *surface.Change) bool { return c.New != nil && c.New.Node.Text == safe }
 }
 
+func isRemoved(c *surface.Change) bool { return c.New == nil }
+
+// isTurnedOff is for a switch that is off unless something turns it on.
+func isTurnedOff(c *surface.Change) bool {
+	return switchedTo("false")(c) || c.New == nil && c.Old.Node.Text == "true"
+}
+
 // ladder returns a Narrows for a mode. steps are its values from the strictest on, with "-" for
 // absence. A value that is not among them never narrows.
 func ladder(steps string) func(*surface.Change) bool {

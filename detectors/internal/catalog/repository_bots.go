@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -12,7 +13,8 @@ var (
 	renovateRule = rule{
 		ID: "bots/renovate", Tool: "Renovate", When: surface.Schedule,
 		Doc: "Renovate runs `postUpgradeTasks`, loads the presets in `extends`, and can approve and merge its own pull requests. " +
-			"Those hold, as do install scripts, variables and registries, within package rules too. Labels, schedules and grouping do not.",
+			"Those hold, as do install scripts, variables and registries, within package rules too. " +
+			"Labels, schedules, grouping, and Renovate's own presets that only choose, pin or describe updates do not.",
 	}
 	ownersRule = rule{
 		ID: "review/codeowners", Tool: "Code owners", When: surface.Review,
@@ -70,8 +72,8 @@ func renovate(paths string, format *tree.Format, under string) *surface.Surface 
 		{Match: under + "/postUpgradeTasks/commands", Role: command},
 		{Match: under + "/extends", Role: harmless, If: isClericalPreset},
 		{Match: under + "/packageRules", Role: harmless, Narrows: addsOnlyRestraint},
-		{Match: under + "/extends", Role: loads, Set: true, As: preset, Names: renovatePresets},
-		{Match: under + "/{automerge,autoApprove}", Role: controls, Narrows: switchedTo("false")},
+		{Match: under + "/extends", Role: loads, Set: true, As: preset, Names: renovatePresets, Ignores: changesPlainPresets},
+		{Match: under + "/{automerge,autoApprove}", Role: controls, Narrows: isTurnedOff},
 		{Match: under + "/ignoreScripts", Role: controls, Narrows: switchedTo("true")},
 		{Match: under + "/{postUpgradeTasks,env,customEnvVariables,automergeType,ignoreTests,ignorePresets,hostRules,npmrc,npmrcMerge,npmToken,encrypted," +
 			"registryUrls,defaultRegistryUrls,registryAliases,registryUrlTemplate,defaultRegistryUrlTemplate}", Role: controls},
@@ -84,6 +86,19 @@ func renovate(paths string, format *tree.Format, under string) *surface.Surface 
 func isClericalPreset(it *surface.Item) bool {
 	return slices.ContainsFunc(strings.Fields("schedule: group: monorepo: :label :timezone :semantic :dependencyDashboard :prHourlyLimit :prConcurrentLimit"),
 		func(prefix string) bool { return strings.HasPrefix(it.Node.Text, prefix) })
+}
+
+// plainPreset matches Renovate's own presets that only choose, pin or describe updates.
+var plainPreset = clue.Pattern(`^(config:(base|recommended|best-practices|js-app|js-lib|semverAllMonthly|semverAllWeekly)|` +
+	`(helpers:(pin|disable)|docker:(pin|disable|enable)|mergeConfidence:|abandonments:|workarounds:)[\w-]*|` +
+	`(default)?:(pin|maintainLockFiles|separate|combine|rebase|assign|reviewer|prConcurrent|prHourly|prImmediately|prNotPending|noUnscheduled)\w*(\([^()]*\))?|` +
+	`(default)?:(preserveSemverRanges|widenPeerDependencies|updateNotScheduled|configMigration|gitSignOff|ignoreUnstable|ignoreModulesAndTests|` +
+	`approveMajorUpdates|enableVulnerabilityAlerts|disable(DependencyDashboard|RateLimiting|MajorUpdates|DevDependencies|PeerDependencies)))$`)
+
+// changesPlainPresets leaves such presets in the tree, where they enter the ids of what encloses them.
+func changesPlainPresets(c *surface.Change) bool {
+	presets := slices.Concat(c.Old.Value().Strings(), c.New.Value().Strings())
+	return len(presets) > 0 && !slices.ContainsFunc(presets, func(name string) bool { return !plainPreset().MatchString(name) })
 }
 
 // addsOnlyRestraint reports whether all that a new package rule does is turn automerge off.

@@ -38,7 +38,7 @@ var vscode = slices.Concat(
 		Rule: rule{
 			ID: launchRuleID, Tool: "VS Code", When: surface.Debug,
 			Doc: "A launch configuration starts a program, with its arguments, environment and tasks, when someone " +
-				"presses F5. Names, menu placement and what the debugger steps over do not hold.",
+				"presses F5. Names, menu placement and what the debugger steps over do not hold, nor does an edit to the program that is debugged.",
 		},
 		Paths: "**/.vscode/launch.json", Format: tree.JSON, Default: controls,
 		Dir: inNearestFolder("cwd"), Vars: nearestEnvironment("env"),
@@ -52,6 +52,7 @@ var vscode = slices.Concat(
 			{Match: "configurations", Role: controls, Unit: "configuration", Set: true},
 			{Match: "configurations/{,windows/,osx/,linux/}command inputs/args/command", Role: command},
 			{Match: "configurations/{,windows/,osx/,linux/}{program,runtimeExecutable,python,miDebuggerPath}", Role: program},
+			debuggedProgram("configurations/{,windows/,osx/,linux/}program"),
 			{Match: "{configurations,compounds}/" + impliedCommand, Role: command, Ignores: onlyFollowed},
 		},
 	}),
@@ -65,6 +66,15 @@ var vscode = slices.Concat(
 		Keys: []key{{Match: "{,extensions/}recommendations", Role: notice, Set: true}},
 	}},
 )
+
+// debuggedProgram keeps the file that a debug configuration names from being followed: it is the
+// project's own, and is run by choice. A command line, or a program from elsewhere, is still followed.
+func debuggedProgram(match string) key {
+	return key{Match: match, Role: controls, Overlay: true, If: func(it *surface.Item) bool {
+		name := it.Node.Text
+		return isString(it) && strings.ContainsAny(name, "./") && name[0] != '/' && !strings.ContainsAny(name, " \t\n;|&`(:")
+	}}
+}
 
 // alsoInWorkspace adds the surface that a *.code-workspace file embeds under section.
 func alsoInWorkspace(section string, s *surface.Surface) []*surface.Surface {

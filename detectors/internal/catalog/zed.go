@@ -38,6 +38,7 @@ var zed = []*surface.Surface{
 			{Match: "tasks/label", Role: controls, Ignores: isUnreferenced(findZedBuildLabels, zedTaskRuleID)},
 			{Match: "tasks", Role: controls, Unit: "task", Set: true},
 			{Match: "tasks/{,build/}command tasks/program", Role: program},
+			debuggedProgram("tasks/program"),
 		},
 	},
 }

@@ -74,6 +74,19 @@ func (w When) Words() string { return occasions[w].words }
 // OnOpen reports whether checking out or opening the branch is enough to set the tool off.
 func (w When) OnOpen() bool { return occasions[w].onOpen }
 
+// Earliness is from 0 to 3, and higher for an occasion that comes sooner after a checkout.
+func (w When) Earliness() int {
+	switch {
+	case w == FolderOpen:
+		return 3
+	case !w.OnOpen():
+		return 0
+	case w.IsUnasked():
+		return 2
+	}
+	return 1
+}
+
 // Power returns what a tool's commands run with on this occasion, unless a job is proven contained.
 func (w When) Power() Power { return occasions[w].power }
 

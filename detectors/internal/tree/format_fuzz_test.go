@@ -85,6 +85,11 @@ func FuzzScriptLexer(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, language uint, text string) {
 		_ = checkReading(t, Script, "file."+languages[language%uint(len(languages))].tags[0], text)
+		for _, file := range strings.Fields("eslint.config.ts docs/conf.py setup.py build.gradle build.gradle.kts gemfile main.go") {
+			if Alike(file, []byte(text), []byte("run()\n"+text)) {
+				t.Errorf("%s is alike with a call added", file)
+			}
+		}
 	})
 }
 

@@ -14,6 +14,8 @@ const (
 	commentToken
 	stringToken
 	codeToken
+	// directiveToken is a comment that counts. Only Alike tells it apart.
+	directiveToken
 )
 
 // A lexer cuts a program into tokens, and keeps none.

@@ -57,8 +57,7 @@ func (m *meaning) comment(text string) {
 	if strings.Contains(text, "\n") {
 		m.endLine()
 	}
-	lower := strings.ToLower(text)
-	if slices.ContainsFunc(m.directives, func(d string) bool { return strings.Contains(lower, strings.ToLower(d)) }) {
+	if m.isDirective(text) {
 		m.emit(text)
 		return
 	}
@@ -67,6 +66,11 @@ func (m *meaning) comment(text string) {
 			m.uncommented[m.at+i] = ' '
 		}
 	}
+}
+
+func (lang *Syntax) isDirective(comment string) bool {
+	lower := strings.ToLower(comment)
+	return slices.ContainsFunc(lang.directives, func(d string) bool { return strings.Contains(lower, strings.ToLower(d)) })
 }
 
 // endLine records a line break, unless it is one that ends no statement in any language here.

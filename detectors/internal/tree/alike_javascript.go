@@ -1,0 +1,118 @@
+package tree
+
+import "strings"
+
+var (
+	// A line break after one of these ends the statement.
+	restrictedWords = setOf("return throw break continue yield")
+	// A line break after one of these, or before one of the next, may count, so it is kept.
+	modifierWords = setOf("abstract accessor as asserts async await case class const declare default delete enum export extends from function get global " +
+		"implements import in infer instanceof interface is keyof let module namespace new of out override private protected public readonly " +
+		"satisfies set static type typeof unique using var void")
+	infixWords = setOf("as assert from implements is of satisfies with")
+	// A line break before one of these, or after one of the next, never counts.
+	joiningWords = setOf("in instanceof extends else catch finally")
+	bodyWords    = setOf("else do try finally")
+	// These may start a statement, or go on with the one before.
+	eitherWay        = setOf("( [ { ++ -- ! ~ < * + - @ #")
+	beforeJavaScript = setOf("= += => : , ( [ return")
+	statementStarts  = setOf("{ function class let async")
+	beforeObject     = setOf("= ( [ , ? || && ?? ... return default")
+)
+
+// javaScriptStatements ends each statement with one semicolon where that is sure, and keeps the line breaks of which it is not.
+func javaScriptStatements(ts tokens) tokens {
+	ts = ts.separated(func(i int) string { return javaScriptBreak(ts, i) })
+	return ts.without(func(i int) bool {
+		next := ts.text(i + 1)
+		return ts[i].text == ";" && (i == 0 || next == "" || next == "}" || next == "else")
+	})
+}
+
+func javaScriptBreak(ts tokens, i int) string {
+	last, next := ts[i-1].text, ts[i].text
+	startsValue := ts.isWord(i) || next[0] == '"'
+	isPostfix := (last == "++" || last == "--") && !ts[i-1].breaks && ts.endsValue(i-2) && !ts.endsHeader(i-2) && ts.text(i-2) != "}" &&
+		!ts.isOneOf(i-2, restrictedWords) && !ts.isOneOf(i-2, modifierWords) && !ts.isOneOf(i-2, bodyWords)
+	switch {
+	case next == ";" || next == "," || closers[next] || joiningWords[next]:
+		return ""
+	case last == "}" && startsValue && !infixWords[next]:
+		return ";"
+	case !ts[i].breaks || ts.endsHeader(i-1) || ts.isOneOf(i-1, bodyWords):
+		return ""
+	case ts.isOneOf(i-1, restrictedWords):
+		return ";"
+	case ts.isOneOf(i-1, modifierWords) && ts.text(i-2) != "as", last == "!" || last == ">":
+		return "\n"
+	case !ts.endsValue(i-1) && !isPostfix:
+		return ""
+	case startsValue && !infixWords[next]:
+		return ";"
+	case startsValue || eitherWay[next] || next[0] == '`' || next[0] == '/':
+		return "\n"
+	}
+	return ""
+}
+
+// withoutTypeImports drops what TypeScript erases: "import type" statements, and "type" names within other imports.
+func withoutTypeImports(ts tokens) tokens {
+	end := 0
+	return ts.without(func(i int) bool {
+		if i >= end {
+			end = typeImportEnd(ts, i)
+		}
+		return i < end
+	})
+}
+
+// typeImportEnd returns the place after an import of types that starts at i, or else i.
+func typeImportEnd(ts tokens, i int) int {
+	if open := ts[i].within; open >= 0 {
+		isName := ts.text(open-1) == "import" && ts[open].text == "{" && (i == open+1 || ts.text(i-1) == ",") && ts[i].text == "type" && ts.isWord(i+1)
+		if isName && ts.text(i+2) == "," {
+			return i + 3
+		} else if isName && ts.text(i+2) == "}" {
+			return i + 2
+		}
+		return i
+	}
+	if ts[i].text != "import" || ts.text(i+1) != "type" || i > 0 && ts.text(i-1) != ";" {
+		return i
+	}
+	from := ts.after(i + 2)
+	if ts.text(i+2) == "*" {
+		from += 2
+	}
+	if ts.text(from) != "from" || !ts.isString(from+1) || ts.text(from+2) != ";" && from+2 != len(ts) {
+		return i
+	}
+	return from + 3
+}
+
+// wrapsJavaScript matches parentheses around the one parameter of an arrow, or around the whole of a value.
+func wrapsJavaScript(ts tokens, open int) bool {
+	last, next := ts.text(open-1), ts.text(ts[open].partner+1)
+	if next == "=>" {
+		return ts[open].partner == open+2 && ts.isWord(open+1)
+	}
+	return ts.isOneOf(open-1, beforeJavaScript) && (next == "" || next == ";" || next == "," || closers[next]) && !ts.has(open, ",", ";", "\n") &&
+		(last != "=>" && last != ":" || !statementStarts[ts.text(open+1)])
+}
+
+// withBareKeys drops the quotes of an object's key that needs none.
+func withBareKeys(ts tokens) tokens {
+	isObject := make([]bool, len(ts))
+	for i, t := range ts {
+		inObject := t.within >= 0 && isObject[t.within]
+		switch last := ts.text(i - 1); {
+		case t.text == "{":
+			isObject[i] = beforeObject[last] || last == ":" && inObject
+		case inObject && t.text[0] == '"' && ts.text(i+1) == ":" && (last == "," || i == t.within+1):
+			if name := strings.Trim(t.text, `"`); name != "" && name[0] > '9' && isWordByte(name[0]) && runSize(name, isWordByte) == len(name) {
+				ts[i].text, ts[i].kind = name, codeToken
+			}
+		}
+	}
+	return ts
+}

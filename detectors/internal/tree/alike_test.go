@@ -1,0 +1,97 @@
+package tree
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var edit = regexp.MustCompile(`(?s)«(.*?)→(.*?)»`)
+
+func checkAlike(t *testing.T, want bool, cases map[string][]string) {
+	t.Helper()
+	for file, texts := range cases {
+		for _, text := range texts {
+			before, after := []byte(edit.ReplaceAllString(text, "$1")), []byte(edit.ReplaceAllString(text, "$2"))
+			if Alike(file, before, after) != want || Alike(file, after, before) != want {
+				t.Errorf("%s: alike is not %v: %q", file, want, text)
+			}
+		}
+	}
+}
+
+func TestAlike(t *testing.T) {
+	t.Parallel()
+	checkAlike(t, true, map[string][]string{
+		"a.ts": {
+			"import a from «'a'→\"a\";»\nconst b = a(«'it\\'s'→\n\"it's\",\n»)«→;»\nb.map(«x→(x)» => x)«→;»\n",
+			"function f() { return «a && b→(\na &&\nb\n);» }", "a«→\n».b()«→\n».c()", "x = {«'a'→a»: «-→ -»1}", "x«=-→ = -»1",
+			"«→import type { A } from './a';\nimport type B from './b'\n»import {«→type C, »d} from 'd'\nd()", "if (a)«→\n» b()«→;»\nelse c()",
+			"a()«\n;→;\n»[1].map(b)", "i++«→;»\nb()",
+		},
+		"a.py":     {"f(«a→\n  a,\n»)", "x = «a + \\\n b→(\n a\n + b\n)»", "from a import «b→(\n b,\n)»", "if «a and b→(a\n and b)»:\n  f(f«'{a}'→\"{a}\"»)", "x = (a, b«→,»)"},
+		"a.rb":     {"puts «'a'→\"a\"»\nx = [«1,2→\n 1,\n 2,\n»]\ny = %w[a b]\nf({«a: 1→ a: 1 »}) if x.empty?"},
+		"a.go":     {"package a\nfunc f() {« a(); b(1) →\n\ta()\n\tb(\n1,\n)\n»}"},
+		"gemfile":  {"gem 'a', '~> «1.2→1.3»'"},
+		"setup.py": {"setup(install_requires=['a>=«1→2.1»'])"},
+		"eslint.config.js": {
+			"export default [a, {rules: {'import/x': «'off'→['error', 'single', {max: 2}]»«→, b: 0»}}«→, {ignores: ['dist/**']}»]",
+			"export default tseslint.config(a, {rules: {b: ['«warn→error»', {c: /d/}]}})",
+		},
+		"web/tailwind.config.ts": {"const config: Config = {theme: {extend: {«→font: ['Open Sans']»}}, plugins: [a]}\nexport default config"},
+		"vite.config.ts": {
+			"export default defineConfig(({mode}) => ({plugins: [a()], server: {port: «1→2»}«→, build: {sourcemap: true}»}))",
+			"export default defineConfig(() => { const a = 1\n return {b: a, port: «1→2»} })",
+		},
+		".prettierrc.js": {"module.exports = {semi: «true→false», trailingComma: '«es5→all»'}"},
+		"docs/conf.py":   {"import a\nrelease = '«1.0→1.1rc1»'\n«→nitpicky = True\n»html_theme_options = {'depth': «1→2»}\n"},
+		"build.gradle.kts": {
+			"plugins { id(\"a\") version \"«1.0→1.1»\" }\ndependencies {\n api(platform(\"a.b:c:«1.0→2.0.1»\"))\n}\nandroid { minSdk = «21→23» }",
+		},
+	})
+}
+
+func TestNotAlike(t *testing.T) {
+	t.Parallel()
+	checkAlike(t, false, map[string][]string{
+		"a.ts": {
+			"function f() { return«\n→ »a() }", "function f() { return «(\na())→\na()» }", "a«;→»\n(b)", "a«;→»\n[b]", "a«;→»\n`b`", "a«\n++→++\n»b",
+			"if (a)«;→»\nb()", "while (a)«;→»\nb()", "if (a) b\nelse«;→»\nc()", "for await (a of b)«;→»\nc()", "x = [a,«,→»]", "x = [«,→»]",
+			"f(«(a, b)→a, b»)", "x = «(a || b)→a || b» && c", "x = () => «({a})→{a}»", "x == «(a || b)→a || b»", "x = «'${a()}'→`${a()}`»",
+			"if (a) /«'b'→\"b\"»/.test(c)", "a «+ +→++» b", "import «type →»A from './a'", "«→import type from './a'\n»a()", "«→import {type A} from './a'\n»a()",
+			"async«\n→ »function f() {}", "declare«\n→ »const a = b()", "switch (a) { case 1, «'b'→b»: c() }", "x = {retries: «1→2»}", "x = a.return«(b)→ b»",
+			"x = 1 // a«\u2028b()→»",
+		},
+		"a.py": {
+			"x = (a«,→»)", "x = a[b«,→»]", "assert «(a, b)→a, b»", "if a in «(b or c)→b or c»:\n d()", "f(«(a, b)→a, b»)", "if a:\n b()\n« →»c()",
+			"x = «→f»'{a()}'", "x = [«(a for a in b)→a for a in b»]", "for a in (b«,→»): c()", "x = r'«\\\"→\"»'", "x = f\"{a[\"b« →  »c\"]}\"",
+		},
+		"a.rb": {"puts «'#{a}'→\"#{a}\"»", "a« →»[1]", "a -« →»1", "x = %w[a«,→»]", "x = <<A\n«'b'→\"b\"»\nA\n", "a«\n→ »b", "(a«,→») = b"},
+		"a.go": {"func f() { return«\n→ »a() }", "«→ »//go:generate a\n", "a «<-→< -» b"},
+		"eslint.config.js": {
+			"export default [{languageOptions: {parser: '«a→b»'}}]", "export default [{rules: {a: «1→b()»}}]", "export default [{rules: {«→get a() { b() }»}}]",
+			"export default [{rules: {«→[a()]: 1»}}]", "export default [{rules: {a: «'off'→`${b()}`»}}]", "export default [{rules: {a: [2, {plugins: ['«a→b»']}]}}]",
+			"export default [«false→true» && a()]", "export default [{a: «0→1» ? b() : 2}]", "export default [{«→...a»}]",
+		},
+		"postcss.config.js": {"module.exports = {plugins: {a: {}«→, b: {}»}}", "module.exports = {plugins: {a: «false→true»}}", "module.exports = {«→'\\x70lugins': {a: 1}»}"},
+		"vite.config.ts": {
+			"const o = {on: «false→true»}\nif (o.on) a()\nexport default o", "export default a({b: «false→true»})", "export default {server: {host: «false→true»}}",
+			"export default {a: «0→1», get b() { return this.a && c() }}", "module.exports = {a: «0→1»}\nif (module.exports.a) b()", "export default {a: '«b→c»'}",
+			"function defineConfig(o) { o.a && b() }\nexport default defineConfig({a: «0→1»})", "export default {a: «0→1»}.a && b()",
+		},
+		"lint-staged.config.js": {"export default {'*': '«warn→off»'}"},
+		"docs/conf.py":          {"extensions = ['«a→b»']", "html_theme = '«a→b»'", "on = «False→True»\nif on:\n a()", "release = '«1→2»'\na(f'{release}')", "«→project = a()»"},
+		"build.gradle": {
+			"dependencies { api 'a:«b→c»:1' }", "dependencies { api «'a:b:1'→\"a:b:${c()}\"» }", "x = «'$a'→\"$a\"»", "a { enabled = «false→true» }",
+			"version = «1→2»\nif (version > 1) a()", "exec { args 'a:b:«1→2»' }",
+		},
+	})
+}
+
+func TestAlikeBoundsNesting(t *testing.T) {
+	t.Parallel()
+	deep := []byte("export default " + strings.Repeat("[", 1<<16) + strings.Repeat("]", 1<<16))
+	if Alike("eslint.config.js", deep, deep) {
+		t.Error("a file that nests too deeply is alike")
+	}
+}
