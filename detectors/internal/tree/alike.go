@@ -116,8 +116,13 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
 }
 
-// misreadsPython finds an f-string that goes on past a quote within its braces.
+var usualEncoding = lazyPattern(`(?i)^#[^:=]*coding[:=] *utf-?8[ *-]*$`)
+
+// misreadsPython finds another encoding, and an f-string that goes on past a quote within its braces.
 func misreadsPython(before tokens, t token, _ string) bool {
+	if t.kind == directiveToken {
+		return len(before) > 1 || !usualEncoding().MatchString(t.text)
+	}
 	return t.kind == stringToken && !t.spaced && strings.ContainsAny(before.text(len(before)-1), "fFtT") && !bracesClose(t.text)
 }
 

@@ -4,11 +4,11 @@ import "strings"
 
 var (
 	// A line break after one of these ends the statement.
-	restrictedWords = setOf("return throw break continue yield")
+	restrictedWords = setOf("return throw break continue")
 	// A line break after one of these, or before one of the next, may count, so it is kept.
 	modifierWords = setOf("abstract accessor as asserts async await case class const declare default delete enum export extends from function get global " +
 		"implements import in infer instanceof interface is keyof let module namespace new of out override private protected public readonly " +
-		"satisfies set static type typeof unique using var void")
+		"satisfies set static type typeof unique using var void yield")
 	infixWords = setOf("as assert from implements is of satisfies with")
 	// A line break before one of these, or after one of the next, never counts.
 	joiningWords = setOf("in instanceof extends else catch finally")
@@ -95,6 +95,10 @@ func wrapsJavaScript(ts tokens, open int) bool {
 	last, next := ts.text(open-1), ts.text(ts[open].partner+1)
 	if next == "=>" {
 		return ts[open].partner == open+2 && ts.isWord(open+1)
+	}
+	// Without them, TypeScript may read (a < b), (c > (d)) as a call of a.
+	if (last == "," || next == ",") && ts.has(open, "<", ">") {
+		return false
 	}
 	return ts.isOneOf(open-1, beforeJavaScript) && (next == "" || next == ";" || next == "," || closers[next]) && !ts.has(open, ",", ";", "\n") &&
 		(last != "=>" && last != ":" || !statementStarts[ts.text(open+1)])

@@ -44,7 +44,7 @@ func TestAlike(t *testing.T) {
 			"export default defineConfig(() => { const a = 1\n return {b: a, port: «1→2»} })",
 		},
 		".prettierrc.js": {"module.exports = {semi: «true→false», trailingComma: '«es5→all»'}"},
-		"docs/conf.py":   {"import a\nrelease = '«1.0→1.1rc1»'\n«→nitpicky = True\n»html_theme_options = {'depth': «1→2»}\n"},
+		"docs/conf.py":   {"# -*- coding: utf-8 -*-\nimport a\nversion = '«1.0→1.1rc1»'\nrelease = version\n«→nitpicky = True\n»html_theme_options = {'depth': «1→2»}\n"},
 		"build.gradle.kts": {
 			"plugins { id(\"a\") version \"«1.0→1.1»\" }\ndependencies {\n api(platform(\"a.b:c:«1.0→2.0.1»\"))\n}\nandroid { minSdk = «21→23» }",
 		},
@@ -60,10 +60,10 @@ func TestNotAlike(t *testing.T) {
 			"f(«(a, b)→a, b»)", "x = «(a || b)→a || b» && c", "x = () => «({a})→{a}»", "x == «(a || b)→a || b»", "x = «'${a()}'→`${a()}`»",
 			"if (a) /«'b'→\"b\"»/.test(c)", "a «+ +→++» b", "import «type →»A from './a'", "«→import type from './a'\n»a()", "«→import {type A} from './a'\n»a()",
 			"async«\n→ »function f() {}", "declare«\n→ »const a = b()", "switch (a) { case 1, «'b'→b»: c() }", "x = {retries: «1→2»}", "x = a.return«(b)→ b»",
-			"x = 1 // a«\u2028b()→»",
+			"yield«;→»\n(a)", "f(«(a < b)→a < b», c > (d))", "x = 1 // a«\u2028b()→»",
 		},
 		"a.py": {
-			"x = (a«,→»)", "x = a[b«,→»]", "assert «(a, b)→a, b»", "if a in «(b or c)→b or c»:\n d()", "f(«(a, b)→a, b»)", "if a:\n b()\n« →»c()",
+			"x = (a«,→»)", "if a:\n  b()\n«  →\\\n»c()", "x = a[b«,→»]", "assert «(a, b)→a, b»", "if a in «(b or c)→b or c»:\n d()", "f(«(a, b)→a, b»)", "if a:\n b()\n« →»c()",
 			"x = «→f»'{a()}'", "x = [«(a for a in b)→a for a in b»]", "for a in (b«,→»): c()", "x = r'«\\\"→\"»'", "x = f\"{a[\"b« →  »c\"]}\"",
 		},
 		"a.rb": {"puts «'#{a}'→\"#{a}\"»", "a« →»[1]", "a -« →»1", "x = %w[a«,→»]", "x = <<A\n«'b'→\"b\"»\nA\n", "a«\n→ »b", "(a«,→») = b"},
@@ -83,7 +83,7 @@ func TestNotAlike(t *testing.T) {
 		"docs/conf.py":          {"extensions = ['«a→b»']", "html_theme = '«a→b»'", "on = «False→True»\nif on:\n a()", "release = '«1→2»'\na(f'{release}')", "«→project = a()»"},
 		"build.gradle": {
 			"dependencies { api 'a:«b→c»:1' }", "dependencies { api «'a:b:1'→\"a:b:${c()}\"» }", "x = «'$a'→\"$a\"»", "a { enabled = «false→true» }",
-			"version = «1→2»\nif (version > 1) a()", "exec { args 'a:b:«1→2»' }",
+			"version = «1→2»\nif (version > 1) a()", "def aVersion = '«1→2»'\nget(\"https://example.invalid/$aVersion\")", "exec { args 'a:b:«1→2»' }",
 		},
 	})
 }

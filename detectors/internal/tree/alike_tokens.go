@@ -37,7 +37,7 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 var (
 	openers, closers = setOf("( [ {"), setOf(") ] }")
 	headerWords      = setOf("if for while with")
-	stringPrefixes   = setOf("r b f u t rb br rf fr R B F")
+	stringPrefixes   = setOf("r b f u t rb br rf fr rt tr")
 	embeddedSlash    = lazyPattern(`\$\{[^}'"\x60]*/[^}]*['"\x60{]`)
 	decimal          = lazyPattern(`^\d\w*\.\d\w*`)
 	rubyWords        = lazyPattern(`^%[wi](\[[\w\s./:@*-]*\]|\([\w\s./:@*-]*\))`)
@@ -60,7 +60,7 @@ func (ts tokens) isWord(i int) bool {
 
 // isOneOf is false for a property that is only named like a keyword.
 func (ts tokens) isOneOf(i int, keywords map[string]bool) bool {
-	return keywords[ts.text(i)] && ts.text(i-1) != "."
+	return keywords[ts.text(i)] && ts.text(i-1) != "." && ts.text(i-1) != "#"
 }
 
 // endsValue reports whether a token is a word, a literal or a closer.
@@ -173,7 +173,10 @@ func (d *dialect) lex(lang *Syntax, text string) (tokens, bool) {
 		case kind == unlexed:
 			return nil, false
 		case lang.indents && piece == "\\\n":
-			t.spaced = true
+			// At the start of a line it would hide the indentation.
+			if t.spaced = true; t.breaks || len(ts) == 0 {
+				return nil, false
+			}
 		case kind == blankToken || kind == commentToken:
 			if t.spaced = true; strings.Contains(piece, "\n") {
 				t.breaks, lineStart = true, l.at+size
@@ -231,7 +234,7 @@ func (d *dialect) add(ts tokens, t token, lang *Syntax) tokens {
 		// It may count only at the start of a line, or of the file.
 		t.text = fmt.Sprint(t.margin, t.text)
 	case t.kind != stringToken || !d.anyQuote:
-	case lang.indents && !t.spaced && stringPrefixes[ts.text(last)]:
+	case lang.indents && !t.spaced && stringPrefixes[strings.ToLower(ts.text(last))]:
 		ts[last].text, ts[last].kind = ts[last].text+inDoubleQuotes(t.text, `\'"`), stringToken
 		return ts
 	default:

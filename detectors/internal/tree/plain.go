@@ -39,7 +39,8 @@ var (
 	singleWord = lazyPattern(`^[\w^-]*$`)
 	mayAct     = lazyPattern(`//|\.\./|[\\$;|&<>\x60]`)
 	definesIt  = lazyPattern(`^(?:define\w*Config|defineProject|(?:tseslint|ts|typescriptEslint)\.config|antfu|withNuxt)$`)
-	anyWord    = lazyPattern(`[\w$]+`)
+	docsFolder = lazyPattern(`(?:^|/)(?:docs?|documentation|sphinx|source)/`)
+	anyWord    = lazyPattern(`\w+`)
 )
 
 // withoutPlainValues drops from config that is written as code what its tool only reads as data.
@@ -51,7 +52,7 @@ func withoutPlainValues(file string, ts tokens) tokens {
 		return masked(ts, gemMask)
 	case name == "setup.py":
 		return masked(ts, requirementMask)
-	case name == "conf.py" && strings.Contains(file, "doc"):
+	case name == "conf.py" && docsFolder().MatchString(file):
 		return newConfig(ts, "project copyright author version release language html_title html_short_title exclude_patterns").sphinx()
 	}
 	if match := configName().FindStringSubmatch(file); match != nil {
@@ -115,7 +116,7 @@ func (c *config) javaScript() tokens {
 	for from, to := 0, 0; from < len(c.tokens); from = to + 1 {
 		to = c.find(from, len(c.tokens), ";")
 		start := min(c.exportStart(from), to)
-		if declarations[c.text(from)] && c.text(from+1) == exported {
+		if declarations[c.text(from)] && c.text(from+1) == exported && !strings.Contains(exported, "$") {
 			start = min(c.find(from, to, "=")+1, to)
 		}
 		c.keep(from, start)
@@ -172,6 +173,13 @@ func (c *config) root(from, to int) {
 func (c *config) sphinx() tokens {
 	if c.uses["globals"]+c.uses["locals"]+c.uses["vars"]+c.uses["eval"]+c.uses["exec"]+c.uses["getattr"] > 0 {
 		return c.tokens
+	}
+	for i, t := range c.tokens {
+		// In "release = version" one label only stands for another.
+		if t.text == topLevel && c.labels[c.text(i+1)] && c.uses[c.text(i+1)] == 1 && c.text(i+2) == "=" && c.labels[c.text(i+3)] &&
+			(c.text(i+4) == topLevel || c.text(i+4) == "") {
+			c.uses[c.text(i+3)]--
+		}
 	}
 	for from, to := 0, 0; from < len(c.tokens); from = to {
 		to = c.find(from+1, len(c.tokens), topLevel)

@@ -33,7 +33,7 @@ func masked(ts tokens, m mask) tokens {
 	return result
 }
 
-// gradleMask finds the versions of dependencies and plugins, and well-known settings that no condition reads.
+// gradleMask finds the versions of dependencies and plugins, and well-known settings that no condition or address reads.
 func gradleMask(ts tokens) mask {
 	// block has the name of the nearest braces around each opener's content.
 	block, inCondition, tested := make([]string, len(ts)), make([]bool, len(ts)), map[string]bool{}
@@ -45,8 +45,13 @@ func gradleMask(ts tokens) mask {
 			block[i] = ts.text(i - 1)
 		}
 		inCondition[i] = inCondition[i] || t.text == "(" && conditionWords[ts.text(i-1)]
-		if inCondition[i] || ts.text(i+1) == "==" || ts.text(i+1) == "!=" {
+		if inCondition[i] || ts.text(i+1) == "==" || ts.text(i+1) == "!=" || ts.text(i-1) == "+" {
 			tested[t.text] = true
+		}
+		if ts.isString(i) && strings.Contains(t.text, "://") {
+			for _, word := range anyWord().FindAllString(t.text, -1) {
+				tested[word] = true
+			}
 		}
 	}
 	return func(ts tokens, i int) string {
