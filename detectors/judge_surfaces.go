@@ -92,11 +92,9 @@ func (c *comparison) judgeUses(delta files.Delta, uses []reach.Use) {
 
 // runsAlike reports whether two versions of a script, which differ in meaning as ids have it, still run the same.
 func (c *comparison) runsAlike(sf *surface.Surface, seenAs string, delta files.Delta, before, after *surface.Item) bool {
-	// Tokens take many times the memory of their text.
-	const largest = 256 << 10
 	name := files.Fold(seenAs)
 	if sf.Format != tree.Script || sf.Prepare != nil || before == nil || after == nil || before.Node.Text == after.Node.Text ||
-		max(len(before.Node.Text), len(after.Node.Text)) > largest || path.Ext(name) == ".tmpl" {
+		max(len(before.Node.Text), len(after.Node.Text)) > limit.AlikeScript.Max || path.Ext(name) == ".tmpl" {
 		return false
 	}
 	old, oldErr := c.base.Read(delta.Path, delta.Old, int64(limit.SurfaceSize.Max))

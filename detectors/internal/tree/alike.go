@@ -20,9 +20,10 @@ func Alike(file string, before, after []byte) bool {
 
 func essence(file string, data []byte) (tokens, bool) {
 	text, err := Decode(data)
-	if err != nil || strings.Contains(text, "\r") {
+	if err != nil || strings.Contains(text, "\r") && strings.Contains(text, "\n") {
 		return nil, false
 	}
+	text = strings.ReplaceAll(text, "\r", "\n")
 	tag := languageTag(path.Base(file), text)
 	d := dialectOf(tag)
 	if d == nil {
