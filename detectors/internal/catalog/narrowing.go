@@ -51,9 +51,6 @@ func keepsFewer(c *surface.Change) bool {
 	return len(has) > 0 && !slices.ContainsFunc(has, func(entry string) bool { return !had[entry] })
 }
 
-// isRemoved is an Ignores for a value that does nothing once it is gone.
-func isRemoved(c *surface.Change) bool { return c.New == nil }
-
 // onlyFollowed is an Ignores for a value that matters only for the files that it leads to.
 func onlyFollowed(*surface.Change) bool { return true }
 
