@@ -31,6 +31,9 @@ func (c *comparison) judgeSurfaces() {
 // ownSurfaces returns the surfaces that a file is by its path.
 func (c *comparison) ownSurfaces(path string) []*surface.Surface {
 	return slices.DeleteFunc(catalog.Match(path), func(own *surface.Surface) bool {
+		if own == catalog.Tailwind {
+			return slices.ContainsFunc(c.uses(path), func(use reach.Use) bool { return use.Surface == catalog.Script })
+		}
 		neighbour := files.Join(files.Dir(path), own.Beside)
 		return own.Beside != "" && !c.head.Has(neighbour) && !c.target.Has(neighbour)
 	})

@@ -102,15 +102,17 @@ var deploys = slices.Concat(
 		key{Match: "**/hooks container_commands commands files", Role: controls},
 	),
 	deployConfig(
-		deployRule("goreleaser", "GoReleaser", "GoReleaser runs hooks, signers and publishers during a release, with its tokens. "+
-			"Those hold, with their folder and variables, the build tool and included configs. Targets, archives and changelogs do not."),
-		"**/{,.}goreleaser{,.*,-*}.{yml,yaml}",
+		goReleaserRule, goReleaserFiles,
 		key{Match: "**/hooks/**/{dir,env,if} {,builds/}env {*signs,sboms,publishers,before_publish}/{args,env,dir} env_files includes *_urls", Role: controls},
 		key{Match: "builds/{flags,ldflags}", Role: controls, If: func(it *surface.Item) bool { return strings.Contains(it.Node.Text, "-toolexec") }},
 		key{Match: "**/hooks/**/output changelog release/{header,footer} builds/command", Role: harmless},
 		key{Match: "{before,after}/hooks builds/{tool,gobinary} **/hooks/{pre,post,before,after} {*signs,sboms,publishers,before_publish}/cmd", Role: command},
 	),
 	[]*surface.Surface{
+		{
+			Rule: goReleaserRule, Paths: goReleaserFiles, Format: tree.YAML, OnlyFollowed: true,
+			Keys: []key{{Match: "dockers{,_v2}/{images,image_templates}", Role: loads, Names: func(string, *surface.Item) []string { return nil }}},
+		},
 		{Rule: vercelRule, Paths: "**/vercel.{ts,mts}", Format: tree.Script, Default: command},
 		{Rule: railwayRule, Paths: "**/.railway/railway.{ts,py,go}", Format: tree.Script, Default: command},
 		{
@@ -125,7 +127,11 @@ var deploys = slices.Concat(
 	terraform,
 )
 
+const goReleaserFiles = "**/{,.}goreleaser{,.*,-*}.{yml,yaml}"
+
 var (
+	goReleaserRule = deployRule("goreleaser", "GoReleaser", "GoReleaser runs hooks, signers and publishers during a release, with its tokens. "+
+		"Those hold, with their folder and variables, the build tool and included configs. Targets, archives and changelogs do not.")
 	vercelRule = deployRule("vercel", "Vercel", "Vercel runs the install, build and ignore commands for every preview and deploy, with the project's variables. "+
 		"Those hold, with builders, variables and a config written as code. Routes, headers and regions do not.")
 	railwayRule = deployRule("railway", "Railway", "Railway runs the build, pre-deploy and start commands with the service's variables. "+

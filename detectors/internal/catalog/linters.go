@@ -61,7 +61,7 @@ var (
 )
 
 var linters = []*surface.Surface{
-	lintCode, lintData, lintPackageKeys, rubocop, tailwind,
+	lintCode, lintData, lintPackageKeys, rubocop, Tailwind,
 	{
 		Rule: lintCodeRule, Format: tree.Script, Default: command,
 		Paths: "**/.{php-cs-fixer,php-cs-fixer.dist}.php **/.{credo,formatter,iex}.exs **/.mdl_style.rb",

@@ -129,6 +129,8 @@ func ImpliedCommand(s *surface.Surface, it *surface.Item) string {
 	switch {
 	case it.Node.Key == "task" && s.ID == miseRule.ID && it.Role.Holds():
 		return "mise run " + it.Node.Text
+	case s.OnlyFollowed && s.ID == goReleaserRule.ID && it.Role == loads && it.Parent.Parent != nil:
+		return "docker build . -f " + cmp.Or(it.Parent.Parent.Text("dockerfile"), "Dockerfile")
 	case it.Node.Key != "uses" || s != Workflow && s != LocalAction:
 		return ""
 	}

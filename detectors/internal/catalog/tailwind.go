@@ -5,7 +5,8 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-var tailwind = withMentions(relativeImports, &surface.Surface{
+// Tailwind gives way to Script for a config that a command also names, whose findings have always had that rule.
+var Tailwind = withMentions(relativeImports, &surface.Surface{
 	Rule: rule{
 		ID: "tailwind/config", Tool: "Tailwind and UnoCSS", When: surface.FolderOpen,
 		Doc: "The editor extensions of Tailwind and UnoCSS run the project's config when the folder is opened. Any change beyond comments and " +

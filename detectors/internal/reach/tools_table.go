@@ -94,6 +94,7 @@ var tools = []tool{
 		fileFlags: configFlag, dirFlags: "--projectDir --project", as: catalog.ReleaseConfig,
 	},
 	{names: "electron-forge", config: "forge.config."},
+	{names: "danger", config: "dangerfile. Dangerfile", fileFlags: "-d --dangerfile"},
 
 	// Native builds.
 	{names: "cmake", unless: "--build --install -E -P --version", config: "CMakeLists.txt", also: "**/CMakeLists.txt **/*.cmake", dirFlags: "-S", inOperand: true},

@@ -29,10 +29,14 @@ func TestAlike(t *testing.T) {
 			"«→import type { A } from './a';\nimport type B from './b'\n»import {«→type C, »d} from 'd'\nd()", "if (a)«→\n» b()«→;»\nelse c()",
 			"a()«\n;→;\n»[1].map(b)", "i++«→;»\nb()",
 		},
-		"a.py":     {"f(«a→\n  a,\n»)", "x = «a + \\\n b→(\n a\n + b\n)»", "from a import «b→(\n b,\n)»", "if «a and b→(a\n and b)»:\n  f(f«'{a}'→\"{a}\"»)", "x = (a, b«→,»)"},
-		"a.rb":     {"puts «'a'→\"a\"»\nx = [«1,2→\n 1,\n 2,\n»]\ny = %w[a b]\nf({«a: 1→ a: 1 »}) if x.empty?"},
-		"a.go":     {"package a\nfunc f() {« a(); b(1) →\n\ta()\n\tb(\n1,\n)\n»}"},
-		"gemfile":  {"gem 'a', '~> «1.2→1.3»'"},
+		"a.py":        {"f(«a→\n  a,\n»)", "x = «a + \\\n b→(\n a\n + b\n)»", "from a import «b→(\n b,\n)»", "if «a and b→(a\n and b)»:\n  f(f«'{a}'→\"{a}\"»)", "x = (a, b«→,»)"},
+		"a.rb":        {"puts «'a'→\"a\"»\nx = [«1,2→\n 1,\n 2,\n»]\ny = %w[a b]\nf({«a: 1→ a: 1 »}) if x.empty?"},
+		"a.go":        {"package a\nfunc f() {« a(); b(1) →\n\ta()\n\tb(\n1,\n)\n»}"},
+		"gemfile":     {"gem 'a', '~> «1.2→1.3»'"},
+		"versions.kt": {"object V {\n const val A: String = \"«1.0→2.0.0-alpha.1»\"\n val b = \"c:d:«1→2»\"\n}"},
+		"a/build.gradle": {
+			"dependencies {\n«→ api project(':a')\n» b()\n}", "dependencies {\n b()\n«→ api(libs.a)\n» c()\n}", "dependencies {\n b()\n«→ testImplementation(libs.a)\n»}", "dependencies {\n api 'a:«b→c»:1'\n}",
+		},
 		"setup.py": {"setup(install_requires=['a>=«1→2.1»'])"},
 		"eslint.config.js": {
 			"export default [a, {rules: {'import/x': «'off'→['error', 'single', {max: 2}]»«→, b: 0»}}«→, {ignores: ['dist/**']}»]",
@@ -82,7 +86,8 @@ func TestNotAlike(t *testing.T) {
 		"lint-staged.config.js": {"export default {'*': '«warn→off»'}"},
 		"docs/conf.py":          {"extensions = ['«a→b»']", "html_theme = '«a→b»'", "on = «False→True»\nif on:\n a()", "release = '«1→2»'\na(f'{release}')", "«→project = a()»"},
 		"build.gradle": {
-			"dependencies { api 'a:«b→c»:1' }", "dependencies { api «'a:b:1'→\"a:b:${c()}\"» }", "x = «'$a'→\"$a\"»", "a { enabled = «false→true» }",
+			"dependencies { kapt 'a:«b→c»:1' }", "buildscript { dependencies { api 'a:«b→c»:1' } }", "dependencies {\n«→ api files('a.jar')\n»}",
+			"dependencies { api «'a:b:1'→\"a:b:${c()}\"» }", "x = «'$a'→\"$a\"»", "a { enabled = «false→true» }",
 			"version = «1→2»\nif (version > 1) a()", "def aVersion = '«1→2»'\nget(\"https://example.invalid/$aVersion\")", "exec { args 'a:b:«1→2»' }",
 		},
 	})

@@ -47,7 +47,11 @@ var (
 func withoutPlainValues(file string, ts tokens) tokens {
 	switch name := path.Base(file); {
 	case strings.HasSuffix(name, ".gradle") || strings.HasSuffix(name, ".gradle.kts"):
-		return masked(ts, gradleMask(ts))
+		if ts, ok := withoutDependencies(ts).linked(); ok {
+			return masked(ts, gradleMask(ts))
+		}
+	case versionLists[name]:
+		return masked(ts, constantMask)
 	case name == "gemfile" || strings.HasSuffix(name, ".gemspec"):
 		return masked(ts, gemMask)
 	case name == "setup.py":

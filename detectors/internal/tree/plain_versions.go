@@ -17,7 +17,12 @@ var (
 
 	gemDeclarations  = setOf("gem add_dependency add_runtime_dependency add_development_dependency")
 	requirementLists = setOf("install_requires setup_requires tests_require extras_require")
-	conditionWords   = setOf("if while when switch")
+	versionLists     = setOf("versions.kt dependencies.kt deps.kt libs.kt")
+	// A plain dependency is from a registry or the build itself, and is neither a processor nor on the build's own class path.
+	plainDependency = lazyPattern(`^(?:\w*[iI]mplementation|\w*[aA]pi|\w*[cC]ompileOnly|\w*[rR]untimeOnly)\(?(?:(?:platform|testFixtures|project)\()*` +
+		`(?:(?:libs|projects)[\w.]+|"(?::[\w:-]+|[\w.-]+:[\w.-]+(?::[\w.-]+)?)")\)*$`)
+	releaseString  = lazyPattern(`^("(?:[\w.-]+:[\w.-]+:)?)` + release + `"$`)
+	conditionWords = setOf("if while when switch")
 )
 
 // A mask returns what is left of a token that is plain or ends in a version, and "" for any other.
@@ -72,6 +77,38 @@ func gradleMask(ts tokens) mask {
 		}
 		return ""
 	}
+}
+
+// withoutDependencies drops the lines of a project's dependencies block that each declare a plain one.
+func withoutDependencies(ts tokens) (kept tokens) {
+	for i := 0; i < len(ts); i++ {
+		open, end := ts[i].within, i
+		if ts.text(open-1) == "dependencies" && ts.text(open) == "{" && ts[open].within < 0 && (i == open+1 || ts.text(i-1) == "\n") {
+			var line strings.Builder
+			for ; end < ts[open].partner && ts.text(end) != "\n"; end++ {
+				line.WriteString(ts[end].text)
+			}
+			if plainDependency().MatchString(line.String()) {
+				if i = end; ts.text(end) != "\n" {
+					i--
+				}
+				continue
+			}
+		}
+		if len(kept) > 0 && ts[i].text == "}" && ts.text(ts[i].partner-1) == "dependencies" && kept[len(kept)-1].text == "\n" {
+			kept = kept[:len(kept)-1]
+		}
+		kept = append(kept, ts[i])
+	}
+	return kept
+}
+
+// constantMask finds the versions in a list of constants, as Gradle's build logic keeps them.
+func constantMask(ts tokens, i int) string {
+	if match := releaseString().FindStringSubmatch(ts[i].text); match != nil && ts.text(i-1) == "=" && (ts.text(i-3) == "val" || ts.text(i-5) == "val") {
+		return match[1]
+	}
+	return ""
 }
 
 // gemMask finds the one or two constraints that follow a gem's name.
