@@ -44,7 +44,7 @@ func Rules() []Rule {
 			}
 		}
 		for pattern := range strings.FieldsSeq(declared.Paths) {
-			if !declared.OnlyFollowed && !slices.Contains(rule.Paths, pattern) {
+			if !slices.Contains(rule.Paths, pattern) {
 				rule.Paths = append(rule.Paths, pattern)
 			}
 		}

@@ -110,7 +110,7 @@ var deploys = slices.Concat(
 	),
 	[]*surface.Surface{
 		{
-			Rule: goReleaserRule, Paths: goReleaserFiles, Format: tree.YAML, OnlyFollowed: true,
+			Rule: goReleaserRule, Paths: deployConfig(goReleaserRule, goReleaserFiles)[0].Paths, Format: tree.YAML, OnlyFollowed: true,
 			Keys: []key{{Match: "dockers{,_v2}/{images,image_templates}", Role: loads, Names: func(string, *surface.Item) []string { return nil }}},
 		},
 		{Rule: vercelRule, Paths: "**/vercel.{ts,mts}", Format: tree.Script, Default: command},

@@ -34,7 +34,8 @@ func (s Stop) Rests(file string) bool {
 
 // StopsRestOn reports whether any stop Rests on a file.
 func (g *Graph) StopsRestOn(file string) bool {
-	for ; file != "" && !g.stoppers[file]; file = files.Dir(file) {
+	for file != "" && !g.stoppers[file] {
+		file = files.Dir(file)
 	}
 	return file != "" || g.stoppers["."]
 }

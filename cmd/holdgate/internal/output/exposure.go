@@ -49,11 +49,12 @@ func writeExposures(text *strings.Builder, alike []detectors.Exposure, colours p
 		names = append(names, e.Name)
 	}
 	e, line := alike[0], strings.Join(names, ", ")
-	if e.Pinned {
+	switch {
+	case e.Pinned:
 		line, e.Jobs = "pinned to a commit or a digest: "+somePaths(names), nil
-	} else if e.Kind == "unfollowed" {
+	case e.Kind == "unfollowed":
 		line = somePaths(names)
-	} else if e.Kind == "outside-code" {
+	case e.Kind == "outside-code":
 		line = "not pinned: " + line
 	}
 	fmt.Fprintf(text, "  %s %s\n", colours.paint(holdStyles[e.Severity], fmt.Sprintf("%-8s", e.Severity)), line)
