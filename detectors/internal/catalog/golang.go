@@ -22,8 +22,11 @@ var goModuleKeys = []key{
 	{Match: "toolchain", Role: controls},
 }
 
+// GoModule is go.mod.
+var GoModule = &surface.Surface{Rule: goModuleRule, Paths: "**/go.mod", Format: tree.NewFormat("go.mod", parseGoModule), Keys: goModuleKeys}
+
 var goSurfaces = []*surface.Surface{
-	{Rule: goModuleRule, Paths: "**/go.mod", Format: tree.NewFormat("go.mod", parseGoModule), Keys: goModuleKeys},
+	GoModule,
 	{Rule: goModuleRule, Paths: "**/go.work", Format: tree.NewFormat("go.work", parseGoWorkspace), Keys: goModuleKeys},
 }
 

@@ -47,7 +47,7 @@ type Language struct {
 	// embed opens code within a string that has embedQuote, or the prefix f.
 	embed      string
 	embedQuote byte
-	// slashJoins is set where / joins paths, dotJoins where . joins strings, and takesContext where a command may come second.
+	// slashJoins is set for Python's operators, of which / joins paths, dotJoins where . joins strings, and takesContext where a command may come second.
 	slashJoins, dotJoins, takesContext bool
 	// bareCalls is set where a call needs no parentheses, and backquotes then run a command.
 	bareCalls bool
@@ -69,7 +69,10 @@ var (
 			Command: "exec execSync execAsync execFile execFileSync execFileAsync spawn spawnSync spawnAsync execa execaSync execaCommand " +
 				"execaCommandSync getExecOutput run runCommand runIfNotDry sh shell x $ Command",
 		},
-		statements:  map[string]func(*reader){"import": (*reader).scriptImport, "export": (*reader).scriptImport, "from": (*reader).scriptFrom},
+		statements: map[string]func(*reader){
+			"import": (*reader).scriptImport, "export": (*reader).scriptImport, "from": (*reader).scriptFrom,
+			"promisify": (*reader).promisify, "createRequire": (*reader).createRequire,
+		},
 		Completions: ".js .mjs .cjs .ts .mts .cts .jsx .tsx /index.js /index.mjs /index.cjs /index.ts /index.tsx",
 	}
 	Python = &Language{

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -15,6 +16,8 @@ type reader struct {
 	// code is text with blanks for its comments, and inString for what its strings hold.
 	text, code string
 	at         int
+	// unsettled has the offset of each command with unknown parts, which a later constant may give.
+	unsettled []int
 }
 
 // A program is what the readers of a file, and of the code within its strings, share.
@@ -24,8 +27,11 @@ type program struct {
 	// self is the file's absolute path.
 	self      string
 	variables map[string]string
-	found     func(Reference)
-	nesting   int
+	// aliases has the program's own names for calls, and assigned is the name last assigned to.
+	aliases  map[string]Kind
+	assigned string
+	found    func(Reference)
+	nesting  int
 	// isTypeOnly is set within an import of types alone.
 	isTypeOnly bool
 	// dir is the working folder among the options of the call being read.
@@ -40,7 +46,11 @@ const (
 // Read tells found of each reference in a program, in order. self is its absolute path, or "" for inline code.
 func (lang *Language) Read(budget *limit.Budget, self, text string, found func(Reference)) {
 	if budget.Spend(limit.Steps, 1+len(text)/bytesPerStep) {
-		(&program{Language: lang, budget: budget, self: self, variables: map[string]string{}, found: found}).reader(text).scan()
+		r := (&program{Language: lang, budget: budget, self: self, variables: map[string]string{}, aliases: map[string]Kind{}, found: found}).reader(text)
+		r.scan()
+		for _, r.at = range r.unsettled {
+			r.charged(func() { r.call(Command) })
+		}
 	}
 }
 
@@ -78,6 +88,10 @@ func (r *reader) scan() {
 			r.emit(Command, r.literal(true))
 			continue
 		}
+		if r.bareCalls && strings.HasPrefix(r.code[r.at:], "%x") {
+			r.emit(Command, r.percentLiteral())
+			continue
+		}
 		if !isNameByte(r.code[r.at]) {
 			r.at++
 			continue
@@ -86,44 +100,91 @@ func (r *reader) scan() {
 		if statement := r.statements[name]; statement != nil {
 			statement(r)
 		}
-		// Arguments and assigned values are scanned again, for the calls within them.
-		after := r.at
-		if r.take("=") || r.take(":=") {
-			r.assign(name)
-		} else if kind := kinds[name]; kind != 0 {
-			r.call(kind)
-		}
-		r.budget.Spend(limit.Steps, (r.at-after)/bytesPerStep)
-		r.at = after
+		r.charged(func() {
+			switch kind := cmp.Or(kinds[name], r.aliases[name]); {
+			case r.take("=") || r.take(":=") || r.takeAnnotation():
+				r.assign(name)
+			case kind != 0 && (strings.HasPrefix(name, "exec") || strings.HasPrefix(name, "spawn")) && (r.take("as") || r.take(":")):
+				r.aliases[r.name()] = kind
+			case kind != 0:
+				r.call(kind)
+			case r.take(".push(") || r.take(".append(") || r.take(".extend("):
+				r.keep(name, strings.Join(append([]string{r.copied(r.variables[name])}, r.list(")")...), wordBreak))
+			}
+		})
 	}
+}
+
+// charged looks ahead, and then goes back, so that the calls within arguments and values are found too.
+func (r *reader) charged(look func()) {
+	start := r.at
+	look()
+	r.budget.Spend(limit.Steps, (r.at-start)/bytesPerStep)
+	r.at = start
+}
+
+// takeAnnotation passes a type and the equals sign after it.
+func (r *reader) takeAnnotation() bool {
+	if !strings.HasPrefix(r.code[r.at:], ": ") {
+		return false
+	}
+	size := 1 + strings.IndexAny(r.code[r.at+1:], "=:;\n(){}\"'`")
+	if size == 0 || !strings.HasPrefix(r.code[r.at+size:], "= ") {
+		return false
+	}
+	r.at += size + 1
+	return true
 }
 
 func (r *reader) assign(name string) {
 	if next := r.peek(); next == '=' || next == '>' || next == '~' {
 		return
 	}
-	if value := r.expression(); isKnown(value) && r.budget.Spend(limit.ExpandedText, len(value)+entrySize) {
-		r.variables[name] = value
+	r.assigned = name
+	value, earlier := r.expression(), r.variables[name]
+	// An earlier path may be that of another branch. A minifier gives one short name to everything.
+	if len(name) > 2 && strings.Contains(earlier, "/") && len(earlier) < branchSize && !strings.Contains(value, earlier) {
+		value = earlier + orElse + value
+	}
+	r.keep(name, value)
+}
+
+func (r *reader) keep(name, value string) {
+	if isKnown(value) && r.budget.Spend(limit.ExpandedText, len(value)+entrySize) {
+		r.variables[name] = strings.TrimPrefix(value, wordBreak)
 	} else {
 		delete(r.variables, name)
 	}
 }
 
-// entrySize is about what a variable takes in a map.
-const entrySize = 64
+// entrySize is about what a variable takes in a map, and branchSize what the commands of a few branches do.
+const entrySize, branchSize = 64, 1024
 
 func (r *reader) call(kind Kind) {
+	start := r.at
 	r.take("!")
 	r.take(".resolve")
 	r.dir = ""
 	var args []string
 	switch next := r.peek(); {
 	case r.take("("):
-		args = r.list(")")
+		if args = r.list(")"); strings.HasPrefix(r.code[r.at:], "`") {
+			// The arguments were options for a template.
+			args = []string{r.term()}
+		}
 	case next == '`' || r.bareCalls && next != '.':
 		args = r.list("")
 	}
-	words := strings.Split(strings.Join(args, wordBreak), wordBreak)
+	all := strings.Join(args, wordBreak)
+	if kind == Command && strings.Contains(all, command.Unknown) && (len(r.unsettled) == 0 || start > r.unsettled[len(r.unsettled)-1]) {
+		r.unsettled = append(r.unsettled, start)
+	}
+	for choice := range strings.SplitSeq(all, orElse) {
+		r.emitCall(kind, strings.Split(choice, wordBreak))
+	}
+}
+
+func (r *reader) emitCall(kind Kind, words []string) {
 	if kind != Command {
 		for _, word := range words {
 			// Beside a path, a call may be given arguments or a name for what it loads.
@@ -141,12 +202,17 @@ func (r *reader) call(kind Kind) {
 }
 
 func (r *reader) emit(kind Kind, text string) {
-	if isKnown(text) && r.budget.Spend(limit.Steps, 1) {
-		r.found(Reference{kind, text, r.dir})
+	dir := r.dir[strings.LastIndex(r.dir, orElse)+1:]
+	for choice := range strings.SplitSeq(text, orElse) {
+		if isKnown(choice) && r.budget.Spend(limit.Steps, 1) {
+			r.found(Reference{kind, choice, dir})
+		}
 	}
 }
 
-func isKnown(value string) bool { return strings.Trim(value, command.Unknown+wordBreak+` "/`) != "" }
+func isKnown(value string) bool {
+	return strings.Trim(value, command.Unknown+wordBreak+orElse+` "/`) != ""
+}
 
 func isNameByte(c byte) bool { return clue.IsWordByte(c) || c == '$' || c >= 0x80 }
 

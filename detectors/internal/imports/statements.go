@@ -24,6 +24,24 @@ func (r *reader) scriptFrom() {
 	}
 }
 
+// promisify takes what is made of exec for exec.
+func (r *reader) promisify() {
+	r.charged(func() {
+		start := r.at
+		if !r.take("(") {
+			return
+		}
+		if r.list(")"); !strings.Contains(r.code[start:r.at], "exec") {
+			return
+		}
+		if r.aliases[r.assigned] = Command; strings.HasPrefix(r.code[r.at:], "(") {
+			r.call(Command)
+		}
+	})
+}
+
+func (r *reader) createRequire() { r.aliases[r.assigned] = Module }
+
 func (r *reader) pythonImport() { r.pythonNames(Module, "") }
 
 func (r *reader) pythonFrom() {
@@ -42,8 +60,12 @@ func (r *reader) pythonFrom() {
 
 func (r *reader) pythonNames(kind Kind, within string) {
 	for imported := range strings.SplitSeq(r.statement(), ",") {
-		if name, _, _ := strings.Cut(strings.Trim(imported, " \t\n()\\"), " "); name != "" && name != "*" {
+		name, alias, _ := strings.Cut(strings.Trim(imported, " \t\n()\\"), " as ")
+		if name != "" && name != "*" {
 			r.emit(kind, r.copied(within)+name)
+		}
+		if alias != "" && clue.Among(name, r.calls[Command]) {
+			r.aliases[alias] = Command
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -10,8 +11,8 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
-// wordBreak parts the elements of a list within a value.
-const wordBreak = "\x04"
+// Within a value, wordBreak parts the elements of a list, and orElse what it may be instead.
+const wordBreak, orElse = "\x04", "\x07"
 
 // The names that paths and commands are built with, in any of the languages.
 const (
@@ -45,6 +46,23 @@ func (r *reader) expression() string {
 			terms = append(terms, r.term())
 		case r.slashJoins && r.take("/"):
 			terms = append(terms, "/"+r.term())
+		case r.slashJoins && (isQuote(r.peek()) || strings.HasPrefix(r.code[r.at:], `f"`) || strings.HasPrefix(r.code[r.at:], "f'")):
+			terms = append(terms, r.term())
+		case r.take("===") || r.take("!==") || r.take("==") || r.take("!=") || r.take("&&"):
+			terms = []string{r.term()}
+		case r.take("||") || r.take("??") || r.take("or") || r.slashJoins && r.take("else "):
+			// A loop, since such chains can be long.
+			terms, separator = []string{r.copied(strings.Join(terms, separator)) + orElse + r.term()}, ""
+		case r.take("?."):
+			return command.Unknown
+		case r.take("?"):
+			if first := r.expression(); r.take(":") {
+				return first + orElse + r.expression()
+			}
+			return command.Unknown
+		case r.slashJoins && r.at > 0 && r.code[r.at-1] == ' ' && r.code[max(0, r.at-2)] > ' ' && r.take("if"):
+			_, other, _ := strings.Cut(r.expression(), orElse)
+			return strings.Join(terms, separator) + orElse + other
 		default:
 			return strings.Join(terms, separator)
 		}
@@ -60,7 +78,7 @@ func (r *reader) copied(value string) string {
 }
 
 func (r *reader) term() string {
-	_ = r.take("...") || r.take("*") || r.take("&") || r.take("await") || r.take("new")
+	_ = r.take("!") || r.take("not") || r.take("...") || r.take("*") || r.take("&") || r.take("await") || r.take("new")
 	value, dotted := command.Unknown, ""
 	switch next := r.peek(); {
 	case isQuote(next):
@@ -70,7 +88,9 @@ func (r *reader) term() string {
 	case r.take("("):
 		value = strings.Join(r.list(")"), wordBreak)
 	case r.take("{"):
-		r.list("}")
+		value = cmp.Or(strings.Join(r.list("}"), wordBreak), value)
+	case r.bareCalls && strings.HasPrefix(r.code[r.at:], "%w"):
+		value = strings.Join(strings.Fields(r.percentLiteral()), wordBreak)
 	case isNameByte(next):
 		if dotted = r.name(); len(dotted) <= 2 && r.at < len(r.code) && isQuote(r.code[r.at]) {
 			value, dotted = r.literal(strings.ContainsAny(dotted, "fF")), ""
@@ -132,6 +152,12 @@ func (r *reader) member(receiver, dotted, name string) string {
 		return strings.ReplaceAll(args[0], wordBreak, args[1][:min(1, len(args[1]))])
 	case clue.Among(name, joining):
 		return strings.Join(args, "/")
+	case name == "format" && isKnown(receiver):
+		filled := strings.SplitN(receiver, "{}", len(args))
+		for i := range filled[1:] {
+			filled[i] += args[i+1]
+		}
+		return strings.Join(filled, "")
 	case clue.Among(name, passingThru):
 		return args[0]
 	}
@@ -145,12 +171,14 @@ func (r *reader) list(closer string) (values []string) {
 			break
 		}
 		start := r.at
-		if name := r.name(); name != "" && !r.take("::") && (r.take(":") || r.take("=")) {
+		if name := r.name(); name != "" && !r.take("::") && !r.take("==") && (r.take(":") || r.take("=")) {
 			if value := r.expression(); name == "cwd" || name == "chdir" {
 				r.dir = value
-			} else if name == "args" {
+			} else if name == "args" || name == "cmd" {
 				values = append(values, value)
 			}
+		} else if name == "cwd" && closer == "}" {
+			r.dir = cmp.Or(r.variables[name], command.Unknown)
 		} else {
 			r.at = start
 			// A run of unknown values, such as a table of numbers, says no more than two.
@@ -167,6 +195,18 @@ func (r *reader) list(closer string) (values []string) {
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
+
+// percentLiteral passes Ruby's %x(...) or %w[...], as far as its line goes.
+func (r *reader) percentLiteral() string {
+	start := min(r.at+len("%x("), len(r.code))
+	r.at = start
+	for r.at < len(r.code) && strings.IndexByte(")]}\n", r.code[r.at]) < 0 {
+		r.at++
+	}
+	text := r.text[start:r.at]
+	r.at = min(r.at+1, len(r.code))
+	return text
+}
 
 var unescaped = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\'`, "'", `\\`, `\`, "\\\n", " ")
 

@@ -43,10 +43,14 @@ func (w *walker) call(from trail, c *command.Call) {
 	switch {
 	case c.Name == "cargo":
 		w.cargo(from, c)
-	case c.Name == "go" && len(c.Args) > 0 && c.Args[0] == "generate":
-		w.goGenerate(from, c)
+	case c.Name == "go" && len(c.Args) > 0:
+		w.goCommand(from, c)
 	case c.Name == "tee":
 		w.write(from, c)
+	case c.Name == "scp" || c.Name == "rsync":
+		w.noteCopy(from, c.Dir, command.AllFlags(c.Args, "-i -o -P -e --exclude").Operands)
+	case clue.Among(c.Name, "sed awk head tail m4") && len(c.Args) > 0:
+		w.filtered.pipeline, w.filtered.file = c.Pipeline, command.Absolute(c.Dir, c.Args[len(c.Args)-1])
 	}
 
 	switch {

@@ -25,15 +25,21 @@ func (w *walker) install(from trail, c *command.Call) {
 	if len(operands) < 2 {
 		return
 	}
-	for _, source := range operands[:len(operands)-1] {
-		content := command.Content(command.Absolute(c.Dir, source))
-		w.noteWritten(from, c.Dir, operands[len(operands)-1], content)
-		w.noteWritten(from, c.Dir, operands[len(operands)-1]+"/"+path.Base(source), content)
-	}
+	w.noteCopy(from, c.Dir, operands)
 	if destination := operands[len(operands)-1] + "/"; strings.Contains(destination, "/bin/") || strings.Contains(destination, "/hooks/") {
 		for _, source := range operands[:len(operands)-1] {
 			w.execute(from, c, source, nil, byInterpreter)
 		}
+	}
+}
+
+// noteCopy takes the last operand for a file or a folder, here or on another host.
+func (w *walker) noteCopy(from trail, dir string, operands []string) {
+	for i := 1; i < len(operands); i++ {
+		source, destination := operands[i-1], operands[len(operands)-1]
+		destination = destination[strings.LastIndexByte(destination, ':')+1:]
+		w.noteWritten(from, dir, destination, command.Content(command.Absolute(dir, source)))
+		w.noteWritten(from, dir, path.Join(destination, path.Base(source)), command.Content(command.Absolute(dir, source)))
 	}
 }
 
@@ -45,6 +51,9 @@ func (t trail) jobFile(name string) jobFile { return jobFile{t.origin.Path, t.or
 // write notes what a redirection puts in a file.
 func (w *walker) write(from trail, c *command.Call) {
 	for _, name := range command.AllFlags(c.Args, "").Operands {
+		if w.filtered.pipeline == c.Pipeline && c.Pipeline != "" {
+			w.noteWritten(from, c.Dir, name, command.Content(w.filtered.file))
+		}
 		for _, text := range c.Input.Texts {
 			switch name {
 			case command.JobVariables:

@@ -52,6 +52,42 @@ func (w *walker) goFolder(folder, importPath string) (string, bool) {
 // goToolFolders are fewer than other languages have, since config or release is an ordinary name for a package.
 const goToolFolders = "tool tools tooling devtools script scripts hack ci build codegen magefiles"
 
+func isAmongGoTools(folder string) bool {
+	first, _, _ := strings.Cut(strings.Replace(folder, "internal/", "", 1), "/")
+	return clue.Among(first, goToolFolders) || strings.HasPrefix(first, ".")
+}
+
+// goCommand follows the ways of running the repository's code, other than go run. A tool is built so that it can be run.
+func (w *walker) goCommand(from trail, c *command.Call) {
+	verb, dir, operands := c.Args[0], c.Dir, command.AllFlags(c.Args[1:], "-run -skip -tags -o -ldflags -gcflags -modfile").Operands
+	if !clue.Among(verb, "generate build install tool") {
+		return
+	}
+	w.deeper(from, intoCode, func() {
+		im := importer{walker: w, from: from, start: command.Start{Dir: dir}}
+		switch {
+		case verb == "generate":
+			w.goGenerate(from, dir, operands)
+		case verb == "tool" && len(operands) > 0:
+			for _, folder := range w.folders(from, dir) {
+				for _, tool := range w.read(catalog.GoModule, files.Join(w.manifestFolder(folder, "go.mod"), "go.mod")).Value().Get("tool").Strings() {
+					if own, ok := w.goFolder(folder, tool); ok && (tool == operands[0] || path.Base(tool) == operands[0]) {
+						im.enterCode(files.Join(own, "*.go"))
+					}
+				}
+			}
+		default:
+			for _, operand := range operands {
+				for _, own := range w.candidates(from, dir, operand) {
+					if isAmongGoTools(own) {
+						im.enterCode(goFiles(own))
+					}
+				}
+			}
+		}
+	})
+}
+
 // goPackage follows a package that is among the tools, or below the folder of the tool. Any other is product.
 func (im *importer) goPackage(importPath string) {
 	own := files.Dir(im.from.file)
@@ -62,8 +98,7 @@ func (im *importer) goPackage(importPath string) {
 	if !ok {
 		return
 	}
-	first, _, _ := strings.Cut(strings.Replace(folder, "internal/", "", 1), "/")
-	isTools := clue.Among(first, goToolFolders) || strings.HasPrefix(first, ".") ||
+	isTools := isAmongGoTools(folder) ||
 		slices.ContainsFunc(im.searched, func(tool string) bool { return strings.HasPrefix(absolute(folder)+"/", tool+"/") })
 	if im.noteStop(im.from, folder, "", !isTools); isTools {
 		im.enterCode(files.Join(folder, "*.go"))
@@ -74,21 +109,23 @@ func (im *importer) goPackage(importPath string) {
 const manyGoFiles, directiveFiles = 300, "gen generate generator codegen doc main tools embed"
 
 // goGenerate reaches the directives of the packages that go generate is given.
-func (w *walker) goGenerate(from trail, c *command.Call) {
-	dir, packages := c.Dir, command.AllFlags(c.Args[1:], "-run -skip -tags").Operands
+func (w *walker) goGenerate(from trail, dir string, packages []string) {
 	if len(packages) == 0 {
 		packages = []string{"."}
 	}
-	w.deeper(from, intoCode, func() {
-		for _, name := range packages {
-			if !strings.HasSuffix(name, ".go") {
-				name = strings.Replace(name, "...", "**", 1) + "/*.go"
-			}
-			for _, pattern := range w.candidates(from, dir, name) {
-				w.followDirectives(from, pattern)
-			}
+	for _, name := range packages {
+		for _, pattern := range w.candidates(from, dir, goFiles(name)) {
+			w.followDirectives(from, pattern)
 		}
-	})
+	}
+}
+
+// goFiles returns a pattern for a file, a package or a tree of packages.
+func goFiles(name string) string {
+	if strings.HasSuffix(name, ".go") {
+		return name
+	}
+	return strings.Replace(name, "...", "**", 1) + "/*.go"
 }
 
 func (w *walker) followDirectives(from trail, pattern string) {

@@ -26,9 +26,18 @@ func (im *importer) scriptModule(name string) {
 		return
 	}
 	own := files.Dir(im.from.file)
-	project, compiled := im.manifestFolder(own, "package.json"), im.manifestFolder(own, "tsconfig.json")
-	options := im.data(files.Join(compiled, "tsconfig.json")).Get("compilerOptions")
-	im.aliased(name, command.Absolute(absolute(compiled), options.Value("baseUrl")), options.Get("paths"))
+	project := im.manifestFolder(own, "package.json")
+	for configs, i := []string{files.Join(im.manifestFolder(own, "tsconfig.json"), "tsconfig.json")}, 0; i < len(configs) && im.spend(len(configs)); i++ {
+		config, folder := im.data(configs[i]), absolute(files.Dir(configs[i]))
+		im.aliased(name, command.Absolute(folder, config.Value("compilerOptions", "baseUrl")), config.Get("compilerOptions", "paths"))
+		for _, base := range config.Get("extends").Strings() {
+			for _, file := range im.candidates(im.from, folder, strings.TrimSuffix(base, ".json")+".json") {
+				if !slices.Contains(configs, file) {
+					configs = append(configs, file)
+				}
+			}
+		}
+	}
 	im.aliased(name, absolute(project), im.data(files.Join(project, "package.json")).Get("imports"))
 
 	parts := strings.SplitN(name, "/", 3)

@@ -50,6 +50,8 @@ type walker struct {
 	workflows    *actions.Model
 	written      map[jobFile][]string
 	passed       map[jobFile]map[string][]string
+	// filtered is the file that a program such as sed last read, for a redirection in the same pipeline.
+	filtered struct{ pipeline, file string }
 	// longValue names the variable that was last opened with NAME<<END.
 	longValue string
 	nesting   int
