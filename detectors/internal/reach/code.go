@@ -105,6 +105,10 @@ func (im *importer) module(name string) {
 
 // complete imports a file whose name may lack its end. Data is not followed.
 func (im *importer) complete(dir, name string) {
+	// With neither folder nor file known, it is no file in particular.
+	if strings.HasPrefix(name, command.Unknown) && strings.HasPrefix(path.Base(name), command.Unknown) {
+		return
+	}
 	extension := path.Ext(name)
 	if imports.OfFile(name) != nil || isScriptName(name) {
 		im.importFile(dir, name)
@@ -122,7 +126,7 @@ func (im *importer) complete(dir, name string) {
 // importFile reaches a file, present or not, unless it is the project's own product.
 func (im *importer) importFile(dir, name string) {
 	for _, candidate := range im.candidates(im.from, dir, name) {
-		if im.isInline || !im.isConfigImport(candidate) && !im.stopsAt(im.from, candidate) {
+		if im.isInline || !strings.HasPrefix(candidate, "**") && !im.isConfigImport(candidate) && !im.stopsAt(im.from, candidate) {
 			im.enterCode(candidate)
 		}
 	}
