@@ -121,6 +121,10 @@ func pythonBackendFiles(file string, backend *surface.Item) []string {
 	return names
 }
 
+// hatchHookFiles returns the script of the custom hook that a value is an option of.
 func hatchHookFiles(file string, hook *surface.Item) []string {
+	for hook.Parent != nil && hook.Parent.Node.Key != "hooks" {
+		hook = hook.Parent
+	}
 	return []string{path.Join(path.Dir(file), cmp.Or(hook.Node.Value("path"), "hatch_build.py"))}
 }

@@ -29,6 +29,7 @@ var (
 	toolConfigs = []*surface.Surface{
 		mkDocs, releaseJSON, releaseYAML, gypIncluded,
 		{Rule: pythonBuildRule, Paths: "**/{pyproject.toml,setup.cfg,setup.py,manifest.in}", Format: tree.Opaque, OnlyFollowed: true, Mentions: shippedPathFiles},
+		{Rule: pythonBuildRule, Paths: "**/{pyproject.toml,hatch.toml}", Format: tree.Opaque, OnlyFollowed: true, Mentions: bareHatchHook},
 	}
 )
 
@@ -73,6 +74,16 @@ func shippedPathFiles(text string) (mentions []surface.Mention) {
 	return mentions
 }
 
+var emptyCustomHook = clue.Pattern(`\bhooks\.["']?custom["']?\s*\](?:\s|#.*\n)*(?:\[|(?:#.*)?\z)|\bcustom["']?\s*=\s*\{\s*\}`)
+
+// bareHatchHook finds the script of a custom hook that has no options, and so no value that could name it.
+func bareHatchHook(text string) []surface.Mention {
+	if !strings.Contains(text, "custom") || !emptyCustomHook().MatchString(text) {
+		return nil
+	}
+	return []surface.Mention{{Role: loads, Text: besideSelf + "hatch_build.py"}}
+}
+
 var extensionScript = clue.Pattern(`[\w*./-]*\b(?:extconf|mkrf_conf)\.rb\b`)
 
 // gemExtensions finds the scripts that installing a gem runs to build it.
@@ -107,18 +118,27 @@ func gypMentions(text string, as *surface.Surface) (mentions []surface.Mention) 
 
 // actionCommands has what actions start, with their inputs and those inputs' defaults in braces.
 var actionCommands = map[string]string{
-	"docker/build-push-action":            `docker build {file:-f} "{context=.}"`,
-	"depot/build-push-action":             `docker build {file:-f} "{context=.}"`,
-	"useblacksmith/build-push-action":     `docker build {file:-f} "{context=.}"`,
-	"redhat-actions/buildah-build":        `docker build {containerfiles:-f} "{context=.}"`,
-	"docker/bake-action":                  `cd "{workdir=.}"; docker bake {files:-f}`,
-	"hoverkraft-tech/compose-action":      `docker compose {compose-file:-f} up`,
-	"gradle/gradle-build-action":          `cd "{build-root-directory=.}"; {arguments:gradle}`,
-	"gradle/actions/setup-gradle":         `cd "{build-root-directory=.}"; {arguments:gradle}`,
-	"cycjimmy/semantic-release-action":    `cd "{working_directory=.}"; semantic-release`,
-	"samuelmeuli/action-electron-builder": `cd "{package_root=.}"; electron-builder`,
-	"withastro/action":                    `cd "{path=.}"; astro build`,
-	"magefile/mage-action":                `cd "{workdir=.}"; {args:mage}`,
+	"docker/build-push-action":               `docker build {file:-f} "{context=.}"`,
+	"depot/build-push-action":                `docker build {file:-f} "{context=.}"`,
+	"useblacksmith/build-push-action":        `docker build {file:-f} "{context=.}"`,
+	"redhat-actions/buildah-build":           `docker build {containerfiles:-f} "{context=.}"`,
+	"docker/bake-action":                     `cd "{workdir=.}"; docker bake {files:-f}`,
+	"hoverkraft-tech/compose-action":         `docker compose {compose-file:-f} up`,
+	"gradle/gradle-build-action":             `cd "{build-root-directory=.}"; {arguments:gradle}`,
+	"gradle/actions/setup-gradle":            `cd "{build-root-directory=.}"; {arguments:gradle}`,
+	"cycjimmy/semantic-release-action":       `cd "{working_directory=.}"; semantic-release`,
+	"samuelmeuli/action-electron-builder":    `cd "{package_root=.}"; electron-builder`,
+	"withastro/action":                       `cd "{path=.}"; astro build`,
+	"magefile/mage-action":                   `cd "{workdir=.}"; {args:mage}`,
+	"rubygems/release-gem":                   `rake release`,
+	"js-devtools/npm-publish":                `npm publish --prefix "{package=.}"`,
+	"codfish/semantic-release-action":        `semantic-release`,
+	"pypa/cibuildwheel":                      `cibuildwheel "{package-dir=.}"`,
+	"hynek/build-and-inspect-python-package": `pyproject-build "{path=.}"`,
+	"ammaraskar/sphinx-action":               `sphinx-build "{docs-folder=docs}"`,
+	"mhausenblas/mkdocs-deploy-gh-pages":     `mkdocs gh-deploy`,
+	"maierj/fastlane-action":                 `cd "{subdirectory=.}"; fastlane`,
+	"danger/danger-js":                       `danger ci`,
 }
 
 // actionInput is {name=default}, or {name:word} for the word and a line of the input, once for each line.

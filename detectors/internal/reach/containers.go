@@ -162,7 +162,7 @@ type composition struct {
 	isStarted   bool
 }
 
-var composeYAML = &surface.Surface{Format: tree.YAML, Keys: []surface.Key{{Match: "services", Role: surface.Controls}}}
+var composeYAML = &surface.Surface{Format: tree.YAML, Keys: []surface.Key{{Match: "services include", Role: surface.Controls}}}
 
 // compose follows the named services, or all, with those that they depend on.
 func (w *walker) compose(from trail, c composition, names []string) {
@@ -173,7 +173,13 @@ func (w *walker) compose(from trail, c composition, names []string) {
 	w.once(from, visit{c.dockerfiles, c.file, part, strings.Join(names, " ")}, c.file, func(from trail) {
 		from.file = c.file
 		services, pending := map[string]*tree.Node{}, slices.Clone(names)
-		for _, service := range w.read(composeYAML, c.file).Value().Get("services").Fields() {
+		root := w.read(composeYAML, c.file).Value()
+		for _, included := range root.Get("include").Items() {
+			for _, name := range append(included.Get("path").Strings(), included.Text) {
+				w.composeOther(from, c, name, names)
+			}
+		}
+		for _, service := range root.Get("services").Fields() {
 			if services[service.Key] = service; w.spend(1) && (len(names) == 0 || slices.Contains(names, command.Unknown)) {
 				pending = append(pending, service.Key)
 			}
@@ -182,11 +188,28 @@ func (w *walker) compose(from trail, c composition, names []string) {
 			service := services[pending[0]]
 			delete(services, pending[0])
 			service.Get("depends_on").Walk(func(n *tree.Node) { pending = append(pending, n.Key, n.Text) })
-			if service != nil {
-				w.composeService(from, c, service)
+			if service == nil {
+				continue
+			}
+			w.composeService(from, c, service)
+			if base := service.Get("extends"); base.Value("file") != "" {
+				w.composeOther(from, c, base.Value("file"), []string{base.Value("service")})
+			} else if base != nil {
+				pending = append(pending, cmp.Or(base.Value("service"), base.Text))
 			}
 		}
 	})
+}
+
+// composeOther follows services of a file that a compose file includes or extends.
+func (w *walker) composeOther(from trail, c composition, name string, services []string) {
+	if name == "" || !w.spend(1+len(services)) {
+		return
+	}
+	for _, file := range w.existing(w.candidates(from, absolute(files.Dir(c.file)), name)) {
+		w.load(from, file, catalog.Loaded(file))
+		w.compose(from, composition{file, c.dockerfiles, c.isStarted}, services)
+	}
 }
 
 func (w *walker) composeService(from trail, c composition, service *tree.Node) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
-	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -21,11 +20,9 @@ func (w *walker) startTool(from trail, c *command.Call) {
 	case "docker", "podman", "buildah", "nerdctl", "depot", "docker-compose", "podman-compose":
 		w.deeper(from, intoTools, func() { w.container(from, name, dir, args) })
 	}
+	w.publish(from, name, dir, args)
 	for _, t := range toolsByName()[name] {
-		has := func(words string) bool {
-			return slices.ContainsFunc(args, func(arg string) bool { return clue.Among(arg, words) })
-		}
-		if has(t.unless) || t.only != "" && !has(t.only) {
+		if !isChosen(args, t.only, t.unless) {
 			continue
 		}
 		needs := intoTools
@@ -43,6 +40,9 @@ func (w *walker) runTool(from trail, t *tool, name, dir string, args []string) {
 		// The flag may stand alone, or set one option. A name that is not known may be the usual one.
 		if strings.Contains(file, ".") && !strings.HasPrefix(file, "-") && !strings.Contains(file, "=") {
 			w.open(from, dir, file, t.surfaceOf(file))
+			for _, candidate := range w.candidates(from, dir, file) {
+				w.followPlugins(from, candidate)
+			}
 			if !strings.Contains(file, command.Unknown) {
 				config = ""
 			}
@@ -69,10 +69,12 @@ func (w *walker) runTool(from trail, t *tool, name, dir string, args []string) {
 		w.once(from, visit{path: folder, part: "tool " + name + t.only, context: config + t.also}, name, func(from trail) {
 			for _, file := range completed(config) {
 				w.load(from, files.Join(folder, file), t.surfaceOf(file))
+				w.followPlugins(from, files.Join(folder, file))
 			}
 			for _, file := range completed(t.also) {
 				if !strings.HasPrefix(file, "**") || w.hasConfig(t, folder) {
 					w.loadInBuild(from, folder, files.Join(folder, file))
+					w.followPlugins(from, files.Join(folder, file))
 				}
 			}
 		})

@@ -104,6 +104,7 @@ var tools = []tool{
 	{names: "scons", config: "SConstruct", also: "**/SConscript site_scons/**/*.py", fileFlags: "-f --file", dirFlags: "-C --directory"},
 	{names: "build pyproject-build cibuildwheel", config: "setup.py", inOperand: true},
 	{names: "uv pip", only: "build wheel", config: "setup.py", inOperand: true},
+	{names: "hatch pdm", only: "build", config: "setup.py"},
 	{names: "rake", only: "compile", also: "ext/**/extconf.rb"},
 }
 

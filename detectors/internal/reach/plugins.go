@@ -1,0 +1,93 @@
+package reach
+
+import (
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
+)
+
+// followPlugins follows the modules that a config names as strings, for its tool to import.
+func (w *walker) followPlugins(from trail, file string) {
+	language := imports.OfFile(file)
+	if isPattern(file) || language != imports.JavaScript && !strings.HasSuffix("/"+file, "/conf.py") {
+		return
+	}
+	entry := w.tree.Resolve(file).Entry
+	if !entry.IsFile() {
+		return
+	}
+	w.once(from, visit{path: file, part: "plugins"}, file, func(from trail) {
+		from.file = file
+		folder, text := absolute(files.Dir(file)), w.text(file, entry)
+		im := &importer{walker: w, from: from, language: language, start: command.Start{Dir: folder}, folder: folder}
+		switch {
+		case !w.spend(len(text) / bytesPerStep):
+		case language == imports.JavaScript:
+			im.scriptPlugins(text)
+		default:
+			im.sphinxExtensions(text)
+		}
+	})
+}
+
+var (
+	pythonComment = clue.Pattern(`#.*`)
+	extensionList = clue.Pattern(`\b(?:extensions\s*(?::[^=\n]*)?(?:\+?=|\.append|\.extend|\.insert)|setup_extension)\s*[\[(]([^\])]*)`)
+	quotedModule  = clue.Pattern(`["'](\w[\w.]*)["']`)
+)
+
+// sphinxExtensions imports what conf.py lists. Sphinx runs that file in its own folder, which is where its search paths start.
+func (im *importer) sphinxExtensions(text string) {
+	im.language.Read(im.tree.Budget, absolute(im.from.file), text, func(ref imports.Reference) {
+		if ref.Kind == imports.SearchPath || ref.Kind == imports.Module {
+			im.follow(ref)
+		}
+	})
+	for _, list := range extensionList().FindAllStringSubmatch(pythonComment().ReplaceAllString(text, ""), -1) {
+		for _, name := range quotedModule().FindAllStringSubmatch(list[1], -1) {
+			if im.spend(1 + len(im.searched)) {
+				im.pythonModule(name[1])
+			}
+		}
+	}
+}
+
+// pluginKeys are the options whose strings name modules.
+const pluginKeys = "plugins presets loader loaders use addons modules buildModules themes resolve"
+
+var configToken = clue.Pattern(`//.*|/\*(?s:.*?)(?:\*/|\z)|"[^"\n]*"?|'[^'\n]*'?|` + "`[^`\n]*`?" + `|[\w$]+|[\[\]{}(),:]`)
+
+// scriptPlugins imports the relative paths that stand as a plugin or a loader, and not those among its options.
+func (im *importer) scriptPlugins(text string) {
+	// A level is an open bracket. Its items name modules or not, and so does the value that is being read.
+	type level struct{ items, value bool }
+	levels, last, word := []level{{}}, "", ""
+	for _, token := range configToken().FindAllString(text, -1) {
+		top := &levels[len(levels)-1]
+		switch token[0] {
+		case '/':
+			continue
+		case ':':
+			top.value = clue.Among(strings.Trim(last, `"'`), pluginKeys)
+		case ',':
+			top.value = top.items
+		case '[', '{', '(':
+			names := top.value && (token == "[" || token == "{" && last == ":" || token == "(" && clue.Among(last, "resolve join"))
+			levels = append(levels, level{names, names})
+		case ']', '}', ')':
+			levels, word = levels[:max(1, len(levels)-1)], ""
+		case '"', '\'', '`':
+			name, _, _ := strings.Cut(strings.Trim(token, token[:1]), "?")
+			isPath := strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") || word == "__dirname"
+			if top.value && isPath && !strings.ContainsAny(name, "*$") && im.spend(1) {
+				im.complete(im.folder, name)
+			}
+		default:
+			word = token
+		}
+		last = token
+	}
+}

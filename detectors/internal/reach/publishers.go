@@ -1,0 +1,52 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
+)
+
+// A publisher runs npm's own commands, and so their lifecycle scripts. Lists are separated by spaces.
+type publisher struct {
+	// only and unless are arguments with which it does, or does not, run them.
+	only, unless string
+	// commands are keys of npmLifecycles.
+	commands string
+	// inWorkspace is set if it runs them in every package of a monorepo too.
+	inWorkspace bool
+}
+
+var publishers = map[string][]publisher{
+	"changeset":              {{only: "publish", commands: "publish", inWorkspace: true}},
+	"lerna":                  {{only: "publish", commands: "publish", inWorkspace: true}, {only: "publish version", commands: "version", inWorkspace: true}},
+	"nx":                     {{only: "release", unless: "version changelog plan plan:check --skip-publish", commands: "publish", inWorkspace: true}},
+	"semantic-release":       {{commands: "version publish"}},
+	"multi-semantic-release": {{commands: "version publish", inWorkspace: true}},
+	"release-it":             {{unless: "--no-npm", commands: "version publish"}},
+}
+
+// publish follows the lifecycle scripts that a release tool starts.
+func (w *walker) publish(from trail, name, dir string, args []string) {
+	for _, p := range publishers[name] {
+		if !isChosen(args, p.only, p.unless) {
+			continue
+		}
+		for lifecycle := range strings.FieldsSeq(p.commands) {
+			for script := range strings.FieldsSeq(npmLifecycles[lifecycle]) {
+				w.npmScript(from, name, dir, script)
+				if p.inWorkspace {
+					w.workspaceScript(from, name, dir, []string{"*"}, script)
+				}
+			}
+		}
+	}
+}
+
+// isChosen reports whether args have none of unless, and one of only if that has any.
+func isChosen(args []string, only, unless string) bool {
+	has := func(words string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return clue.Among(arg, words) })
+	}
+	return !has(unless) && (only == "" || has(only))
+}
