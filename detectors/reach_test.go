@@ -44,12 +44,18 @@ func FuzzReach(f *testing.F) {
 	f.Add("A ?= $(B:.c=.o)\ndefine F\n$(1): ; @$(shell x)\nendef\n$(eval $(call F,a))\nifdef A\n%.o: %.c | $(A)\n\t$(MAKE) $<\nendif\ninclude $(A)")
 	f.Add("mod a\nx := `b`\nalias c := d\n[e]\nd p='1': (f)\n  #!/bin/sh\n  ./{{x}}")
 	f.Add(`{"workspaces": ["*"], "scripts": {"test": "pnpm -r /^a/ && npm t"}, "tasks": {"default": {"deps": ["a"], "cmds": ["task a"]}}}`)
+	f.Add("import a.b, './a'\nexec('cp a /tmp/b; sh /tmp/b', {cwd: __dirname + '/..'})\nrequire_relative 'a'")
+	f.Add("FROM a\nWORKDIR /w\nCOPY . .\nRUN --mount=type=bind,source=a,target=/b sh run.sh\nENTRYPOINT [\"./run.sh\"]")
+	f.Add("[tasks.a]\nrun = 'sh run.sh'\ndepends = ['a']\n[testenv]\ncommands = '{toxinidir}/run.sh {[testenv]commands}'")
+	f.Add(`{"services": {"a": {"build": ".", "volumes": [".:/w"], "command": "sh /w/run.sh"}}, "targets": {"a": {"command": "sh run.sh", "dependsOn": ["^a"]}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var files []string
-		for _, name := range []string{"run.sh", "run.ps1", "Makefile", "justfile", "Taskfile.yml", "package.json"} {
+		for _, name := range []string{"run.sh", "run.ps1", "Makefile", "justfile", "Taskfile.yml", "package.json",
+			"a.js", "a.py", "a.rb", "Dockerfile", "compose.yml", "mise.toml", "tox.ini", "project.json", "settings.gradle", "CMakeLists.txt", "conf.py"} {
 			files = append(files, name, text)
 		}
-		head := fixtures.Plain(append(files, workflowPath, workflowRunning("./run.sh; pwsh run.ps1; make; just; task; npm test"))...)
+		head := fixtures.Plain(append(files, workflowPath, workflowRunning("./run.sh; pwsh run.ps1; make; just; task; npm test; node a.js; python a.py; ruby a.rb; "+
+			"docker build .; docker compose up; mise run a; tox; nx run-many -t a; gradle; cmake .; sphinx-build . out; echo ${{ secrets.A }}"))...)
 		if len(scan(t, change(fixtures.Plain(files...), head)).Held()) == 0 {
 			t.Error("a new workflow passed")
 		}
