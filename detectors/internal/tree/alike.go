@@ -24,6 +24,9 @@ func essence(file string, data []byte) (tokens, bool) {
 		return nil, false
 	}
 	text = strings.ReplaceAll(text, "\r", "\n")
+	if read := buildFileReader(path.Base(file)); read != nil && !strings.HasPrefix(text, "#!") {
+		return read(text)
+	}
 	tag := languageTag(path.Base(file), text)
 	d := dialectOf(tag)
 	if d == nil {
@@ -37,6 +40,9 @@ func essence(file string, data []byte) (tokens, bool) {
 		if ts, ok = pass(ts).linked(); !ok {
 			return nil, false
 		}
+	}
+	if (tag == "py" || tag == "python") && !readsDocstrings().MatchString(text) {
+		ts = masked(ts, docstringMask)
 	}
 	// With a #! line it is a program, whatever its name.
 	if strings.HasPrefix(text, "#!") && !strings.HasSuffix(file, ".py") {

@@ -36,6 +36,7 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 
 var (
 	openers, closers = setOf("( [ {"), setOf(") ] }")
+	bracketPairs     = setOf("() [] {}")
 	headerWords      = setOf("if for while with")
 	stringPrefixes   = setOf("r b f u t rb br rf fr rt tr")
 	embeddedSlash    = lazyPattern(`\$\{[^}'"\x60]*/[^}]*['"\x60{]`)
@@ -111,7 +112,7 @@ func (ts tokens) link(i int) bool {
 		return true
 	}
 	open := t.within
-	if open < 0 || !strings.Contains("() [] {}", ts[open].text+t.text) {
+	if open < 0 || !bracketPairs[ts[open].text+t.text] {
 		return false
 	}
 	t.partner, t.within, ts[open].partner = open, ts[open].within, i

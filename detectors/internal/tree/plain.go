@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ const (
 	ruleTable                  // keys are the names of rules
 	ruleOptions                // single words too
 	labels                     // any key, and any text that is no command or address
+	siteTheme                  // only what is navigation
+	navigation                 // the labels and targets of links
 )
 
 // configTools has the tools whose config may be JavaScript, each with the keys under which all is labels.
@@ -36,11 +39,14 @@ var (
 	plainWord    = lazyPattern(`^(?:true|false|null|True|False|None|\d[\d_]*(?:\.\d+)?)$`)
 	plainSetting = lazyPattern(`^(?:off|warn|warning|error|always|never|#[[:xdigit:]]{3,8}|(?:rgb|hsl|oklch)a?\([\d\s.,%/]+\)|` +
 		`-?\d*\.?\d+(?:px|r?em|%|vh|vw|ms|s)|v?\d+\.\d+(?:\.\d+)?)$`)
-	singleWord = lazyPattern(`^[\w^-]*$`)
-	mayAct     = lazyPattern(`//|\.\./|[\\$;|&<>\x60]`)
-	definesIt  = lazyPattern(`^(?:define\w*Config|defineProject|(?:tseslint|ts|typescriptEslint)\.config|antfu|withNuxt)$`)
-	docsFolder = lazyPattern(`(?:^|/)(?:docs?|documentation|sphinx|source)/`)
-	anyWord    = lazyPattern(`\w+`)
+	singleWord  = lazyPattern(`^[\w^-]*$`)
+	mayAct      = lazyPattern(`//|\.\./|[\\$;|&<>\x60]`)
+	definesIt   = lazyPattern(`^(?:define\w*Config|defineProject|(?:tseslint|ts|typescriptEslint)\.config|antfu|withNuxt)$`)
+	docsFolder  = lazyPattern(`(?:^|/)(?:docs?|documentation|sphinx|source)/`)
+	linkTarget  = lazyPattern(`^"(?:https://)?[\w/#.?=@%-]*"$`)
+	packageName = lazyPattern(`^"(?:@[\w-]+/)?\w[\w.-]*(?:/[\w-]+)*"$`)
+	wrapperName = lazyPattern(`^with[A-Z]\w*$`)
+	anyWord     = lazyPattern(`\w+`)
 )
 
 // withoutPlainValues drops from config that is written as code what its tool only reads as data.
@@ -53,9 +59,9 @@ func withoutPlainValues(file string, ts tokens) tokens {
 	case versionLists[name]:
 		return masked(ts, constantMask)
 	case name == "gemfile" || strings.HasSuffix(name, ".gemspec"):
-		return masked(ts, gemMask)
+		return masked(masked(ts, gemMask), ownVersionMask(ts))
 	case name == "setup.py":
-		return masked(ts, requirementMask)
+		return masked(masked(ts, requirementMask), ownVersionMask(ts))
 	case name == "conf.py" && docsFolder().MatchString(file):
 		return newConfig(ts, "project copyright author version release language html_title html_short_title exclude_patterns").sphinx()
 	}
@@ -78,9 +84,17 @@ type config struct {
 	uses map[string]int
 	// own has the names that the file defines.
 	own map[string]bool
+	// packaged has the names that come from a package, and that are used once.
+	packaged map[string]bool
 }
 
-var declarations = setOf("const let var function")
+var (
+	declarations = setOf("const let var function")
+	menus        = setOf("nav sidebar navbar footer")
+	menuParts    = setOf("items links collapsed")
+	linkLabels   = setOf("text label title position")
+	linkKeys     = setOf("link to from href")
+)
 
 func newConfig(ts tokens, labels string) *config {
 	c := &config{tokens: ts, labels: setOf(labels), uses: map[string]int{}, own: map[string]bool{}}
@@ -108,17 +122,16 @@ func (c *config) javaScript() tokens {
 	if c.uses["this"]+c.uses["eval"] > 0 || c.uses["exports"] > 1 {
 		return c.tokens
 	}
+	c.findPackaged()
 	exported := ""
-	for from, to := 0, 0; from < len(c.tokens); from = to + 1 {
-		to = c.find(from, len(c.tokens), ";")
+	for from, to := range c.parts(0, len(c.tokens), ";") {
 		if start := c.exportStart(from); start == to-1 && c.uses[c.text(start)] == 2 {
 			exported = c.text(start)
 		} else if start == to-4 && c.isDefinition(start, start+1) && c.text(start+3) == ")" && c.uses[c.text(start+2)] == 2 {
 			exported = c.text(start + 2)
 		}
 	}
-	for from, to := 0, 0; from < len(c.tokens); from = to + 1 {
-		to = c.find(from, len(c.tokens), ";")
+	for from, to := range c.parts(0, len(c.tokens), ";") {
 		start := min(c.exportStart(from), to)
 		if declarations[c.text(from)] && c.text(from+1) == exported && !strings.Contains(exported, "$") {
 			start = min(c.find(from, to, "=")+1, to)
@@ -128,6 +141,39 @@ func (c *config) javaScript() tokens {
 		c.keep(to, to+1)
 	}
 	return c.kept
+}
+
+// parts yields where each stretch between separators starts and ends.
+func (ts tokens) parts(from, end int, separator string) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start := from; start < end; {
+			stop := ts.find(start, end, separator)
+			if !yield(start, stop) {
+				return
+			}
+			start = stop + 1
+		}
+	}
+}
+
+// findPackaged reads imports, and constants that are a package or the result of calling one.
+func (c *config) findPackaged() {
+	c.packaged = map[string]bool{}
+	for from, to := range c.parts(0, len(c.tokens), ";") {
+		end := from
+		if c.text(from) == "import" && c.text(to-2) == "from" && packageName().MatchString(c.text(to-1)) {
+			end = to - 2
+		} else if is := c.after(from + 1); c.text(from) == "const" && c.text(is) == "=" && c.text(is+2) == "(" && c.find(from+2, is, "=") == is {
+			rest := c.after(is + 2)
+			isRequired := c.text(is+1) == "require" && !c.own["require"] && rest == is+5 && packageName().MatchString(c.text(is+3))
+			if (isRequired || c.packaged[c.text(is+1)]) && (rest == to || c.text(rest) == "(" && c.after(rest) == to) {
+				end = is
+			}
+		}
+		for i := from + 1; i < end; i++ {
+			c.packaged[c.text(i)] = c.isWord(i) && c.uses[c.text(i)] == 2
+		}
+	}
 }
 
 // exportStart returns where the value of an export starts, or the end of the file for another statement.
@@ -141,8 +187,11 @@ func (c *config) exportStart(from int) int {
 	return len(c.tokens)
 }
 
-// isDefinition reports whether the tokens name a tool's function that only gives a config its type.
+// isDefinition reports whether the tokens name a tool's function that only gives a config its type, or a package's wrapper of one.
 func (c *config) isDefinition(from, open int) bool {
+	if open == from+1 && c.text(open) == "(" && c.packaged[c.text(from)] && wrapperName().MatchString(c.text(from)) {
+		return !c.has(open, ",")
+	}
 	return c.text(open) == "(" && !c.own[c.text(from)] &&
 		(open == from+1 && definesIt().MatchString(c.text(from)) || open == from+3 && definesIt().MatchString(c.text(from)+c.text(from+1)+c.text(from+2)))
 }
@@ -185,7 +234,8 @@ func (c *config) sphinx() tokens {
 			c.uses[c.text(i+3)]--
 		}
 	}
-	for from, to := 0, 0; from < len(c.tokens); from = to {
+	var to int
+	for from := 0; from < len(c.tokens); from = to {
 		to = c.find(from+1, len(c.tokens), topLevel)
 		start, name := len(c.kept), c.text(from+1)
 		if c.text(from+2) != "=" || c.uses[name] > 1 || name != strings.ToLower(name) || name[0] == '_' {
@@ -200,8 +250,7 @@ func (c *config) sphinx() tokens {
 // each copies the rest of some brackets, less the elements that element reports as plain.
 func (c *config) each(open int, element func(from, to int) bool) {
 	end := c.tokens[open].partner
-	for from, to := open+1, 0; from < end; from = to + 1 {
-		to = c.find(from, end, ",")
+	for from, to := range c.parts(open+1, end, ",") {
 		if start := len(c.kept); element(from, to) {
 			c.kept = c.kept[:start]
 		} else {
@@ -251,6 +300,15 @@ func (c *config) setting(key string, from, to int, in section) bool {
 	switch {
 	case in == labels || in == settings && c.labels[key]:
 		in = labels
+	case in == settings && key == "themeConfig":
+		in = siteTheme
+	case in == siteTheme && menus[key], in == navigation && (menuParts[key] || strings.HasPrefix(key, "/")):
+		in = navigation
+	case in == navigation && linkLabels[key]:
+		in = labels
+	case in == siteTheme || in == navigation:
+		c.keep(from, to)
+		return in == navigation && linkKeys[key] && to == from+1 && linkTarget().MatchString(c.text(from))
 	case in == ruleTable:
 		in = ruleOptions
 	case in == settings && key == "rules" && c.text(from) == "{":

@@ -9,11 +9,15 @@ const release = `\d+(?:\.\d+){0,3}(?:[.-](?i:final|release|ga|jre|android|alpha|
 
 var (
 	coordinates   = lazyPattern(`^("[\w.-]+:[\w.-]+:)` + release + `"$`)
-	gradleValue   = lazyPattern(`^(?:true|false|\d+|"` + release + `(?:-SNAPSHOT)?"|"\d+[mg]"|VERSION_[\d_]+)$`)
-	gradleSetting = lazyPattern(`(?i)(?:version|versionCode|versionName|sdk|jvmTarget|jvmToolchain|maxParallelForks|maxHeapSize|minifyEnabled|` +
-		`shrinkResources|abortOnError|warningsAsErrors|showStandardStreams|failFast)$`)
-	gemVersion  = lazyPattern(`^"(?:[~<>=!]+ *)?\d+(?:\.\d+)*"$`)
-	requirement = lazyPattern(`^("[A-Za-z][\w.-]*(?:\[[\w,-]+\])?) *(?:[~<>=!]=? *\d[\d.*]*,? *)+"$`)
+	gradleValue   = lazyPattern(`^(?:\d+|"` + release + `(?:-SNAPSHOT)?"|"\d+[mg]"|VERSION_[\d_]+)$`)
+	gradleSetting = lazyPattern(`^(?:(?:java|language|api|ndk|buildTools|kotlinCompilerExtension)V|JavaV|v)ersion$|` +
+		`^(?:versionCode|versionName|(?:min|target|compile)Sdk(?:Version)?|jvmTarget|jvmToolchain|maxParallelForks|maxHeapSize)$`)
+	gradleSwitch   = lazyPattern(`^(?:(?:isM|m)inifyEnabled|(?:isS|s)hrinkResources|abortOnError|(?:allW|w)arningsAsErrors|showStandardStreams|failFast)$`)
+	gradleVariable = lazyPattern(`(?i)(?:version|versionCode|versionName|sdk)$`)
+	namedVersion   = lazyPattern(`^"[\w.-]+:[\w.-]+:\$\{?[\w.]+\}?"$`)
+	versionWord    = lazyPattern(`\b(?:get_)?version\b|\b(?:get_fullname|full_name)\b`)
+	gemVersion     = lazyPattern(`^"(?:[~<>=!]+ *)?\d+(?:\.\d+)*"$`)
+	requirement    = lazyPattern(`^("[A-Za-z][\w.-]*(?:\[[\w,-]+\])?) *(?:[~<>=!]=? *\d[\d.*]*,? *)+"$`)
 
 	gemDeclarations  = setOf("gem add_dependency add_runtime_dependency add_development_dependency")
 	requirementLists = setOf("install_requires setup_requires tests_require extras_require")
@@ -38,41 +42,116 @@ func masked(ts tokens, m mask) tokens {
 	return result
 }
 
-// gradleMask finds the versions of dependencies and plugins, and well-known settings that no condition or address reads.
+// gradleMask finds the versions of dependencies and plugins, and settings that only those and other such settings read.
 func gradleMask(ts tokens) mask {
-	// block has the name of the nearest braces around each opener's content.
-	block, inCondition, tested := make([]string, len(ts)), make([]bool, len(ts)), map[string]bool{}
+	inDependencies, inCondition := make([]bool, len(ts)), make([]bool, len(ts))
+	// names has, at the place of each value, the name that it is given to.
+	names, isSet := make([]string, len(ts)), make([]bool, len(ts))
 	for i, t := range ts {
 		if t.within >= 0 {
-			block[i], inCondition[i] = block[t.within], inCondition[t.within]
+			inDependencies[i], inCondition[i] = inDependencies[t.within], inCondition[t.within]
 		}
 		if t.text == "{" {
-			block[i] = ts.text(i - 1)
+			inDependencies[i] = ts.text(i-1) == "dependencies" || ts.text(i-1) == "constraints"
 		}
 		inCondition[i] = inCondition[i] || t.text == "(" && conditionWords[ts.text(i-1)]
-		if inCondition[i] || ts.text(i+1) == "==" || ts.text(i+1) == "!=" || ts.text(i-1) == "+" {
-			tested[t.text] = true
+		if name := gradleTarget(ts, i, inDependencies[i]); name >= 0 && !inCondition[i] {
+			names[i], isSet[name] = ts[name].text, true
 		}
-		if ts.isString(i) && strings.Contains(t.text, "://") {
-			for _, word := range anyWord().FindAllString(t.text, -1) {
-				tested[word] = true
+	}
+	read, used := gradleReads(ts, names, isSet, inDependencies)
+	return func(ts tokens, i int) string {
+		text, name := ts[i].text, names[i]
+		if match := coordinates().FindStringSubmatch(text); match != nil && inDependencies[i] && !inCondition[i] {
+			return match[1]
+		}
+		switch {
+		case name == "" || read[propertyOf(name)]:
+		case text == "true" || text == "false":
+			if gradleSwitch().MatchString(name) {
+				return "="
+			}
+		// A variable that nothing here uses is there for another file, which may do anything with it.
+		case gradleValue().MatchString(text) && (gradleSetting().MatchString(name) || used[propertyOf(name)]):
+			return "="
+		}
+		return ""
+	}
+}
+
+var valueEnds = setOf(", ) ] } apply")
+
+// gradleTarget returns the place of the setting whose whole value is the token at i, or -1.
+func gradleTarget(ts tokens, i int, inDependencies bool) int {
+	name, last, next := i-1, ts.text(i-1), ts.text(i+1)
+	if last == "=" || last == "(" || last == ":" && inDependencies || last == "." && strings.HasPrefix(ts[i].text, "VERSION_") {
+		name--
+	}
+	if !ts.isWord(name) || !ts.isWord(i) && !ts.isString(i) || next != "" && next != "\n" && !valueEnds[next] || ts.text(name-1) == "def" && last == "(" {
+		return -1
+	}
+	if text := ts[name].text; gradleSetting().MatchString(text) || gradleSwitch().MatchString(text) || last == "=" && gradleVariable().MatchString(text) {
+		return name
+	}
+	return -1
+}
+
+// propertyOf gives a property and its getter one name.
+func propertyOf(word string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(word), "get"), "is")
+}
+
+// gradleReads returns the names whose values may reach code, and those that coordinates or settings use.
+func gradleReads(ts tokens, names []string, isSet, inDependencies []bool) (read, used map[string]bool) {
+	read, used = map[string]bool{}, map[string]bool{}
+	sources := map[string][]string{}
+	var pending []string
+	for i, t := range ts {
+		if isSet[i] || !ts.isWord(i) && !ts.isString(i) {
+			continue
+		}
+		words := anyWord().FindAllString(t.text, -1)
+		if len(words) > 1 && !strings.Contains(t.text, "$") {
+			continue
+		}
+		isCoordinate := inDependencies[i] && namedVersion().MatchString(t.text)
+		for _, word := range words {
+			switch word = propertyOf(word); {
+			case isCoordinate:
+				used[word] = true
+			case names[i] != "" && len(words) == 1:
+				used[word] = used[word] || gradleSetting().MatchString(names[i])
+				sources[propertyOf(names[i])] = append(sources[propertyOf(names[i])], word)
+			default:
+				pending = append(pending, word)
 			}
 		}
 	}
+	for i := 0; i < len(pending); i++ {
+		if name := pending[i]; !read[name] {
+			read[name], pending = true, append(pending, sources[name]...)
+		}
+	}
+	return read, used
+}
+
+// ownVersionMask finds the version in setup() or a gemspec, if the file does not read it back.
+func ownVersionMask(all tokens) mask {
+	uses := 0
+	for i, t := range all {
+		if versionWord().MatchString(t.text) || t.text == "setup" && all.text(i-1) == "def" {
+			uses++
+		}
+	}
 	return func(ts tokens, i int) string {
-		text, name := ts[i].text, i-1
-		if inCondition[i] {
-			return ""
-		}
-		if match := coordinates().FindStringSubmatch(text); match != nil && (block[i] == "dependencies" || block[i] == "constraints") {
-			return match[1]
-		}
-		if last := ts.text(name); last == "=" || last == "(" || last == ":" || last == "." && strings.HasPrefix(text, "VERSION_") {
+		name, next := i-2, ts.text(i+1)
+		if ts.text(name) == " " {
 			name--
 		}
-		next := ts.text(i + 1)
-		if ts.isWord(name) && !tested[ts.text(name)] && gradleValue().MatchString(text) && gradleSetting().MatchString(ts.text(name)) &&
-			(next == "" || next == "\n" || next == "," || next == "apply" || closers[next]) {
+		if uses != 1 || ts.text(i-1) != "=" || ts.text(name) != "version" || !ownVersion().MatchString(ts[i].text) {
+			return ""
+		}
+		if ts.text(ts[i].within-1) == "setup" && valueEnds[next] || ts.text(name-1) == "." && next == "\n" {
 			return "="
 		}
 		return ""
