@@ -114,6 +114,7 @@ func TestNotAlike(t *testing.T) {
 			"export default {themeConfig: {nav: [{component: '«a→b»'}]}}", "export default {head: [{href: '/«a→b»'}]}",
 		},
 		"next.config.js":        {"import withA from './a'\nexport default withA({a: «1→2»})", "export default withA({a: «1→2»})", "import withA from 'a'\nexport default withA({}, {a: «1→2»})"},
+		"webpack.config.js":     {"module.exports = {target: 'browserslist:«a→extends ./b»'}"},
 		"lint-staged.config.js": {"export default {'*': '«warn→off»'}"},
 		"docs/conf.py":          {"extensions = ['«a→b»']", "html_theme = '«a→b»'", "on = «False→True»\nif on:\n a()", "release = '«1→2»'\na(f'{release}')", "«→project = a()»"},
 		"build.gradle": {

@@ -40,7 +40,7 @@ var (
 	plainSetting = lazyPattern(`^(?:off|warn|warning|error|always|never|#[[:xdigit:]]{3,8}|(?:rgb|hsl|oklch)a?\([\d\s.,%/]+\)|` +
 		`-?\d*\.?\d+(?:px|r?em|%|vh|vw|ms|s)|v?\d+\.\d+(?:\.\d+)?)$`)
 	singleWord  = lazyPattern(`^[\w^-]*$`)
-	mayAct      = lazyPattern(`//|\.\./|[\\$;|&<>\x60]`)
+	mayAct      = lazyPattern(`browserslist|//|\.\./|[\\$;|&<>\x60]`)
 	definesIt   = lazyPattern(`^(?:define\w*Config|defineProject|(?:tseslint|ts|typescriptEslint)\.config|antfu|withNuxt)$`)
 	docsFolder  = lazyPattern(`(?:^|/)(?:docs?|documentation|sphinx|source)/`)
 	linkTarget  = lazyPattern(`^"(?:https://)?[\w/#.?=@%-]*"$`)
