@@ -264,3 +264,21 @@ func FuzzWorkflows(f *testing.F) {
 		}
 	})
 }
+
+func TestNewerBaseImageIsABump(t *testing.T) {
+	t.Parallel()
+	built := func(dockerfile string) fixtures.Files {
+		return fixtures.Plain(workflowPath, workflowRunning("docker build --secret ${{ secrets.A }} ."), "Dockerfile", dockerfile)
+	}
+	for after, want := range map[string]detectors.Severity{
+		"FROM a:1.3 AS b\nRUN c\n":   detectors.Medium,
+		"FROM a:1.1 AS b\nRUN c\n":   detectors.High,
+		"FROM a AS b\nRUN c\n":       detectors.High,
+		"FROM d/a:1.3 AS b\nRUN c\n": detectors.High,
+		"FROM a:1.3 AS b\nRUN d\n":   detectors.High,
+	} {
+		if held := scan(t, change(built("FROM a:1.2 AS b\nRUN c\n"), built(after))).Held(); len(held) != 1 || held[0].Severity != want {
+			t.Errorf("%q: got %+v, want one %s", after, held, want)
+		}
+	}
+}

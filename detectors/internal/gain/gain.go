@@ -38,6 +38,8 @@ func Assess(f File) {
 			findOutsideCode(f, c)
 			if timeOuts.has(f.ID, c.Item()) && isPlainTime(c.Old) && isPlainTime(c.New) && c.OldParent != nil && c.NewParent != nil {
 				c.Extent = surface.Inert
+			} else if f.Format == tree.Script && onlyUpgradesImages(c) {
+				c.Extent = surface.NewerVersion
 			}
 		}
 	}

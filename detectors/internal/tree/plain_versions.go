@@ -66,6 +66,8 @@ func gradleMask(ts tokens) mask {
 			return match[1]
 		}
 		switch {
+		case name == "version" && ts.text(ts[i].within-1) == "plugins" && gradleValue().MatchString(text):
+			return "="
 		case name == "" || read[propertyOf(name)]:
 		case text == "true" || text == "false":
 			if gradleSwitch().MatchString(name) {
