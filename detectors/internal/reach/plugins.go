@@ -1,12 +1,14 @@
 package reach
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // followPlugins follows the modules that a config names as strings, for its tool to import.
@@ -58,18 +60,41 @@ func (im *importer) sphinxExtensions(text string) {
 // pluginKeys are the options whose strings name modules.
 const pluginKeys = "plugins presets loader loaders use addons modules buildModules themes resolve"
 
-var configToken = clue.Pattern(`//.*|/\*(?s:.*?)(?:\*/|\z)|"[^"\n]*"?|'[^'\n]*'?|` + "`[^`\n]*`?" + `|[\w$]+|[\[\]{}(),:]`)
+// configTokens yields the strings, words and punctuation of JavaScript, without operators and comments.
+func configTokens(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		at := 0
+		yieldCode := func(end int) bool {
+			for at < end {
+				start := at
+				for at < end && clue.IsWordByte(text[at]) {
+					at++
+				}
+				isToken := at > start || strings.IndexByte("[]{}(),:", text[at]) >= 0
+				if at = max(at, start+1); isToken && !yield(text[start:at]) {
+					return false
+				}
+			}
+			return true
+		}
+		for passage := range tree.JavaScript.Passages(text) {
+			if !yieldCode(passage.Start) || !passage.IsComment && !yield(text[passage.Start-1:passage.End+1]) {
+				return
+			}
+			at = passage.End
+		}
+		yieldCode(len(text))
+	}
+}
 
 // scriptPlugins imports the relative paths that stand as a plugin or a loader, and not those among its options.
 func (im *importer) scriptPlugins(text string) {
 	// A level is an open bracket. Its items name modules or not, and so does the value that is being read.
 	type level struct{ items, value bool }
 	levels, last, word := []level{{}}, "", ""
-	for _, token := range configToken().FindAllString(text, -1) {
+	for token := range configTokens(text) {
 		top := &levels[len(levels)-1]
 		switch token[0] {
-		case '/':
-			continue
 		case ':':
 			top.value = clue.Among(strings.Trim(last, `"'`), pluginKeys)
 		case ',':
