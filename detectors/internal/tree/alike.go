@@ -18,6 +18,8 @@ func Alike(file string, before, after []byte) bool {
 	return ok && slices.EqualFunc(old, current, func(a, b token) bool { return a.text == b.text })
 }
 
+var plainQuotedName = lazyPattern("`([\\w-]+)`")
+
 func essence(file string, data []byte) (tokens, bool) {
 	text, err := Decode(data)
 	if err != nil || strings.Contains(text, "\r") && strings.Contains(text, "\n") {
@@ -31,6 +33,10 @@ func essence(file string, data []byte) (tokens, bool) {
 	d := dialectOf(tag)
 	if d == nil {
 		return nil, false
+	}
+	if tag == "kts" && !strings.Contains(text, "\x00") {
+		// The lexer knows no quoted names, and one such as `kotlin-dsl` needs none.
+		text = plainQuotedName().ReplaceAllString(text, "\x00$1\x00")
 	}
 	ts, ok := d.lex(languageOf(path.Base(file), text), text)
 	if !ok {

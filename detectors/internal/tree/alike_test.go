@@ -45,6 +45,7 @@ func TestAlike(t *testing.T) {
 		"next.config.js":       {"const withA = require('@a/b')()\nconst c = {a: «1→2»}\nmodule.exports = withA(c)", "import {withA} from 'a'\nexport default withA({a: «1→2»})"},
 		"gemfile":              {"gem 'a', '~> «1.2→1.3»'"},
 		"versions.kt":          {"object V {\n const val A: String = \"«1.0→2.0.0-alpha.1»\"\n val b = \"c:d:«1→2»\"\n}"},
+		"a/build.gradle.kts":   {"plugins {\n `kotlin-dsl`\n id(\"a\") version \"«1.0→1.1»\"\n}"},
 		"a/build.gradle": {
 			"plugins {\n id 'a' version '«1.0→1.1»'\n}\nprintln(version)",
 			"dependencies {\n«→ api project(':a')\n» b()\n}", "dependencies {\n b()\n«→ api(libs.a)\n» c()\n}", "dependencies {\n b()\n«→ testImplementation(libs.a)\n»}", "dependencies {\n api 'a:«b→c»:1'\n}",
