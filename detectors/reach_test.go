@@ -61,3 +61,33 @@ func FuzzReach(f *testing.F) {
 		}
 	})
 }
+
+func TestLargeFolderIsProduct(t *testing.T) {
+	t.Parallel()
+	tree := func(size int, edited string) fixtures.Files {
+		files := fixtures.Plain(workflowPath, workflowRunning("node web/ship.js"), "web/package.json", "{}",
+			"web/ship.js", "import './licences.js'\nimport './shop/0.js'", "web/licences.js", "")
+		for i := range size {
+			files[fmt.Sprintf("web/shop/%d.js", i)] = fixtures.File{}
+		}
+		files[edited] = fixtures.File{Text: "a()"}
+		return files
+	}
+	for _, test := range []struct {
+		before, after int
+		edited, held  string
+	}{
+		{100, 100, "web/shop/0.js", "web/shop/0.js"},
+		{101, 101, "web/shop/0.js", ""},
+		{101, 101, "web/licences.js", "web/licences.js"},
+		{100, 101, "a.txt", "web/shop"},
+	} {
+		held := ""
+		for _, f := range scan(t, change(tree(test.before, "a.txt"), tree(test.after, test.edited))).Held() {
+			held += f.Path
+		}
+		if held != test.held {
+			t.Errorf("%+v: held %q", test, held)
+		}
+	}
+}

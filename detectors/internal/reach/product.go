@@ -104,7 +104,10 @@ func (w *walker) product(file string) (by string, isProduct bool) {
 			return manifest, true
 		case isFolder && isToolFolder(name):
 			return "", false
-		case isFolder && (outermost == "" || w.tree.Has(files.Join(next, "package.json"))):
+		case isFolder && w.tree.Has(files.Join(next, "package.json")):
+			// A package's folder is a top of its own, where its build files stand.
+			outermost = ""
+		case isFolder && outermost == "":
 			outermost = next
 		}
 		folder = next
