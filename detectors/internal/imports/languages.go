@@ -15,9 +15,8 @@ type Kind uint8
 
 // The kinds.
 const (
-	// Module is looked up by the language's own rules, and Optional likewise if it is a module at all.
+	// Module is looked up by the language's own rules.
 	Module Kind = iota + 1
-	Optional
 	// Beside is a path from the folder of the file, and File one from the working folder.
 	Beside
 	File

@@ -42,7 +42,7 @@ func (r *reader) promisify() {
 
 func (r *reader) createRequire() { r.aliases[r.assigned] = Module }
 
-func (r *reader) pythonImport() { r.pythonNames(Module, "") }
+func (r *reader) pythonImport() { r.pythonNames("") }
 
 func (r *reader) pythonFrom() {
 	r.peek()
@@ -52,17 +52,17 @@ func (r *reader) pythonFrom() {
 	}
 	if module := r.code[start:r.at]; r.take("import") {
 		r.emit(Module, module)
-		r.pythonNames(Optional, strings.TrimSuffix(module, ".")+".")
+		r.pythonNames(strings.TrimSuffix(module, ".") + ".")
 	} else {
 		r.at = start
 	}
 }
 
-func (r *reader) pythonNames(kind Kind, within string) {
+func (r *reader) pythonNames(within string) {
 	for imported := range strings.SplitSeq(r.statement(), ",") {
 		name, alias, _ := strings.Cut(strings.Trim(imported, " \t\n()\\"), " as ")
 		if name != "" && name != "*" {
-			r.emit(kind, r.copied(within)+name)
+			r.emit(Module, r.copied(within)+name)
 		}
 		if alias != "" && clue.Among(name, r.calls[Command]) {
 			r.aliases[alias] = Command

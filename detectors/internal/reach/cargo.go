@@ -48,12 +48,13 @@ func (w *walker) cargoRun(from trail, folder string, a command.Arguments, isAlia
 	}
 	for _, crate := range crates {
 		isNamedTool := isAlias && crate != "" && w.data(files.Join(crate, "Cargo.toml")).Value("package", "publish") == "false"
-		if isTooling(crate) || isNamedTool {
+		isTool := isTooling(crate) || isNamedTool
+		if isTool {
 			w.toolCrate(from, crate, dir)
 		} else if !isAlias {
 			continue
 		}
-		w.noteStop(from, files.Join(crate, "src"), files.Join(crate, "Cargo.toml"), !isTooling(crate) && !isNamedTool)
+		w.noteStop(from, files.Join(crate, "src"), files.Join(crate, "Cargo.toml"), !isTool)
 	}
 	for _, bin := range a.Values("--bin") {
 		for _, crate := range crates {

@@ -83,7 +83,7 @@ func (im *importer) follow(ref imports.Reference) {
 		im.complete(im.folder, ref.Text)
 	case imports.File:
 		im.complete(im.start.Dir, ref.Text)
-	case imports.Module, imports.Optional:
+	case imports.Module:
 		im.module(ref.Text)
 	}
 }

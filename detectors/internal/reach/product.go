@@ -151,9 +151,10 @@ func (w *walker) productsOf(folder string) map[string]string {
 		}
 	}
 	npm, python := files.Join(folder, "package.json"), files.Join(folder, "pyproject.toml")
-	declare(npm, w.data(npm).Get("main").Strings(), w.data(npm).Get("module").Strings(), w.data(npm).Get("exports").Strings())
-	tool := w.data(python).Get("tool")
-	declare(python, w.data(python).Get("project", "name").Strings(), tool.Get("poetry", "name").Strings(), tool.Get("poetry", "packages").Strings(),
+	fields, project := w.data(npm), w.data(python)
+	declare(npm, fields.Get("main").Strings(), fields.Get("module").Strings(), fields.Get("exports").Strings())
+	tool := project.Get("tool")
+	declare(python, project.Get("project", "name").Strings(), tool.Get("poetry", "name").Strings(), tool.Get("poetry", "packages").Strings(),
 		tool.Get("setuptools", "packages").Strings(), tool.Get("setuptools", "py-modules").Strings(), tool.Get("flit", "module", "name").Strings(),
 		tool.Get("hatch", "build", "targets", "wheel", "packages").Strings(), tool.Get("uv", "build-backend", "module-name").Strings())
 	for _, name := range []string{"setup.py", "setup.cfg"} {

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 // Alike reports whether two versions of a script run the same: they differ only by a formatter's
@@ -18,7 +20,7 @@ func Alike(file string, before, after []byte) bool {
 	return ok && slices.EqualFunc(old, current, func(a, b token) bool { return a.text == b.text })
 }
 
-var plainQuotedName = lazyPattern("`([\\w-]+)`")
+var plainQuotedName = clue.Pattern("`([\\w-]+)`")
 
 func essence(file string, data []byte) (tokens, bool) {
 	text, err := Decode(data)
@@ -129,7 +131,7 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
 }
 
-var usualEncoding = lazyPattern(`(?i)^#[^:=]*coding[:=] *utf-?8[ *-]*$`)
+var usualEncoding = clue.Pattern(`(?i)^#[^:=]*coding[:=] *utf-?8[ *-]*$`)
 
 // misreadsPython finds another encoding, and an f-string that goes on past a quote within its braces.
 func misreadsPython(before tokens, t token, _ string) bool {

@@ -2,10 +2,10 @@ package tree
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 // A token is a piece of a program, with the layout before it.
@@ -30,18 +30,14 @@ func setOf(words string) map[string]bool {
 	return set
 }
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	openers, closers = setOf("( [ {"), setOf(") ] }")
 	bracketPairs     = setOf("() [] {}")
 	headerWords      = setOf("if for while with")
 	stringPrefixes   = setOf("r b f u t rb br rf fr rt tr")
-	embeddedSlash    = lazyPattern(`\$\{[^}'"\x60]*/[^}]*['"\x60{]`)
-	decimal          = lazyPattern(`^\d\w*\.\d\w*`)
-	rubyWords        = lazyPattern(`^%[wi](\[[\w\s./:@*-]*\]|\([\w\s./:@*-]*\))`)
+	embeddedSlash    = clue.Pattern(`\$\{[^}'"\x60]*/[^}]*['"\x60{]`)
+	decimal          = clue.Pattern(`^\d\w*\.\d\w*`)
+	rubyWords        = clue.Pattern(`^%[wi](\[[\w\s./:@*-]*\]|\([\w\s./:@*-]*\))`)
 )
 
 func mark(text string) token { return token{text: text, kind: codeToken} }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 // A section says how much is plain below a key.
@@ -30,23 +32,23 @@ var configTools = []struct{ names, labels string }{
 }
 
 var (
-	configName = lazyPattern(`(?:^|/)(?:(\w+)(?:\.[\w-]+)?\.conf(?:ig)?(?:\.[\w-]+)?|\.(\w+)rc|\.(vitepress)/config)\.[cm]?[jt]s$`)
+	configName = clue.Pattern(`(?:^|/)(?:(\w+)(?:\.[\w-]+)?\.conf(?:ig)?(?:\.[\w-]+)?|\.(\w+)rc|\.(vitepress)/config)\.[cm]?[jt]s$`)
 	// Nothing is plain under a key that may name code, since there even a key or a switch may load some.
-	namesCode = lazyPattern(`(?i)plugin|preset|parser$|loader|require|import|extend|extension|addon|module|resolve|alias|transform|processor|formatter|` +
+	namesCode = clue.Pattern(`(?i)plugin|preset|parser$|loader|require|import|extend|extension|addon|module|resolve|alias|transform|processor|formatter|` +
 		`reporter|syntax|exec|eval|command|cmd|script|shell|hook|setup|config|path|entry|inject|integration|adapter|provider|proto|^use$|args|argv|bin$`)
-	grantsMore = lazyPattern(`(?i)enable|disable|allow|unsafe|danger|secur|sandbox|trust|host|url|proxy|cors|origin|install|download|publish|deploy|upload|` +
+	grantsMore = clue.Pattern(`(?i)enable|disable|allow|unsafe|danger|secur|sandbox|trust|host|url|proxy|cors|origin|install|download|publish|deploy|upload|` +
 		`run|env|secret|token|inspect|devtools|remote|^(open|fs|root|api|define|https|ssl)$`)
-	plainWord    = lazyPattern(`^(?:true|false|null|True|False|None|\d[\d_]*(?:\.\d+)?)$`)
-	plainSetting = lazyPattern(`^(?:off|warn|warning|error|always|never|#[[:xdigit:]]{3,8}|(?:rgb|hsl|oklch)a?\([\d\s.,%/]+\)|` +
+	plainWord    = clue.Pattern(`^(?:true|false|null|True|False|None|\d[\d_]*(?:\.\d+)?)$`)
+	plainSetting = clue.Pattern(`^(?:off|warn|warning|error|always|never|#[[:xdigit:]]{3,8}|(?:rgb|hsl|oklch)a?\([\d\s.,%/]+\)|` +
 		`-?\d*\.?\d+(?:px|r?em|%|vh|vw|ms|s)|v?\d+\.\d+(?:\.\d+)?)$`)
-	singleWord  = lazyPattern(`^[\w^-]*$`)
-	mayAct      = lazyPattern(`browserslist|//|\.\./|[\\$;|&<>\x60]`)
-	definesIt   = lazyPattern(`^(?:define\w*Config|defineProject|(?:tseslint|ts|typescriptEslint)\.config|antfu|withNuxt)$`)
-	docsFolder  = lazyPattern(`(?:^|/)(?:docs?|documentation|sphinx|source)/`)
-	linkTarget  = lazyPattern(`^"(?:https://)?[\w/#.?=@%-]*"$`)
-	packageName = lazyPattern(`^"(?:@[\w-]+/)?\w[\w.-]*(?:/[\w-]+)*"$`)
-	wrapperName = lazyPattern(`^with[A-Z]\w*$`)
-	anyWord     = lazyPattern(`\w+`)
+	singleWord  = clue.Pattern(`^[\w^-]*$`)
+	mayAct      = clue.Pattern(`browserslist|//|\.\./|[\\$;|&<>\x60]`)
+	definesIt   = clue.Pattern(`^(?:define\w*Config|defineProject|(?:tseslint|ts|typescriptEslint)\.config|antfu|withNuxt)$`)
+	docsFolder  = clue.Pattern(`(?:^|/)(?:docs?|documentation|sphinx|source)/`)
+	linkTarget  = clue.Pattern(`^"(?:https://)?[\w/#.?=@%-]*"$`)
+	packageName = clue.Pattern(`^"(?:@[\w-]+/)?\w[\w.-]*(?:/[\w-]+)*"$`)
+	wrapperName = clue.Pattern(`^with[A-Z]\w*$`)
+	anyWord     = clue.Pattern(`\w+`)
 )
 
 // withoutPlainValues drops from config that is written as code what its tool only reads as data.

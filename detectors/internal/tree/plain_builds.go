@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 const (
@@ -15,27 +17,27 @@ const (
 )
 
 var (
-	sourceFile = lazyPattern(`^"?` + sourceName + `"?$`)
-	ownVersion = lazyPattern(`^"?` + release + `(?:\.\.\.[\d.]+)?"?$`)
-	sourceList = lazyPattern(`(?i)^(?:\w+_)?(?:sources|srcs?|headers)$`)
+	sourceFile = clue.Pattern(`^"?` + sourceName + `"?$`)
+	ownVersion = clue.Pattern(`^"?` + release + `(?:\.\.\.[\d.]+)?"?$`)
+	sourceList = clue.Pattern(`(?i)^(?:\w+_)?(?:sources|srcs?|headers)$`)
 
-	readsDocstrings = lazyPattern(`__doc__|doctest|>>>|getdoc|docstring|\b(?:ply|yacc)\b`)
+	readsDocstrings = clue.Pattern(`__doc__|doctest|>>>|getdoc|docstring|\b(?:ply|yacc)\b`)
 
-	cmakeToken   = lazyPattern(`(?s)#[^\n]*|[()]|(?:[^ \t\n()#"\\]|\\.|"(?:[^"\\]|\\.)*")+|[^ \t\n]`)
-	cmakeDoubt   = lazyPattern(`\[=*\[|\$\(`)
-	cmakeRuns    = lazyPattern(`(?i)add_custom_|execute_process|exec_program|try_run|cmake_language|get_(?:target_)?property|\b(?:macro|function)\b`)
+	cmakeToken   = clue.Pattern(`(?s)#[^\n]*|[()]|(?:[^ \t\n()#"\\]|\\.|"(?:[^"\\]|\\.)*")+|[^ \t\n]`)
+	cmakeDoubt   = clue.Pattern(`\[=*\[|\$\(`)
+	cmakeRuns    = clue.Pattern(`(?i)add_custom_|execute_process|exec_program|try_run|cmake_language|get_(?:target_)?property|\b(?:macro|function)\b`)
 	cmakeTargets = setOf("add_library add_executable target_sources")
 	cmakeInert   = setOf("message set_target_properties target_compile_definitions write_basic_package_version_file")
 
-	mesonRuns    = lazyPattern(`\b(?:run|run_command|run_target|custom_target|generator|configure_file|subdir|subproject|add_\w+_script)\s*\(`)
+	mesonRuns    = clue.Pattern(`\b(?:run|run_command|run_target|custom_target|generator|configure_file|subdir|subproject|add_\w+_script)\s*\(`)
 	mesonTargets = setOf("executable library static_library shared_library both_libraries files")
 
-	automakeSources = lazyPattern(`^(\w+_SOURCES[ \t]*\+?=)(?:(?:[ \t]|\\\n)+` + sourceName + `)*[ \t]*$`)
-	automakeRuns    = lazyPattern(`^\t|^[^#=]*:|_SOURCES[):}]|\bdefine\b|^BUILT_SOURCES`)
-	autoconfInit    = lazyPattern(`(?m)^(AC_INIT\(\s*\[?[\w .+-]+\]?,\s*\[?)` + release + `(\]?\s*[,)])`)
-	autoconfReads   = lazyPattern(`PACKAGE_(?:VERSION|STRING)|\$\{?VERSION`)
+	automakeSources = clue.Pattern(`^(\w+_SOURCES[ \t]*\+?=)(?:(?:[ \t]|\\\n)+` + sourceName + `)*[ \t]*$`)
+	automakeRuns    = clue.Pattern(`^\t|^[^#=]*:|_SOURCES[):}]|\bdefine\b|^BUILT_SOURCES`)
+	autoconfInit    = clue.Pattern(`(?m)^(AC_INIT\(\s*\[?[\w .+-]+\]?,\s*\[?)` + release + `(\]?\s*[,)])`)
+	autoconfReads   = clue.Pattern(`PACKAGE_(?:VERSION|STRING)|\$\{?VERSION`)
 
-	dockerNote = lazyPattern(`^(?:EXPOSE(?:[ \t]+\d+(?:/tcp|/udp)?)+|LABEL(?:[ \t]+(?:\\\n)?` + plainLabel + `)+)$`)
+	dockerNote = clue.Pattern(`^(?:EXPOSE(?:[ \t]+\d+(?:/tcp|/udp)?)+|LABEL(?:[ \t]+(?:\\\n)?` + plainLabel + `)+)$`)
 )
 
 // docstringMask finds a string that is a whole statement and has no prefix.

@@ -3,29 +3,31 @@ package tree
 import (
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 const release = `\d+(?:\.\d+){0,3}(?:[.-](?i:final|release|ga|jre|android|alpha|beta|rc|m)[.-]?\d*)?`
 
 var (
-	coordinates   = lazyPattern(`^("[\w.-]+:[\w.-]+:)` + release + `"$`)
-	gradleValue   = lazyPattern(`^(?:\d+|"` + release + `(?:-SNAPSHOT)?"|"\d+[mg]"|VERSION_[\d_]+)$`)
-	gradleSetting = lazyPattern(`^(?:(?:java|language|api|ndk|buildTools|kotlinCompilerExtension)V|JavaV|v)ersion$|` +
+	coordinates   = clue.Pattern(`^("[\w.-]+:[\w.-]+:)` + release + `"$`)
+	gradleValue   = clue.Pattern(`^(?:\d+|"` + release + `(?:-SNAPSHOT)?"|"\d+[mg]"|VERSION_[\d_]+)$`)
+	gradleSetting = clue.Pattern(`^(?:(?:java|language|api|ndk|buildTools|kotlinCompilerExtension)V|JavaV|v)ersion$|` +
 		`^(?:versionCode|versionName|(?:min|target|compile)Sdk(?:Version)?|jvmTarget|jvmToolchain|maxParallelForks|maxHeapSize)$`)
-	gradleSwitch   = lazyPattern(`^(?:(?:isM|m)inifyEnabled|(?:isS|s)hrinkResources|abortOnError|(?:allW|w)arningsAsErrors|showStandardStreams|failFast)$`)
-	gradleVariable = lazyPattern(`(?i)(?:version|versionCode|versionName|sdk)$`)
-	namedVersion   = lazyPattern(`^"[\w.-]+:[\w.-]+:\$\{?[\w.]+\}?"$`)
-	versionWord    = lazyPattern(`\b(?:get_)?version\b|\b(?:get_fullname|full_name)\b`)
-	gemVersion     = lazyPattern(`^"(?:[~<>=!]+ *)?\d+(?:\.\d+)*"$`)
-	requirement    = lazyPattern(`^("[A-Za-z][\w.-]*(?:\[[\w,-]+\])?) *(?:[~<>=!]=? *\d[\d.*]*,? *)+"$`)
+	gradleSwitch   = clue.Pattern(`^(?:(?:isM|m)inifyEnabled|(?:isS|s)hrinkResources|abortOnError|(?:allW|w)arningsAsErrors|showStandardStreams|failFast)$`)
+	gradleVariable = clue.Pattern(`(?i)(?:version|versionCode|versionName|sdk)$`)
+	namedVersion   = clue.Pattern(`^"[\w.-]+:[\w.-]+:\$\{?[\w.]+\}?"$`)
+	versionWord    = clue.Pattern(`\b(?:get_)?version\b|\b(?:get_fullname|full_name)\b`)
+	gemVersion     = clue.Pattern(`^"(?:[~<>=!]+ *)?\d+(?:\.\d+)*"$`)
+	requirement    = clue.Pattern(`^("[A-Za-z][\w.-]*(?:\[[\w,-]+\])?) *(?:[~<>=!]=? *\d[\d.*]*,? *)+"$`)
 
 	gemDeclarations  = setOf("gem add_dependency add_runtime_dependency add_development_dependency")
 	requirementLists = setOf("install_requires setup_requires tests_require extras_require")
 	versionLists     = setOf("versions.kt dependencies.kt deps.kt libs.kt")
 	// A plain dependency is from a registry or the build itself, and is neither a processor nor on the build's own class path.
-	plainDependency = lazyPattern(`^(?:\w*[iI]mplementation|\w*[aA]pi|\w*[cC]ompileOnly|\w*[rR]untimeOnly)\(?(?:(?:platform|testFixtures|project)\()*` +
+	plainDependency = clue.Pattern(`^(?:\w*[iI]mplementation|\w*[aA]pi|\w*[cC]ompileOnly|\w*[rR]untimeOnly)\(?(?:(?:platform|testFixtures|project)\()*` +
 		`(?:(?:libs|projects)[\w.]+|"(?::[\w:-]+|[\w.-]+:[\w.-]+(?::[\w.-]+)?)")\)*$`)
-	releaseString  = lazyPattern(`^("(?:[\w.-]+:[\w.-]+:)?)` + release + `"$`)
+	releaseString  = clue.Pattern(`^("(?:[\w.-]+:[\w.-]+:)?)` + release + `"$`)
 	conditionWords = setOf("if while when switch")
 )
 
