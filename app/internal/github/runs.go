@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 // A Run is the current state of a workflow run. It keeps its id from one attempt to the next.
@@ -30,6 +31,47 @@ type Run struct {
 	HeadRepo struct {
 		ID int64 `json:"id"`
 	} `json:"head_repository"`
+}
+
+// What GitHub calls the states of a workflow run, or of a job in it.
+const (
+	RunQueued     = "queued"
+	RunInProgress = "in_progress"
+	// RunWaiting says that one job waits to deploy. Others may be running.
+	RunWaiting   = "waiting"
+	RunCompleted = "completed"
+)
+
+// Ended reports whether the run's latest attempt is over.
+func (r Run) Ended() bool { return r.Status == RunCompleted }
+
+// WasCancelled reports whether that is how it ended.
+func (r Run) WasCancelled() bool { return r.Ended() && r.Conclusion == "cancelled" }
+
+// AwaitsMaintainer reports whether GitHub itself is holding the run, as it does a stranger's.
+func (r Run) AwaitsMaintainer() bool {
+	return r.Status == "action_required" || r.Conclusion == "action_required"
+}
+
+// RunsTestMerge reports whether what the run checks out is not its commit, but that merged into a pull request's base.
+func (r Run) RunsTestMerge() bool {
+	return r.Event == "pull_request" || strings.HasPrefix(r.Event, "pull_request_review")
+}
+
+// HasBusyJob reports whether a job of a run's latest attempt is running, or about to.
+func (r *Repo) HasBusyJob(ctx context.Context, run int64) (bool, error) {
+	type job struct {
+		Status string `json:"status"`
+	}
+	type page struct {
+		counted
+		Jobs []job `json:"jobs"`
+	}
+	jobs, err := listIn(ctx, r, r.runPath(run, "/jobs"), url.Values{}, func(p page) ([]job, *int) { return p.Jobs, p.Total })
+	if err != nil {
+		return false, fmt.Errorf("list the jobs of workflow run %d: %w", run, err)
+	}
+	return slices.ContainsFunc(jobs, func(j job) bool { return j.Status == RunQueued || j.Status == RunInProgress }), nil
 }
 
 func (r *Repo) runPath(id int64, suffix string) string {

@@ -23,6 +23,10 @@ type Job struct {
 	// Stray is GitHub's id for a run of ours on Head, named Check, that may have landed after a newer one.
 	Stray int64  `json:"stray,omitempty"`
 	Check string `json:"check,omitempty"`
+	// Looks counts the earlier jobs of this delivery to which GitHub did not yet show the subject at Head.
+	Looks int `json:"looks,omitempty"`
+	// Crashes is how often the server has died while it ran this job. The queue sets it when it hands the job over.
+	Crashes int `json:"-"`
 	// Task is set for work other than judging a commit.
 	Task Task `json:"task,omitempty"`
 	// Due is set by EnqueueAt and Pace, and for the jobs of a round. A job's age counts from then.

@@ -1,0 +1,37 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/holdgate/holdgate/detectors/policy"
+)
+
+// Rules are the policies in force in a repository.
+type Rules struct {
+	// Policy is the repository's, with the floor's branches and CI settings joined to it.
+	Policy *policy.Policy
+	// Floor is the operator's policy for this repository, or nil.
+	Floor *policy.Policy
+	// Commit is where the policy was looked for.
+	Commit string
+	// Broken is why the file there is no policy, if it is not. The last valid one then stands in.
+	Broken error
+}
+
+// ForAuthors returns the rules as they apply to the joint work of some people: strict if they are so for any of them.
+func (r Rules) ForAuthors(authors []Person) Rules {
+	for _, author := range authors {
+		if r.Policy = r.Policy.ForAuthor(author.Login, !author.Human); r.Floor != nil {
+			r.Floor = r.Floor.ForAuthor(author.Login, !author.Human)
+		}
+	}
+	return r
+}
+
+// Observes reports whether neither the policy nor the floor is enforced.
+func (r Rules) Observes() bool { return Observes(r.Policy, r.Floor) }
+
+// DependOnAuthors reports whether it matters who wrote what.
+func (r Rules) DependOnAuthors() bool {
+	return slices.ContainsFunc(Sides(r.Policy, r.Floor), func(s Side) bool { return len(s.StrictFor) > 0 })
+}
