@@ -11,15 +11,10 @@ import (
 // unless there is a revocation to settle.
 type Case struct {
 	Crossing
-	Policy *policy.Policy
-	// Floor is the operator's policy, or nil. It must release what it holds, as Policy must.
-	Floor   *policy.Policy
-	Report  *detectors.Report
-	History History
-	// Insists is why the crossing needs approval even if nothing in it holds, if it does.
-	Insists string
-	// AlwaysOnly is true if Insists rests on `deploy.always` alone, and so binds only a policy that lists Target there.
-	AlwaysOnly bool
+	Rules
+	Report     *detectors.Report
+	History    History
+	Insistence Insistence
 	// Covered is true if all that holds has been approved elsewhere.
 	Covered bool
 }
@@ -29,7 +24,7 @@ func (c Case) waits() bool {
 	return c.holds() && !Observes(c.Policy, c.Floor)
 }
 
-func (c Case) holds() bool { return c.Report.Verdict != detectors.Pass || c.Insists != "" }
+func (c Case) holds() bool { return c.Report.Verdict != detectors.Pass || c.Insistence.Insists() }
 
 // PolicyOnly reports whether the policy file is changed, and the repository's policy holds nothing else.
 func (c Case) PolicyOnly() bool {

@@ -23,7 +23,11 @@ func HeldIDs(report *detectors.Report) []string {
 // Covers reports whether every finding that holds is among those approved. An id names a change with
 // its whole old and new value, so what two approved changes add up to is covered by neither.
 func Covers(approved []string, report *detectors.Report) bool {
-	return !slices.ContainsFunc(HeldIDs(report), func(id string) bool { return !slices.Contains(approved, id) })
+	approved = slices.Sorted(slices.Values(approved))
+	return !slices.ContainsFunc(HeldIDs(report), func(id string) bool {
+		_, found := slices.BinarySearch(approved, id)
+		return !found
+	})
 }
 
 // sameChanges reports whether an act is about what holds now. The digest changes when an action bump

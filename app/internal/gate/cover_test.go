@@ -25,9 +25,9 @@ func TestInsistsAndCovered(t *testing.T) {
 		change func(*Case)
 		want   State
 	}{
-		"insists":           {"", func(c *Case) { c.Report, c.Insists = clean, "always" }, Held},
-		"insists, approved": {"", func(c *Case) { c.Report, c.Insists, c.History = clean, "always", History{press} }, Released},
-		"insists, observed": {"mode: observe", func(c *Case) { c.Report, c.Insists = clean, "always" }, Observed},
+		"insists":           {"", func(c *Case) { c.Report, c.Insistence.Cause = clean, RunIsUnread }, Held},
+		"insists, approved": {"", func(c *Case) { c.Report, c.Insistence.Cause, c.History = clean, RunIsUnread, History{press} }, Released},
+		"insists, observed": {"mode: observe", func(c *Case) { c.Report, c.Insistence.Cause = clean, RunIsUnread }, Observed},
 		"covered":           {"", func(c *Case) { c.Covered = true }, Released},
 		"covered and clean": {"", func(c *Case) { c.Report, c.Covered = clean, true }, Passed},
 	} {

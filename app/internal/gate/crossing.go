@@ -22,6 +22,14 @@ type Crossing struct {
 	Base, Target string
 }
 
+// TargetBranch returns Target, unless that is a deploy's environment.
+func (c Crossing) TargetBranch() []string {
+	if c.Base == "" {
+		return nil
+	}
+	return []string{c.Target}
+}
+
 // A Repo is a repository and the installation that covers it. Only ID is permanent.
 type Repo struct {
 	ID           int64 `json:"id"`

@@ -71,7 +71,7 @@ func (c Case) holders() []Side {
 		return sides
 	}
 	holders := slices.DeleteFunc(slices.Clone(sides), func(s Side) bool {
-		insists := c.Insists != "" && (!c.AlwaysOnly || s.AlwaysHolds(c.Target))
+		insists := c.Insistence.Insists() && (c.Insistence.Cause != AlwaysWaits || s.AlwaysHolds(c.Target))
 		return !insists && !slices.ContainsFunc(c.Report.Findings, s.holds)
 	})
 	if len(holders) == 0 {

@@ -55,7 +55,7 @@ func TestADeployWaitsForThoseWhoInsist(t *testing.T) {
 	for alwaysOnly, want := range map[bool]State{true: Released, false: Held} {
 		c := heldCase(t, "deploy: {always: [Main]}", accepted(Approve, policy.MethodButton, maintainer, "7", 1))
 		c.Report = &detectors.Report{Verdict: detectors.Pass, Digest: "now"}
-		c.Floor, c.Insists, c.AlwaysOnly = policy.Default(), "It waits.", alwaysOnly
+		c.Floor, c.Insistence.Cause = policy.Default(), map[bool]Cause{true: AlwaysWaits, false: RunIsUnread}[alwaysOnly]
 		if got := c.Decide(map[int64]Role{maintainer.ID: {Listed: true}}).State; got != want {
 			t.Errorf("always only %t: got %s, want %s", alwaysOnly, got, want)
 		}

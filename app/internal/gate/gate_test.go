@@ -28,7 +28,7 @@ func heldCase(t *testing.T, policyText string, history ...Act) Case {
 	}
 	return Case{
 		Crossing: Crossing{Open: true, Author: author, Base: "main", Target: "main"},
-		Policy:   rules,
+		Rules:    Rules{Policy: rules},
 		Report:   &detectors.Report{Verdict: detectors.Hold, Digest: "now", Findings: []detectors.Finding{{ID: "f", Hold: true}}},
 		History:  history,
 	}

@@ -82,6 +82,16 @@ func (h History) Live() []Act {
 	return append(h.Standing(), unsettled...)
 }
 
+// HasApprovalFor reports whether an approval since the last closing is for a target, or is yet to be settled.
+func (h History) HasApprovalFor(target string) bool {
+	for _, act := range slices.Backward(h) {
+		if act.Kind == Close || act.Kind == Approve && (act.Target == target || act.Outcome == Pending) {
+			return act.Kind == Approve
+		}
+	}
+	return false
+}
+
 // Mark returns the Seq of the last act that mattered, or 0.
 func (h History) Mark() int64 {
 	for _, act := range slices.Backward(h) {

@@ -27,14 +27,6 @@ func CheckName(target, defaultBranch string, p *policy.Policy) string {
 	return "holdgate (" + target + ")"
 }
 
-// PolicyFor returns a policy as it applies to the joint work of some people: strict if it is so for any of them.
-func PolicyFor(p *policy.Policy, authors []Person) *policy.Policy {
-	for _, author := range authors {
-		p = p.ForAuthor(author.Login, !author.Human)
-	}
-	return p
-}
-
 // ButtonOnly returns a policy as it applies where nobody can review or comment. The button is
 // offered even if the policy leaves it out, but not to those who would then have had no way to approve.
 func ButtonOnly(p *policy.Policy) *policy.Policy {

@@ -10,7 +10,9 @@ import (
 type Rules struct {
 	// Policy is the repository's, with the floor's branches and CI settings joined to it.
 	Policy *policy.Policy
-	// Floor is the operator's policy for this repository, or nil.
+	// Own is the repository's alone.
+	Own *policy.Policy
+	// Floor is the operator's policy for this repository, or nil. It must release what it holds, as Policy must.
 	Floor *policy.Policy
 	// Commit is where the policy was looked for.
 	Commit string
@@ -24,6 +26,14 @@ func (r Rules) ForAuthors(authors []Person) Rules {
 		if r.Policy = r.Policy.ForAuthor(author.Login, !author.Human); r.Floor != nil {
 			r.Floor = r.Floor.ForAuthor(author.Login, !author.Human)
 		}
+	}
+	return r
+}
+
+// Undiscussed returns the rules as they apply where nobody can review or comment.
+func (r Rules) Undiscussed() Rules {
+	if r.Policy = ButtonOnly(r.Policy); r.Floor != nil {
+		r.Floor = ButtonOnly(r.Floor)
 	}
 	return r
 }

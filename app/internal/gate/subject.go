@@ -46,6 +46,14 @@ func (s Subject) PullNumber() int {
 // PushSubject returns the subject for the tip of a branch.
 func PushSubject(branch string) Subject { return NewSubject(PushKind, branch) }
 
+// Branch returns "" for a subject that is no push.
+func (s Subject) Branch() string {
+	if kind, key := s.Split(); kind == PushKind {
+		return key
+	}
+	return ""
+}
+
 // ExternalID returns the id that we give a check run. It carries the subject, which so outlasts the database.
 func ExternalID(unique string, subject Subject) string { return unique + ":" + string(subject) }
 

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
 // A Run is the current state of a workflow run. It keeps its id from one attempt to the next.
@@ -56,6 +58,11 @@ func (r Run) AwaitsMaintainer() bool {
 // RunsTestMerge reports whether what the run checks out is not its commit, but that merged into a pull request's base.
 func (r Run) RunsTestMerge() bool {
 	return r.Event == "pull_request" || strings.HasPrefix(r.Event, "pull_request_review")
+}
+
+// Source returns the run's branch. repo is the id of the repository that it runs in.
+func (r Run) Source(repo int64) gate.Source {
+	return gate.NewSource(cmp.Or(r.HeadRepo.ID, repo), r.HeadBranch)
 }
 
 // HasBusyJob reports whether a job of a run's latest attempt is running, or about to.

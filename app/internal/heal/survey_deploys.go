@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/github"
-	"github.com/holdgate/holdgate/app/internal/judge"
 	"github.com/holdgate/holdgate/app/internal/store"
 )
 
@@ -16,7 +15,7 @@ func (s *survey) compareDeploys(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	runs, err := s.repo.RunsWithStatus(ctx, judge.RunWaiting)
+	runs, err := s.repo.RunsWithStatus(ctx, github.RunWaiting)
 	if err != nil {
 		return err
 	}
@@ -25,7 +24,7 @@ func (s *survey) compareDeploys(ctx context.Context) error {
 	})
 	var errs []error
 	for _, run := range runs {
-		if run.Status != judge.RunWaiting || !github.IsObjectID(run.HeadSHA) || slices.Contains(heads, run.HeadSHA) {
+		if run.Status != github.RunWaiting || !github.IsObjectID(run.HeadSHA) || slices.Contains(heads, run.HeadSHA) {
 			continue
 		}
 		unanswered, err := s.hasUnanswered(ctx, run.ID)

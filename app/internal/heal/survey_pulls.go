@@ -99,10 +99,11 @@ func (s *survey) compareUnlisted(ctx context.Context, subject gate.Subject) erro
 	} else if !errors.Is(err, github.ErrNotFound) {
 		return err
 	}
-	var errs []error
-	for _, b := range s.bases[subject] {
+	heads, err := s.store.Heads(ctx, s.repo.ID, subject)
+	errs := []error{err}
+	for _, head := range heads {
 		// Others at the commit may have been showing its verdict.
-		errs = append(errs, s.store.Enqueue(ctx, store.Job{Repo: s.repo.Repo, Head: b.Head}), s.store.RemoveHead(ctx, s.repo.ID, b.Head, subject))
+		errs = append(errs, s.store.Enqueue(ctx, store.Job{Repo: s.repo.Repo, Head: head.Commit}), s.store.RemoveHead(ctx, s.repo.ID, head))
 	}
 	return errors.Join(errs...)
 }

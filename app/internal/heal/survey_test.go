@@ -22,10 +22,13 @@ func healsOnce(w *reconciletest.World, paced bool) {
 	}
 }
 
-func standsAt(w *reconciletest.World, commit string) []gate.Subject {
+func standsAt(w *reconciletest.World, commit string) (subjects []gate.Subject) {
 	w.Helper()
-	subjects, err := w.Store.SubjectsAt(w.Context(), w.Repo.ID, commit)
+	heads, err := w.Store.HeadsAt(w.Context(), w.Repo.ID, commit)
 	w.Must(err)
+	for _, head := range heads {
+		subjects = append(subjects, head.Subject)
+	}
 	return subjects
 }
 

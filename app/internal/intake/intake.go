@@ -45,7 +45,7 @@ func (in *Intake) Accept(ctx context.Context, delivery webhook.Delivery) error {
 		kept = fromReview(event)
 	case webhook.EventIssueComment:
 		if altersComment(event) {
-			return in.store.DoubtComment(ctx, store.Job{Task: store.TaskComment, Repo: repo, Subject: gate.PullSubject(event.Issue.Number)}, event.Comment.ID)
+			return in.store.NoteAlteredComment(ctx, store.Job{Task: store.TaskComment, Repo: repo, Subject: gate.PullSubject(event.Issue.Number)}, event.Comment.ID)
 		}
 		kept = fromComment(event)
 	case webhook.EventPush:

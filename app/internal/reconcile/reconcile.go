@@ -51,9 +51,9 @@ func New(c Config) *Reconciler {
 func (r *Reconciler) Run(ctx context.Context, job store.Job) error {
 	switch job.Task {
 	case "": // the job is to judge a commit
-		return r.tracker.Do(ctx, job, r.judge.Run)
+		return r.tracker.Do(ctx, job, r.runJudge)
 	case store.TaskSweep:
-		return r.unlessRefused(ctx, job, r.tracker.Do(ctx, job, r.judge.Sweep))
+		return r.unlessRefused(ctx, job, r.tracker.Do(ctx, job, r.runJudge))
 	case store.TaskComment:
 		return r.unlessRefused(ctx, job, r.tracker.Do(ctx, job, r.comments.Write))
 	default:

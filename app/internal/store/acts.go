@@ -74,19 +74,11 @@ func (s *Store) Settle(ctx context.Context, crossing gate.Crossing, act gate.Act
 	}))
 }
 
-// Adopt hands a branch's approvals for one target to its pull request, and reports whether there were any.
-// Those from before the branch was last deleted stay behind.
-func (s *Store) Adopt(ctx context.Context, repo int64, branch, pull gate.Subject, target string) (moved bool, err error) {
-	if acted, err := sqldb.Exists(ctx, s.db, `FROM acts WHERE repo_id = $1 AND subject = $2`, repo, branch); err != nil || !acted {
-		return false, sqldb.Wrap("hand over approvals", err)
-	}
-	err = s.db.TransactIn(ctx, repo, func(tx *sqldb.Tx) (err error) {
-		moved, err = tx.Change(ctx, `
-			UPDATE acts SET subject = $3
-			WHERE repo_id = $1 AND subject = $2 AND kind = $4 AND (target = $5 OR outcome = $6)
-			AND seq > (SELECT COALESCE(MAX(seq), 0) FROM acts WHERE repo_id = $1 AND subject = $2 AND kind = $7)`,
-			repo, branch, pull, gate.Approve, target, gate.Pending, gate.Close)
-		return err
-	})
-	return moved && err == nil, sqldb.Wrap("hand over approvals", err)
+// HandOver gives a branch's approvals for one target to its pull request. Those from before the branch was last deleted stay behind.
+func (s *Store) HandOver(ctx context.Context, repo int64, branch, pull gate.Subject, target string) error {
+	return sqldb.Wrap("hand over approvals", s.db.ExecIn(ctx, repo, `
+		UPDATE acts SET subject = $3
+		WHERE repo_id = $1 AND subject = $2 AND kind = $4 AND (target = $5 OR outcome = $6)
+		AND seq > (SELECT COALESCE(MAX(seq), 0) FROM acts WHERE repo_id = $1 AND subject = $2 AND kind = $7)`,
+		repo, branch, pull, gate.Approve, target, gate.Pending, gate.Close))
 }

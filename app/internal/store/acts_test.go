@@ -75,8 +75,7 @@ func TestAReplayedPressDoesNotReturnToTheBranch(t *testing.T) {
 			Act: &gate.Act{Kind: gate.Approve, Method: policy.MethodButton, Ref: "1", Claim: "run", Actor: approver},
 		}
 		check(t, s.Accept(ctx, press))
-		_, err := s.Adopt(ctx, repo.ID, branch, crossing.Subject, "main")
-		check(t, err)
+		check(t, s.HandOver(ctx, repo.ID, branch, crossing.Subject, "main"))
 		check(t, s.Accept(ctx, press))
 		for subject, want := range map[gate.Subject]int{branch: 0, crossing.Subject: 1} {
 			history, err := s.History(ctx, repo.ID, subject)

@@ -13,7 +13,9 @@ import (
 type Advance struct {
 	// From is empty for the first cleared tip.
 	Branch, From, To string
-	Reason           string
+	// Reason and Approvers are for the audit log.
+	Reason    string
+	Approvers []string
 	// Spends is the subject whose approvals allowed the move, if any did. They end with it.
 	Spends gate.Subject
 }
@@ -42,7 +44,7 @@ func (s *Store) Advance(ctx context.Context, repo gate.Repo, a Advance) error {
 		if err == nil && a.From != "" {
 			err = s.audit(ctx, tx, Entry{
 				RepoID: repo.ID, RepoName: repo.Name, Subject: gate.NewSubject(gate.PushKind, a.Branch), Head: a.To, Target: a.Branch,
-				Action: "clear", Outcome: "advanced", Reason: a.Reason,
+				Action: "clear", Outcome: "advanced", Reason: a.Reason, Approvers: a.Approvers,
 			})
 		}
 		if err == nil && a.From != "" {

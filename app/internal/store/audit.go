@@ -26,15 +26,20 @@ type Entry struct {
 	ActorID         int64
 	ActorLogin      string
 	Reason          string
+	// Approvers are the logins of those whose approvals a release counts.
+	Approvers []string `json:"-"`
+}
+
+// EntryOn begins an entry about a crossing.
+func EntryOn(c gate.Crossing, action, outcome string) Entry {
+	return Entry{RepoID: c.Repo.ID, RepoName: c.Repo.Name, Subject: c.Subject, Head: c.Head, Target: c.Target, Action: action, Outcome: outcome}
 }
 
 // ActEntry describes a settled act.
-func ActEntry(crossing gate.Crossing, act gate.Act) Entry {
-	return Entry{
-		RepoID: crossing.Repo.ID, RepoName: crossing.Repo.Name, Subject: crossing.Subject, Head: crossing.Head,
-		Target: act.Target, Digest: act.Digest, Action: string(act.Kind), Outcome: string(act.Outcome),
-		Method: string(act.Method), ActorID: act.Actor.ID, ActorLogin: act.Actor.Login, Reason: act.Reason,
-	}
+func ActEntry(c gate.Crossing, act gate.Act) Entry {
+	e := EntryOn(c, string(act.Kind), string(act.Outcome))
+	e.Target, e.Digest, e.Method, e.ActorID, e.ActorLogin, e.Reason = act.Target, act.Digest, string(act.Method), act.Actor.ID, act.Actor.Login, act.Reason
+	return e
 }
 
 // Audit appends an entry that accompanies no other change to the store.
@@ -50,6 +55,11 @@ func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) error {
 	err := tx.QueryRow(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING seq`,
 		e.At.UnixMilli(), e.RepoID, e.RepoName, e.Subject, e.Head, e.Target, e.Digest,
 		e.Action, e.Outcome, e.Method, e.ActorID, e.ActorLogin, e.Reason).Scan(&e.Seq)
+	for _, login := range e.Approvers {
+		if err == nil {
+			err = tx.Exec(ctx, `INSERT INTO audit_approvers (seq, login) VALUES ($1, $2) ON CONFLICT DO NOTHING`, e.Seq, login)
+		}
+	}
 	if err == nil {
 		tx.AfterCommit(func() { s.logEntry(ctx, e) })
 	}

@@ -48,7 +48,7 @@ func BenchmarkAccept(b *testing.B) {
 					}
 					defer unlock()
 					return errors.Join(s.AddHead(held, job.Repo.ID, job.Head, job.Subject),
-						s.AddRun(held, job.Repo, Run{ExternalID: job.Head, Head: job.Head}, ""), s.ConfirmRun(held, job.Repo.ID, job.Head, 1))
+						addRun(held, s, job.Repo, Run{ExternalID: job.Head, Head: job.Head}, ""), s.ConfirmRun(held, job.Repo.ID, job.Head, 1))
 				})
 			})
 			accepting.SetLimit(8)

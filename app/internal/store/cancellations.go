@@ -31,6 +31,12 @@ const (
 	Missed    Stage = "missed" // it ended in some other way, or cannot be run again
 )
 
+// At returns the cancellation at another stage.
+func (c Cancellation) At(stage Stage) Cancellation {
+	c.Stage = stage
+	return c
+}
+
 // Owed reports whether the run is to be run again on release.
 func (c Cancellation) Owed() bool {
 	return c.Stage == Intended || c.Stage == Cancelled || c.Stage == Forced

@@ -50,9 +50,9 @@ func (s *Store) DraftComment(ctx context.Context, writer Job, c Comment) error {
 	}))
 }
 
-// DoubtComment records that someone has edited or deleted a comment. If that is ours, it queues the job that writes it.
-func (s *Store) DoubtComment(ctx context.Context, writer Job, githubID int64) error {
-	return sqldb.Wrap("doubt comment", s.db.TransactIn(ctx, writer.Repo.ID, func(tx *sqldb.Tx) error {
+// NoteAlteredComment records that someone has edited or deleted a comment. If that is ours, it queues the job that writes it.
+func (s *Store) NoteAlteredComment(ctx context.Context, writer Job, githubID int64) error {
+	return sqldb.Wrap("note altered comment", s.db.TransactIn(ctx, writer.Repo.ID, func(tx *sqldb.Tx) error {
 		ours, err := tx.Change(ctx, `UPDATE comments SET posted = '' WHERE repo_id = $1 AND subject = $2 AND github_id = $3`,
 			writer.Repo.ID, writer.Subject, githubID)
 		if !ours {

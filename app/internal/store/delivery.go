@@ -30,7 +30,7 @@ func (s *Store) Accept(ctx context.Context, d Delivery) error {
 			return err
 		}
 		if job.Subject != "" && job.Head != "" {
-			if err := tx.Exec(ctx, insertHead, job.Repo.ID, job.Head, job.Subject); err != nil {
+			if err := nameHead(ctx, tx, job); err != nil {
 				return err
 			}
 		}

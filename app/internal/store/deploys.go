@@ -22,8 +22,8 @@ type Deploy struct {
 	Requested bool
 	// Noted is true once the job has been told why it waits, and Abandoned if its pull request has closed unmerged.
 	Noted, Abandoned bool
-	// Doubt is a lasting reason why the verdict on its commit cannot release it.
-	Doubt string
+	// Insistence is a lasting reason why the verdict on its commit cannot release it.
+	Insistence gate.Insistence
 
 	// repo lets a write to the deploy leave other repositories free.
 	repo int64
@@ -66,10 +66,10 @@ func (s *Store) TieDeploys(ctx context.Context, repo, run int64, head string, so
 // Deploys returns the deploys of a commit that wait, oldest first.
 func (s *Store) Deploys(ctx context.Context, repo int64, head string) ([]Deploy, error) {
 	fields := func(d *Deploy) []any {
-		return []any{&d.Seq, &d.Run, &d.Environment, &d.Requested, &d.Noted, &d.Abandoned, &d.Doubt, &d.repo}
+		return []any{&d.Seq, &d.Run, &d.Environment, &d.Requested, &d.Noted, &d.Abandoned, &d.Insistence.Cause, &d.Insistence.About, &d.repo}
 	}
 	deploys, err := sqldb.All(ctx, s.db, fields, `
-		SELECT seq, run_id, environment, event <> '', noted, abandoned, doubt, repo_id
+		SELECT seq, run_id, environment, event <> '', noted, abandoned, cause, about, repo_id
 		FROM deploys WHERE repo_id = $1 AND head = $2 AND outcome = '' ORDER BY seq`, repo, head)
 	return deploys, sqldb.Wrap("read deploys", err)
 }
@@ -94,19 +94,26 @@ func (s *Store) NoteDeploy(ctx context.Context, d Deploy) error {
 	return sqldb.Wrap("store deploy", err)
 }
 
-// DoubtDeploy gives a deploy its Doubt.
-func (s *Store) DoubtDeploy(ctx context.Context, d Deploy, doubt string) error {
-	err := s.db.ExecIn(ctx, d.repo, `UPDATE deploys SET doubt = $1 WHERE seq = $2`, doubt, d.Seq)
+// SaveInsistence stores a deploy's Insistence.
+func (s *Store) SaveInsistence(ctx context.Context, d Deploy) error {
+	err := s.db.ExecIn(ctx, d.repo, `UPDATE deploys SET cause = $1, about = $2 WHERE seq = $3`, d.Insistence.Cause, d.Insistence.About, d.Seq)
 	return sqldb.Wrap("store deploy", err)
 }
 
-// DeployGone is the outcome of a deploy that stopped waiting without an answer from this App. It is not audited.
-const DeployGone = "gone"
+const (
+	endDeploy  = `UPDATE deploys SET outcome = $1 WHERE seq = $2`
+	deployGone = "gone"
+)
 
-// EndDeploy records that a deploy waits no more, with the entry's Outcome.
+// ForgetDeploy records that a deploy has stopped waiting without an answer from this App. That is not audited.
+func (s *Store) ForgetDeploy(ctx context.Context, d Deploy) error {
+	return sqldb.Wrap("store deploy", s.db.ExecIn(ctx, d.repo, endDeploy, deployGone, d.Seq))
+}
+
+// EndDeploy records the answer to a deploy, which is the entry's Outcome.
 func (s *Store) EndDeploy(ctx context.Context, d Deploy, e Entry) error {
 	return sqldb.Wrap("store deploy", s.db.TransactIn(ctx, d.repo, func(tx *sqldb.Tx) error {
-		if err := tx.Exec(ctx, `UPDATE deploys SET outcome = $1 WHERE seq = $2`, e.Outcome, d.Seq); err != nil || e.Outcome == DeployGone {
+		if err := tx.Exec(ctx, endDeploy, e.Outcome, d.Seq); err != nil {
 			return err
 		}
 		return s.audit(ctx, tx, e)
@@ -123,6 +130,6 @@ func (s *Store) RunsWithOutcome(ctx context.Context, repo int64, head, outcome s
 func (s *Store) AccountedFor(ctx context.Context, repo, run int64) ([]string, error) {
 	environments, err := sqldb.Column[string](ctx, s.db, `
 		SELECT environment FROM deploys
-		WHERE repo_id = $1 AND run_id = $2 AND (outcome = '' AND noted OR outcome = $3 AND event = '' AND NOT noted)`, repo, run, DeployGone)
+		WHERE repo_id = $1 AND run_id = $2 AND (outcome = '' AND noted OR outcome = $3 AND event = '' AND NOT noted)`, repo, run, deployGone)
 	return environments, sqldb.Wrap("read deploys", err)
 }

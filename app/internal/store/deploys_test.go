@@ -31,15 +31,16 @@ func TestEachWaitingJobIsStoredOnce(t *testing.T) {
 	})
 }
 
-func TestADeployIsNotedDoubtedAndEnded(t *testing.T) {
+func TestADeployIsNotedInsistedOnAndEnded(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, location string) {
 		ctx, s, repo := t.Context(), open(t, location), crossing.Repo
 		waiting := func() []Deploy { return dbtest.Must(s.Deploys(ctx, repo.ID, "head"))(t) }
 		check(t, s.TieDeploys(ctx, repo.ID, 7, "head", crossing.Source, []string{"live"}))
 		deploy := waiting()[0]
-		check(t, errors.Join(s.NoteDeploy(ctx, deploy), s.DoubtDeploy(ctx, deploy, "why")))
-		if got, want := waiting()[0], (Deploy{Seq: 1, Run: 7, Environment: "live", Noted: true, Doubt: "why", repo: repo.ID}); got != want {
+		deploy.Insistence = gate.Insistence{Cause: gate.BaseIsHeld, About: "topic"}
+		check(t, errors.Join(s.NoteDeploy(ctx, deploy), s.SaveInsistence(ctx, deploy)))
+		if got, want := waiting()[0], (Deploy{Seq: 1, Run: 7, Environment: "live", Noted: true, Insistence: deploy.Insistence, repo: repo.ID}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		check(t, s.EndDeploy(ctx, deploy, Entry{RepoID: repo.ID, Action: "deploy", Outcome: "approved"}))

@@ -44,10 +44,10 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 	review.Seq, review.Outcome, review.Target, review.Digest, review.Findings = history[0].Seq, gate.Accepted, "main", "digest", []string{"a", "b"}
 	check(t, errors.Join(
 		s.Settle(ctx, pull, review),
-		s.AddRun(ctx, repo, Run{
+		addRun(ctx, s, repo, Run{
 			Shown:      gate.Shown{State: gate.Held, Target: "main", Digest: "digest", Mark: review.Seq},
 			ExternalID: runID, Head: "head", Name: "holdgate", Subject: pull.Subject, Fingerprint: "fingerprint",
-		}, "approved by maintainer (review)"),
+		}, "approved by maintainer (review)", "maintainer"),
 		s.ConfirmRun(ctx, repo.ID, runID, 71),
 		s.SavePolicy(ctx, repo.ID, *dbtest.Must(policy.Parse([]byte(everySetting)))(t)),
 		s.Advance(ctx, repo, Advance{Branch: "main", To: "first"}),
@@ -92,13 +92,19 @@ type contents struct {
 	Sweep         Sweep
 	Releases      []Release
 	Merges        []Merge
-	Deploys       []Deploy
+	Deploys       []fixtureDeploy
 	Cancellations []Cancellation
 	Comment       Comment
 	Holds         []Hold
 	WaitingRuns   []WaitingRun
 	Audit         []Entry
 	Jobs          []string
+}
+
+// A fixtureDeploy also has the field by which version 1 knew the Insistence.
+type fixtureDeploy struct {
+	Deploy
+	Doubt string
 }
 
 // readContents leaves Jobs empty. It wakes the watchers, which then show as jobs.
@@ -113,7 +119,6 @@ func readContents(t *testing.T, s *Store, location string) contents {
 		Settled:       dbtest.Must(s.History(ctx, repo, "pull/1"))(t),
 		Pending:       dbtest.Must(s.History(ctx, repo, "pull/2"))(t),
 		Pushers:       dbtest.Must(s.Pushers(ctx, repo, gate.NewSource(repo, "topic")))(t),
-		Subjects:      dbtest.Must(s.SubjectsAt(ctx, repo, "head"))(t),
 		Runs:          dbtest.Must(s.LatestRuns(ctx, repo, "head"))(t),
 		Policy:        dbtest.Must(s.LastValidPolicy(ctx, repo))(t),
 		Main:          dbtest.Must(s.Branch(ctx, repo, "main"))(t),
@@ -122,12 +127,17 @@ func readContents(t *testing.T, s *Store, location string) contents {
 		Sweep:         dbtest.Must(s.LastSweep(ctx, repo, "main"))(t),
 		Releases:      dbtest.Must(s.Releases(ctx, repo, "head"))(t),
 		Merges:        dbtest.Must(s.MergesAs(ctx, repo, "main", "merged"))(t),
-		Deploys:       dbtest.Must(s.Deploys(ctx, repo, "head"))(t),
 		Cancellations: dbtest.Must(s.Cancellations(ctx, repo, "head"))(t),
 		Comment:       dbtest.Must(s.Comment(ctx, repo, "pull/1"))(t),
 		Holds:         dbtest.Must(r.Holds(ctx, ""))(t),
 		WaitingRuns:   dbtest.Must(r.WaitingRuns(ctx, ""))(t),
 		Audit:         auditLog(t, s, repo),
+	}
+	for _, head := range dbtest.Must(s.HeadsAt(ctx, repo, "head"))(t) {
+		all.Subjects = append(all.Subjects, head.Subject)
+	}
+	for _, d := range dbtest.Must(s.Deploys(ctx, repo, "head"))(t) {
+		all.Deploys = append(all.Deploys, fixtureDeploy{d, d.Insistence.About})
 	}
 	check(t, s.Accept(ctx, Delivery{Job: Job{Repo: fixtureRepo}, Wakes: "main"}))
 	return all

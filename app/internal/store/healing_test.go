@@ -44,7 +44,7 @@ func TestWhatHealingKeeps(t *testing.T) {
 		check(t, s.OutdateVerdicts(ctx, here.Installation))
 		want(map[gate.Subject][]Basis{"pull/1": {{"pull/1", "a", "main", ""}}})(s.Bases(ctx, here.ID))
 
-		check(t, s.AddRun(ctx, here, Run{Shown: gate.Shown{State: gate.Held}, ExternalID: "run", Head: "a", Name: "holdgate", Subject: "pull/1"}, ""))
+		check(t, addRun(ctx, s, here, Run{Shown: gate.Shown{State: gate.Held}, ExternalID: "run", Head: "a", Name: "holdgate", Subject: "pull/1"}, ""))
 		reader := openReader(t, location)
 		want([]Hold(nil))(reader.Holds(ctx, ""))
 		check(t, s.SaveRepo(ctx, here))

@@ -21,7 +21,7 @@ func TestHoldsListEveryPullRequestThatACheckBlocks(t *testing.T) {
 		shows := func(state gate.State, want ...Hold) {
 			t.Helper()
 			run := Run{Shown: gate.Shown{State: state, Target: "main"}, ExternalID: string(state), Head: "head", Name: "holdgate", Subject: "pull/1"}
-			check(t, s.AddRun(ctx, repo, run, ""))
+			check(t, addRun(ctx, s, repo, run, ""))
 			got, errList := r.Holds(ctx, "acme")
 			count, errCount := s.CountHolds(ctx)
 			check(t, errors.Join(errList, errCount))

@@ -23,7 +23,7 @@ func TestPrune(t *testing.T) {
 			Job: event, Act: &gate.Act{Kind: gate.Approve, Actor: approver},
 			Push: &Push{Source: crossing.Source, Pusher: approver, Branch: "topic"}, Deploy: &DeployRequest{Environment: "live", Event: "hash"},
 		}))
-		check(t, s.AddRun(ctx, repo, Run{ExternalID: "run", Head: "a"}, ""))
+		check(t, addRun(ctx, s, repo, Run{ExternalID: "run", Head: "a"}, ""))
 		check(t, s.Advance(ctx, repo, Advance{Branch: "main", To: "tip"}))
 		check(t, s.Watch(ctx, repo, "a", "main", "tip"))
 		check(t, s.SaveRelease(ctx, repo.ID, Release{Subject: "pull/1", Head: "a"}))

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
@@ -47,17 +45,9 @@ func (s *Store) addPush(ctx context.Context, tx *sqldb.Tx, cause Job, push Push)
 	return nil
 }
 
-// Pushers returns the users whom signed events have shown to push any of the sources, once each.
-func (s *Store) Pushers(ctx context.Context, repo int64, sources ...gate.Source) ([]gate.Person, error) {
-	var all []gate.Person
-	for _, source := range sources {
-		fields := func(p *gate.Person) []any { return []any{&p.ID, &p.Login, &p.Human} }
-		pushers, err := sqldb.All(ctx, s.db, fields, `SELECT user_id, login, human FROM pushers WHERE repo_id = $1 AND source = $2`, repo, source)
-		if err != nil {
-			return nil, sqldb.Wrap("read pushers", err)
-		}
-		all = append(all, pushers...)
-	}
-	slices.SortFunc(all, func(a, b gate.Person) int { return cmp.Compare(a.ID, b.ID) })
-	return slices.CompactFunc(all, gate.Person.Is), nil
+// Pushers returns the users whom signed events have shown to push a source.
+func (s *Store) Pushers(ctx context.Context, repo int64, source gate.Source) ([]gate.Person, error) {
+	fields := func(p *gate.Person) []any { return []any{&p.ID, &p.Login, &p.Human} }
+	pushers, err := sqldb.All(ctx, s.db, fields, `SELECT user_id, login, human FROM pushers WHERE repo_id = $1 AND source = $2 ORDER BY user_id`, repo, source)
+	return pushers, sqldb.Wrap("read pushers", err)
 }

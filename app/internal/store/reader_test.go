@@ -17,8 +17,8 @@ func TestReaderFilters(t *testing.T) {
 		s := open(t, location)
 		for _, e := range []Entry{
 			{RepoID: 1, RepoName: "acme/old", Subject: "pull/1", Head: "a", ActorLogin: "maintainer"},
-			{RepoID: 1, RepoName: "acme/new", Subject: "pull/12", Head: "a", Reason: "approved by author (button), maintainer (review)"},
-			{RepoID: 1, RepoName: "acme/new", Subject: "group/b:1:main", Head: "b", Reason: "approved by co-maintainer (button)"},
+			{RepoID: 1, RepoName: "acme/new", Subject: "pull/12", Head: "a", Approvers: []string{"Author", "maintainer"}},
+			{RepoID: 1, RepoName: "acme/new", Subject: "group/b:1:main", Head: "b", Approvers: []string{"co-maintainer"}},
 			{RepoID: 1, RepoName: "acme/new", Head: "a"},
 			{RepoID: 2, RepoName: "acme-labs/new", Head: "a"},
 		} {

@@ -23,26 +23,24 @@ type Run struct {
 
 // AddRun records a run that is about to be created, and audits its decision unless the run
 // before it showed the same one.
-func (s *Store) AddRun(ctx context.Context, repo gate.Repo, run Run, reason string) error {
-	return sqldb.Wrap("store check run", s.db.TransactIn(ctx, repo.ID, func(tx *sqldb.Tx) error {
+func (s *Store) AddRun(ctx context.Context, run Run, decision Entry) error {
+	repo := decision.RepoID
+	return sqldb.Wrap("store check run", s.db.TransactIn(ctx, repo, func(tx *sqldb.Tx) error {
 		repeats, err := sqldb.Column[bool](ctx, tx, `
 			SELECT subject = $4 AND target = $5 AND digest = $6 AND state = $7
 			FROM runs WHERE repo_id = $1 AND head = $2 AND name = $3 ORDER BY seq DESC LIMIT 1`,
-			repo.ID, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.State)
+			repo, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.State)
 		if err != nil {
 			return err
 		}
 		err = tx.Exec(ctx, `
 			INSERT INTO runs (external_id, repo_id, head, name, subject, target, digest, mark, state, fingerprint)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-			run.ExternalID, repo.ID, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.Mark, run.State, run.Fingerprint)
+			run.ExternalID, repo, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.Mark, run.State, run.Fingerprint)
 		if err != nil || slices.Contains(repeats, true) {
 			return err
 		}
-		return s.audit(ctx, tx, Entry{
-			RepoID: repo.ID, RepoName: repo.Name, Subject: run.Subject, Head: run.Head, Target: run.Target, Digest: run.Digest,
-			Action: "decide", Outcome: string(run.State), Reason: reason,
-		})
+		return s.audit(ctx, tx, decision)
 	}))
 }
 

@@ -93,3 +93,10 @@ func TestAnyTextCanBeStored(t *testing.T) {
 		}
 	})
 }
+
+// addRun stores a check run with the entry that its verdict would have.
+func addRun(ctx context.Context, s *Store, repo gate.Repo, run Run, reason string, approvers ...string) error {
+	entry := EntryOn(gate.Crossing{Repo: repo, Subject: run.Subject, Head: run.Head, Target: run.Target}, "decide", string(run.State))
+	entry.Digest, entry.Reason, entry.Approvers = run.Digest, reason, approvers
+	return s.AddRun(ctx, run, entry)
+}

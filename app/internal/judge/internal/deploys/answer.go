@@ -1,0 +1,63 @@
+package deploys
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/judge/internal/crossings"
+	"github.com/holdgate/holdgate/app/internal/judge/internal/effects"
+	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
+	"github.com/holdgate/holdgate/app/internal/store"
+	"github.com/holdgate/holdgate/detectors/markdown"
+)
+
+// verdictOf returns the state that decides on a deploy, or "", and the check that shows it.
+func (d Kind) verdictOf(k *facts.Known, w Waiting) (_ gate.State, check string) {
+	if own := d.Verdicts.Where(func(v crossings.Verdict) bool { return v.Subject == w.Subject }); len(own) > 0 {
+		return own[0].State, own[0].Check
+	} else if d.needsCrossing(k, w) {
+		return "", ""
+	}
+	for _, v := range d.Verdicts.Governing() {
+		if v.State == gate.Held {
+			return d.State, v.Check
+		}
+	}
+	return d.State, ""
+}
+
+func (d Kind) isAbandoned(w Waiting) bool { return w.Abandoned && len(d.Verdicts.OfPulls()) == 0 }
+
+// Note tells a deploy why it waits, once. That also shows whether it waits for this App or for some other rule.
+func (d Kind) Note(k *facts.Known, w Waiting) effects.List {
+	state, check := d.verdictOf(k, w)
+	if state != gate.Held || w.Noted || d.isAbandoned(w) {
+		return nil
+	}
+	text := fmt.Sprintf("Held by holdgate until a person approves. See the check %s on commit %.7s.", markdown.Code(check), k.Head)
+	return effects.List{effects.NoteDeploy{Deploy: w.Deploy, Subject: w.Subject, Text: text}}
+}
+
+// IsNeedless reports, once the notes are made, whether a held verdict would put up a new check for deploys of which none waits for it.
+func (d Kind) IsNeedless(k *facts.Known, v crossings.Verdict) bool {
+	own := slices.DeleteFunc(slices.Clone(d.Waiting), func(w Waiting) bool { return w.Subject != v.Subject })
+	return len(own) > 0 && v.State == gate.Held && !isShown(k, v.Target) && !slices.ContainsFunc(own, func(w Waiting) bool {
+		return !d.isAbandoned(w) && slices.ContainsFunc(k.Deploys(), func(left store.Deploy) bool { return left.Seq == w.Seq })
+	})
+}
+
+// Answer approves or rejects a deploy, or leaves it waiting.
+func (d Kind) Answer(k *facts.Known, w Waiting) effects.List {
+	switch state, _ := d.verdictOf(k, w); {
+	case state.Clears():
+		return effects.List{effects.Release{On: effects.GroundsOf(state), Passage: effects.ApproveDeploy{
+			Deploy: w.Deploy, Subject: w.Subject, Text: "holdgate holds nothing back in this deploy, or it has been approved.",
+		}}}
+	case state == gate.Held && d.isAbandoned(w):
+		return effects.List{effects.RejectDeploy{
+			Deploy: w.Deploy, Subject: w.Subject, Text: "The pull request was closed without being merged, while this deploy was held.",
+		}}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/judge/internal/effects"
+	"github.com/holdgate/holdgate/app/internal/store"
+)
+
+var errUnjustified = errors.New("a release lacks the grounds that it needs")
+
+// release is the one way to a successful check, an approved deploy, a started run or a later cleared tip.
+// docs/threat-model.md says how each of its grounds can come about.
+func (v *visit) release(ctx context.Context, r effects.Release) error {
+	if !r.IsJustified() {
+		return fmt.Errorf("%w: %T on %q", errUnjustified, r.Passage, r.On)
+	}
+	switch passage := r.Passage.(type) {
+	case effects.PassCheck:
+		return v.createCheck(ctx, effects.Check(passage))
+	case effects.ApproveDeploy:
+		return v.answerDeploy(ctx, effects.Answer(passage), github.Approve)
+	case effects.StartRun:
+		_, err := v.repo.ApproveRun(ctx, passage.Run)
+		return err
+	case effects.Rerun:
+		switch accepted, err := v.repo.Rerun(ctx, passage.Run); {
+		case errors.Is(err, github.ErrNoPermission) || unlessFinal(err) != nil:
+			return err
+		case !accepted:
+			return v.saveStage(ctx, store.Cancellation(passage).At(store.Missed))
+		}
+		return v.saveStage(ctx, store.Cancellation(passage).At(store.Restarted))
+	case effects.MoveTip:
+		err := v.store.Advance(ctx, v.repo.Repo, store.Advance(passage))
+		if err == nil {
+			v.known.NoteAdvance(store.Advance(passage))
+		}
+		return err
+	case effects.SaveRelease:
+		return v.store.SaveRelease(ctx, v.repo.ID, store.Release(passage))
+	}
+	return fmt.Errorf("no way to apply %T", r.Passage)
+}
