@@ -1,13 +1,18 @@
 package gitrepo
 
 import (
+	"bufio"
+	"compress/zlib"
 	"encoding/binary"
 	"errors"
+	"io"
+	"math"
 	"os"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	gitbinary "github.com/go-git/go-git/v5/utils/binary"
 
 	"github.com/holdgate/holdgate/detectors"
 )
@@ -17,11 +22,13 @@ const maxDeltaChain = 10_000
 
 // A pack is a pack file with its index.
 type pack struct {
-	number  uint32
-	file    *os.File
-	index   *index
-	scanner *packfile.Scanner
-	cache   cache.Object
+	number uint32
+	file   *os.File
+	index  *index
+	cache  cache.Object
+	// input and inflater are used again for each entry. go-git's scanner would also checksum each byte by itself.
+	input    *bufio.Reader
+	inflater io.ReadCloser
 }
 
 func openPack(stem string, number uint32, objects cache.Object) (*pack, error) {
@@ -37,7 +44,7 @@ func openPack(stem string, number uint32, objects cache.Object) (*pack, error) {
 	if err != nil {
 		return nil, errors.Join(err, indexFile.Close())
 	}
-	return &pack{number: number, file: file, index: x, scanner: packfile.NewScanner(file), cache: objects}, nil
+	return &pack{number: number, file: file, index: x, cache: objects, input: bufio.NewReader(nil)}, nil
 }
 
 func (p *pack) close() {
@@ -64,7 +71,7 @@ func (p *pack) readAt(offset, limit int64, depth int) (object, error) {
 		}
 		return hit.(cachedObject).object, nil
 	}
-	header, err := p.scanner.SeekObjectHeader(offset)
+	header, err := p.seek(offset)
 	if err != nil {
 		return object{}, err
 	}
@@ -84,14 +91,38 @@ func (p *pack) readAt(offset, limit int64, depth int) (object, error) {
 	return found, nil
 }
 
-// inflate reads the entry whose header the scanner has just passed.
-func (p *pack) inflate(header *packfile.ObjectHeader) ([]byte, error) {
-	reader, err := p.scanner.ReadObject()
+// seek reads the header of the entry at an offset: https://git-scm.com/docs/gitformat-pack
+func (p *pack) seek(offset int64) (*packfile.ObjectHeader, error) {
+	if offset < 0 {
+		return nil, errors.New("an entry lies before its start")
+	}
+	p.input.Reset(io.NewSectionReader(p.file, offset, math.MaxInt64-offset))
+	// A varint has the type in bits 4 to 6, amid the length.
+	field, err := binary.ReadUvarint(p.input)
+	header := &packfile.ObjectHeader{Type: plumbing.ObjectType(field >> 4 & 7), Length: int64(field>>7<<4 | field&15)} //nolint:gosec // 61 bits at most
+	switch {
+	case err != nil:
+	case header.Type == plumbing.OFSDeltaObject:
+		var distance int64
+		distance, err = gitbinary.ReadVariableWidthInt(p.input)
+		header.OffsetReference = offset - distance
+	case header.Type == plumbing.REFDeltaObject:
+		_, err = io.ReadFull(p.input, header.Reference[:])
+	}
+	return header, err
+}
+
+// inflate reads the entry whose header seek has just passed.
+func (p *pack) inflate(header *packfile.ObjectHeader) (_ []byte, err error) {
+	if used, ok := p.inflater.(zlib.Resetter); ok {
+		err = used.Reset(p.input, nil)
+	} else {
+		p.inflater, err = zlib.NewReader(p.input)
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer reader.Close()
-	return readSized(reader, header.Length)
+	return readSized(p.inflater, header.Length)
 }
 
 func (p *pack) readDelta(header *packfile.ObjectHeader, limit int64, depth int) (object, error) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -58,18 +59,16 @@ func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error
 // parseTree decodes rows of "MODE NAME\x00ID", whatever the names are.
 func parseTree(data []byte) (entries []detectors.Entry, ok bool) {
 	entries = slices.Grow(entries, len(data)/40)
+	var id [2 * idSize]byte
 	for len(data) > 0 {
 		label, rest, _ := bytes.Cut(data, []byte{0})
-		octal, name, _ := bytes.Cut(label, []byte{' '})
-		mode, err := strconv.ParseUint(string(octal), 8, 32)
+		octal, name, _ := strings.Cut(string(label), " ")
+		mode, err := strconv.ParseUint(octal, 8, 32)
 		if err != nil || len(name) == 0 || int64(len(rest)) < idSize {
 			return nil, false
 		}
-		entries = append(entries, detectors.Entry{
-			Name: string(name),
-			Mode: CanonicalMode(uint32(mode)),
-			ID:   hex.EncodeToString(rest[:idSize]),
-		})
+		hex.Encode(id[:], rest[:idSize])
+		entries = append(entries, detectors.Entry{Name: name, Mode: CanonicalMode(uint32(mode)), ID: string(id[:])})
 		data = rest[idSize:]
 	}
 	return entries, true
