@@ -1,6 +1,7 @@
 package output
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
@@ -14,14 +15,15 @@ import (
 const indent = "    "
 
 func asText(result Result, colours palette) string {
-	var text strings.Builder
+	var text bytes.Buffer // It doubles, where a strings.Builder would copy a long report many times.
 	if headline := layout.Headline(result.Report.Held(), detectors.Printable); headline != "" {
 		text.WriteString(colours.paint(bold, headline) + "\n\n")
 	}
 	for _, section := range result.sections() {
 		fmt.Fprintf(&text, "%s\n\n", colours.paint(bold, section.heading+":"))
 		for _, row := range layout.Rows(section.findings) {
-			text.WriteString(rowText(row, colours) + "\n")
+			writeRow(&text, row, colours)
+			text.WriteByte('\n')
 		}
 	}
 	if result.runsOnOpen() {
@@ -32,8 +34,7 @@ func asText(result Result, colours palette) string {
 	return text.String()
 }
 
-func rowText(row layout.Row, colours palette) string {
-	var text strings.Builder
+func writeRow(text *bytes.Buffer, row layout.Row, colours palette) {
 	f := row[0]
 	about := ", " + f.Rule
 	if f.AllowedBy > 0 {
@@ -63,7 +64,6 @@ func rowText(row layout.Row, colours palette) string {
 	for _, line := range row.Diff() {
 		text.WriteString(indent + colours.paint(cmp.Or(diffStyles[line[0]], faint), line) + "\n")
 	}
-	return text.String()
 }
 
 // bumpFacts returns what was looked up about a bump, which may be nothing.
