@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,8 +13,13 @@ import (
 
 // A location is one path pattern of a surface.
 type location struct {
-	surface *surface.Surface
+	*owner
 	pattern glob.Pattern
+}
+
+// An owner is what the locations of one surface share.
+type owner struct {
+	surface *surface.Surface
 	except  []glob.Pattern
 	order   int
 }
@@ -26,19 +32,15 @@ type pathIndex struct {
 	rest        []location
 	// folders has the patterns of the folders that tools look in.
 	folders map[string][]glob.Pattern
-	// names has every name that a pattern spells out.
-	names map[string]bool
 }
 
 var index = sync.OnceValue(func() *pathIndex {
-	index := &pathIndex{
-		byName: map[string][]location{}, byExtension: map[string][]location{},
-		folders: map[string][]glob.Pattern{}, names: map[string]bool{".git": true},
-	}
+	const usualNames = 1500
+	index := &pathIndex{byName: make(map[string][]location, usualNames), byExtension: map[string][]location{}, folders: map[string][]glob.Pattern{}}
 	for order, s := range All() {
-		except := glob.Compile(s.Except)
+		own := &owner{s, glob.Compile(s.Except), order}
 		for _, pattern := range glob.Compile(s.Paths) {
-			index.add(location{s, pattern, except, order})
+			index.add(location{own, pattern})
 		}
 	}
 	return index
@@ -50,9 +52,10 @@ func (index *pathIndex) add(l location) {
 		if strings.Contains(segment, "*") {
 			continue
 		}
-		anchor, index.names[segment] = segment, true
-		if i < len(l.pattern)-1 {
-			index.folders[segment] = append(index.folders[segment], l.pattern[:i+1])
+		anchor = segment
+		// The patterns of one folder follow one another.
+		if known, folder := index.folders[segment], l.pattern[:i+1]; i < len(l.pattern)-1 && (known == nil || !slices.Equal(known[len(known)-1], folder)) {
+			index.folders[segment] = append(known, folder)
 		}
 	}
 	if anchor != "" {
@@ -104,6 +107,11 @@ func IsToolFolder(path string) bool {
 	})
 }
 
+// spelledNames has git's own folder, and every name that a pattern spells out.
+var spelledNames = sync.OnceValue(func() []string {
+	return slices.AppendSeq(slices.AppendSeq([]string{".git"}, maps.Keys(index().byName)), maps.Keys(index().folders))
+})
+
 // LongName returns the name of git's own folder or of a surface that a folded name, such as
 // "vscode~1", can be the Windows short name of.
 func LongName(short string) (string, bool) {
@@ -113,7 +121,7 @@ func LongName(short string) (string, bool) {
 		return "", false
 	}
 	var matches []string
-	for name := range index().names {
+	for _, name := range spelledNames() {
 		long := strings.TrimPrefix(name, ".")
 		long = strings.ReplaceAll(strings.TrimSuffix(long, extension(long)), ".", "")
 		if long[:min(len(long), 6)] == stem {

@@ -16,18 +16,23 @@ func IsWordByte(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_'
 }
 
-// Among reports whether word is in a list that white space separates.
+// Among reports whether word is in a list that spaces, tabs and line feeds separate.
 func Among(word, list string) bool {
-	if !strings.Contains(list, word) {
-		return false
-	}
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
+	for from := 0; word != ""; {
+		at := strings.Index(list[from:], word)
+		if at < 0 {
+			break
 		}
+		start, end := from+at, from+at+len(word)
+		if (start == 0 || isBlank(rune(list[start-1]))) && (end == len(list) || isBlank(rune(list[end]))) {
+			return !strings.ContainsFunc(word, isBlank)
+		}
+		from = start + 1
 	}
 	return false
 }
+
+func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }
 
 // Squeeze returns text on one line with single spaces, so that its layout is no part of an identity.
 func Squeeze(text string) string {

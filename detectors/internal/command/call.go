@@ -128,7 +128,7 @@ var launchers = sync.OnceValue(func() []string { return slices.Sorted(program.Na
 func (c *Call) identify(words []string) {
 	// What is unknown before a name may be nothing, or make's @ as in $(Q)curl.
 	name := words[0]
-	if at := strings.LastIndexAny(name, "}"+Unknown); at+1 < len(name) {
+	if at := max(strings.LastIndexByte(name, '}'), strings.LastIndexByte(name, Unknown[0])); at+1 < len(name) {
 		name = name[at+1:]
 	}
 	c.Name, c.Args = program.Name(name), words[1:]

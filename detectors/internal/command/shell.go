@@ -12,6 +12,9 @@ func (s *Shell) statements(statements []*syntax.Stmt) Value {
 		return s.statement(statements[0])
 	}
 	var outputs []Value
+	if s.captured {
+		outputs = make([]Value, 0, len(statements))
+	}
 	for _, statement := range statements {
 		if output := s.statement(statement); s.captured {
 			outputs = append(outputs, output)

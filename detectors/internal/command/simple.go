@@ -116,16 +116,16 @@ func (s *Shell) call(words []Word) Value {
 		return Value{}
 	}
 	output := s.launch(words)
-	switch name, operands := words[0].Text, Texts(words[1:]); {
+	switch name, operands := words[0].Text, words[1:]; {
 	case len(operands) == 0:
 	case name == "." || name == "source":
-		s.learnFrom(operands[0])
+		s.learnFrom(operands[0].Text)
 	case name == "trap":
-		s.branch(func() { s.Run(operands[0], POSIX, 0) })
-	case name == "eval" && ContentOf(operands[0]) == nil:
-		s.Run(strings.Join(operands, " "), POSIX, 0)
+		s.branch(func() { s.Run(operands[0].Text, POSIX, 0) })
+	case name == "eval" && ContentOf(operands[0].Text) == nil:
+		s.Run(strings.Join(Texts(operands), " "), POSIX, 0)
 	case s.source.dialect == PowerShell && clue.Among(strings.ToLower(name), "iex invoke-expression"):
-		if code := strings.Join(LeadingFlags(operands, "").Operands, " "); ContentOf(code) == nil {
+		if code := strings.Join(LeadingFlags(Texts(operands), "").Operands, " "); ContentOf(code) == nil {
 			s.Run(code, PowerShell, 0)
 		}
 	}

@@ -72,6 +72,11 @@ func (s *Shell) either(values ...Value) (all Value) {
 	if len(values) == 1 {
 		return values[0]
 	}
+	count := 0
+	for _, v := range values {
+		count += len(v.Texts)
+	}
+	all.Texts = slices.Grow(all.Texts, count)
 	for _, v := range values {
 		all.Texts, all.Flow = append(all.Texts, v.Texts...), all.With(v.Flow)
 	}
@@ -160,11 +165,11 @@ func (s *Shell) concat(parts ...Value) Value {
 
 // separated is concat with a separator between the parts that have a text.
 func (s *Shell) separated(separator string, parts []Value) Value {
-	var spaced []Value
+	spaced, between := make([]Value, 0, 2*len(parts)), Known(separator)
 	var flow Flow
 	for _, part := range parts {
 		if flow = flow.With(part.Flow); len(part.Texts) > 0 {
-			spaced = append(spaced, Known(separator), part)
+			spaced = append(spaced, between, part)
 		}
 	}
 	if len(spaced) == 0 {

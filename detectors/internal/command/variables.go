@@ -1,6 +1,7 @@
 package command
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -47,7 +48,7 @@ func (s *Shell) set(key string, value Value) {
 		s.bound = map[string]binding{}
 	}
 	// A program may come from any folder of any of the values, so they are as good as one.
-	if strings.HasSuffix(strings.ToUpper(key), "PATH") && len(value.Texts) > 1 && slices.ContainsFunc(value.Texts, isSearchPath) {
+	if len(value.Texts) > 1 && strings.HasSuffix(strings.ToUpper(key), "PATH") && slices.ContainsFunc(value.Texts, isSearchPath) {
 		value.Texts = []string{strings.Join(s.folders(value.Texts), ":")}
 	}
 	old := s.bound[key]
@@ -64,8 +65,8 @@ func (s *Shell) set(key string, value Value) {
 // get returns what the script itself has assigned to a variable.
 func (s *Shell) get(key string) Value {
 	b := s.bound[key]
-	if had := s.everHad[key]; b.serial < s.endedAt && len(had.Texts) > 0 {
-		return s.either(b.Value, had)
+	if b.serial < s.endedAt && len(s.everHad[key].Texts) > 0 {
+		return s.either(b.Value, s.everHad[key])
 	}
 	return b.Value
 }
@@ -135,7 +136,7 @@ func (s *Shell) inherited(key string) []string {
 		s.start.Asked(key)
 	}
 	given := s.givenVariables()[key]
-	if !slices.ContainsFunc(given, func(text string) bool { return strings.ContainsAny(text, "${") }) {
+	if !slices.ContainsFunc(given, func(text string) bool { return strings.Contains(text, "$") || strings.Contains(text, "{") }) {
 		return given
 	}
 	// Hidden meanwhile, so that it cannot refer to itself.
@@ -228,7 +229,12 @@ func (s *Shell) ownFolders(searchPaths []string) []string {
 
 func (s *Shell) folders(searchPaths []string) (folders []string) {
 	for _, list := range searchPaths {
-		folders = append(folders, strings.FieldsFunc(list, func(r rune) bool { return r == ':' || r == ';' })...)
+		folders = slices.Grow(folders, 1+strings.Count(list, ":"))
+		for folder := range strings.SplitSeq(strings.ReplaceAll(list, ";", ":"), ":") {
+			if folder != "" {
+				folders = append(folders, folder)
+			}
+		}
 	}
 	return s.distinct(folders)
 }
@@ -239,11 +245,9 @@ func isSearchPath(text string) bool {
 
 // Environment returns the values of variables that may lead a script to a file of the repository, exported or not.
 func (c *Call) Environment() map[string][]string {
-	names := slices.Concat(c.shell.naming, []string{"PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV"})
-	loaders := names[len(c.shell.naming):]
-	for name := range c.shell.givenVariables() {
-		names = append(names, name)
-	}
+	given, loaders := c.shell.givenVariables(), []string{"PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV"}
+	names := make([]string, 0, len(c.shell.naming)+len(loaders)+len(given)+len(c.settings))
+	names = slices.AppendSeq(append(append(names, c.shell.naming...), loaders...), maps.Keys(given))
 	for _, setting := range c.settings {
 		names = append(names, setting[:strings.IndexByte(setting, '=')])
 	}
@@ -271,11 +275,11 @@ func (c *Call) Environment() map[string][]string {
 }
 
 // systemFolders never hold the checkout.
-const systemFolders = "/usr/bin /usr/local /usr/lib /usr/share /usr/sbin /bin /sbin /etc /dev /proc /tmp /elsewhere"
+var systemFolders = strings.Fields("/usr/bin /usr/local /usr/lib /usr/share /usr/sbin /bin /sbin /etc /dev /proc /tmp /elsewhere")
 
 // IsElsewhere reports whether a path is the machine's own.
 func IsElsewhere(name string) bool {
-	for folder := range strings.FieldsSeq(systemFolders) {
+	for _, folder := range systemFolders {
 		if rest, ok := strings.CutPrefix(name, folder); ok && (rest == "" || rest[0] == '/') {
 			return true
 		}
@@ -286,5 +290,8 @@ func IsElsewhere(name string) bool {
 func namesNoFile(value string) bool { return !mayNameFile(value) }
 
 func mayNameFile(value string) bool {
-	return strings.HasPrefix(value, Top) || strings.ContainsAny(value, "/.") && !strings.ContainsAny(value, ":\n"+Unknown) && value[0] != '/'
+	if strings.HasPrefix(value, "/") {
+		return strings.HasPrefix(value, Top)
+	}
+	return strings.ContainsAny(value, "/.") && !strings.ContainsAny(value, ":\n"+Unknown)
 }

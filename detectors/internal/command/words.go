@@ -60,6 +60,10 @@ const wordsPerStep = 8
 func (s *Shell) commands(words []*syntax.Word) [][]Word {
 	lists := [][]Word{make([]Word, 0, len(words))}
 	for _, word := range words {
+		if text := s.plainText(word); text != "" && len(lists) == 1 && s.budget.Allows(limit.CommandWords, 1+len(lists[0])) {
+			lists[0] = append(lists[0], Word{Text: text})
+			continue
+		}
 		choices := s.choices(word, len(lists))
 		if len(choices) > 1 && len(lists) == 1 && s.takesAnyOrder(lists[0]) {
 			choices = [][]Word{slices.Concat(choices...)}
@@ -87,6 +91,15 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 	return lists
 }
 
+// plainText returns a word that stands for itself, as most do, and "" for any other.
+func (s *Shell) plainText(word *syntax.Word) string {
+	literal, ok := word.Parts[0].(*syntax.Lit)
+	if !ok || len(word.Parts) > 1 || s.source.dialect == Batch || strings.ContainsAny(literal.Value, `~\{[`+wordBreak) {
+		return ""
+	}
+	return literal.Value
+}
+
 // takesAnyOrder reports whether a command that starts with these words does the same with all the
 // values of its arguments at once as with each combination of them.
 func (s *Shell) takesAnyOrder(start []Word) bool {
@@ -106,10 +119,10 @@ func (s *Shell) choices(word *syntax.Word, others int) [][]Word {
 	if !timesFits(others, len(value.Texts)) {
 		value.Texts = each(s.merge(value.Texts), breaks.Replace)
 	}
-	choices := make([][]Word, len(value.Texts))
+	choices, words := make([][]Word, len(value.Texts)), make([]Word, len(value.Texts))
 	for i, text := range value.Texts {
 		if !strings.Contains(text, wordBreak) && (text != "" || isQuoted(word)) {
-			choices[i] = []Word{{Text: text, Flow: value.Flow}}
+			words[i], choices[i] = Word{Text: text, Flow: value.Flow}, words[i:i+1:i+1]
 			continue
 		}
 		whole := strings.ReplaceAll(text, wordBreak, " ")
@@ -169,7 +182,7 @@ func (s *Shell) parts(parts []syntax.WordPart, how quoting) Value {
 	if len(parts) == 1 {
 		return s.part(parts[0], how)
 	}
-	var values []Value
+	values := make([]Value, 0, len(parts))
 	var literal strings.Builder // The parser splits one at each [.
 	for i, part := range parts {
 		text, isLiteral := part.(*syntax.Lit)

@@ -32,17 +32,22 @@ func (spelledOut) Tree(id string) ([]Entry, error) {
 }
 
 func FuzzResolve(f *testing.F) {
-	f.Add("a,loop=loop,out=../x,in=d/up,d(up=../A,b", "in")
+	for _, path := range []string{"in", "", "./D//b/", `d\b`, "d/up", "a/b", "none/../a", "none/a", "out", "loop/a"} {
+		f.Add("a,loop=loop,out=../x,in=d/up,d(up=../A,b", path)
+	}
 	f.Fuzz(func(t *testing.T, root, path string) {
 		tree := NewSession(t.Context()).Open(spelledOut{}, root)
 		place := tree.Resolve(path)
+		if entry := tree.At(path); entry != place.Entry && tree.Err() == nil {
+			t.Errorf("At(%q) = %+v, want %+v", path, entry, place.Entry)
+		}
 		if place.Outside {
 			return
 		}
 		if place.Entry.Mode == Symlink || len(place.Links) > limit.LinkHops.Max {
 			t.Errorf("%q is not followed to its end: %+v", path, place)
 		}
-		if len(place.Links) == 0 && !strings.Contains(path, "..") && len(splitPath(place.Path)) > len(splitPath(path)) {
+		if len(place.Links) == 0 && !strings.Contains(path, "..") && len(appendNames(nil, place.Path)) > len(appendNames(nil, path)) {
 			t.Errorf("%q leads deeper than it says, to %q", path, place.Path)
 		}
 	})

@@ -10,14 +10,21 @@ import (
 // case goes, as do the characters that HFS+ ignores, and NTFS's streams and trailing dots and
 // spaces. A backslash separates names.
 func Fold(path string) string {
-	plain := true
-	for i := range len(path) {
-		c := path[i]
-		endsName := i+1 == len(path) || path[i+1] == '/'
-		plain = plain && c < 0x80 && c != '\\' && c != ':' && (!endsName || c != '.' && c != ' ')
+	plain, hasUpper := true, false
+	for i := 0; i < len(path) && plain; i++ {
+		switch c := path[i]; {
+		case c >= 'a':
+			plain = c < 0x80
+		case c == '.' || c == ' ':
+			plain = i+1 < len(path) && path[i+1] != '/'
+		default:
+			plain, hasUpper = c != '\\' && c != ':', hasUpper || c >= 'A' && c <= 'Z'
+		}
 	}
-	if plain {
+	if plain && hasUpper {
 		return strings.ToLower(path)
+	} else if plain {
+		return path
 	}
 	names := strings.Split(strings.Map(foldRune, path), "/")
 	for i, name := range names {

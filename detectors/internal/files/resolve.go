@@ -1,7 +1,6 @@
 package files
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/limit"
@@ -27,9 +26,10 @@ func (t *Tree) Target(path string, link Entry) (string, error) {
 // Resolve follows a path from the top of the tree through any symlinks, as a file system would.
 func (t *Tree) Resolve(path string) Place {
 	var place Place
-	var names []string
-	trail := []Entry{{Mode: Folder, ID: t.Root}}
-	for rest := splitPath(path); len(rest) > 0; {
+	// With this much room, the lists stay off the heap.
+	const usualDepth = 8
+	names, trail := make([]string, 0, usualDepth), append(make([]Entry, 0, usualDepth), Entry{Mode: Folder, ID: t.Root})
+	for rest := appendNames(make([]string, 0, usualDepth), path); len(rest) > 0; {
 		name := rest[0]
 		rest = rest[1:]
 		if name == ".." {
@@ -51,7 +51,7 @@ func (t *Tree) Resolve(path string) Place {
 		link := Join(strings.Join(names, "/"), name)
 		place.Links = append(place.Links, link)
 		target, err := t.Target(link, entry)
-		steps := splitPath(target)
+		steps := appendNames(nil, target)
 		// Each hop copies the way so far and the way ahead.
 		t.Spend(limit.LinkSteps, len(names)+len(steps)+len(rest))
 		if err != nil || isAbsolute(target) || len(place.Links) > limit.LinkHops.Max {
@@ -64,12 +64,41 @@ func (t *Tree) Resolve(path string) Place {
 	return place
 }
 
-// Has reports whether a path leads to anything.
-func (t *Tree) Has(path string) bool { return t.Resolve(path).Entry.Exists() }
+// At returns what a path leads to. Most that are asked for are absent, which it sees at the first name that is.
+func (t *Tree) At(path string) Entry {
+	if strings.Contains(path, "..") || strings.Contains(path, `\`) {
+		return t.Resolve(path).Entry
+	}
+	entry := Entry{Mode: Folder, ID: t.Root}
+	for name := range strings.SplitSeq(path, "/") {
+		if name == "" || name == "." {
+			continue
+		}
+		if entry = t.child(entry, name); entry.Mode == Symlink {
+			return t.Resolve(path).Entry
+		} else if !entry.Exists() {
+			break
+		}
+	}
+	return entry
+}
 
-func splitPath(path string) []string {
-	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
-	return slices.DeleteFunc(names, func(name string) bool { return name == "." })
+// Has reports whether a path leads to anything.
+func (t *Tree) Has(path string) bool { return t.At(path).Exists() }
+
+// appendNames adds the names in a path, but for "" and ".".
+func appendNames(names []string, path string) []string {
+	start := 0
+	for end := range len(path) + 1 {
+		if end < len(path) && path[end] != '/' && path[end] != '\\' {
+			continue
+		}
+		if name := path[start:end]; name != "" && name != "." {
+			names = append(names, name)
+		}
+		start = end + 1
+	}
+	return names
 }
 
 func isAbsolute(target string) bool {

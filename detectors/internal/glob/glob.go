@@ -12,21 +12,24 @@ type Pattern []string
 
 // Compile returns the alternatives of the patterns in list, which white space separates.
 func Compile(list string) []Pattern {
-	var patterns []Pattern
+	var alternatives []string
 	for field := range strings.FieldsSeq(strings.ToLower(list)) {
-		for _, alternative := range expand(field) {
-			patterns = append(patterns, strings.Split(alternative, "/"))
-		}
+		alternatives = appendAlternatives(alternatives, field)
+	}
+	patterns := make([]Pattern, len(alternatives))
+	for i, alternative := range alternatives {
+		patterns[i] = strings.Split(alternative, "/")
 	}
 	return patterns
 }
 
-func expand(pattern string) []string {
+func appendAlternatives(all []string, pattern string) []string {
 	open := strings.IndexByte(pattern, '{')
 	if open < 0 {
-		return []string{pattern}
+		return append(all, pattern)
 	}
-	var options []string
+	const usualOptions = 16
+	options := make([]string, 0, usualOptions)
 	depth, start := 0, open+1
 	for i := open; i < len(pattern); i++ {
 		switch c := pattern[i]; {
@@ -37,14 +40,13 @@ func expand(pattern string) []string {
 		case c == '}' && depth > 1:
 			depth--
 		case c == '}':
-			var all []string
 			for _, option := range append(options, pattern[start:i]) {
-				all = append(all, expand(pattern[:open]+option+pattern[i+1:])...)
+				all = appendAlternatives(all, pattern[:open]+option+pattern[i+1:])
 			}
 			return all
 		}
 	}
-	return []string{pattern}
+	return append(all, pattern)
 }
 
 // Match reports whether names is what the pattern describes. A final "**" needs at least one name.

@@ -84,6 +84,9 @@ var callKinds = sync.OnceValue(func() map[*Language]map[string]Kind {
 func (r *reader) scan() {
 	kinds := callKinds()[r.Language]
 	for r.at < len(r.code) && r.budget.Err() == nil {
+		for r.at+1 < len(r.code) && !isNameByte(r.code[r.at]) && r.code[r.at] != '`' && r.code[r.at] != '%' {
+			r.at++
+		}
 		if r.bareCalls && strings.HasPrefix(r.code[r.at:], "`\x00") {
 			r.emit(Command, r.literal(true))
 			continue
@@ -119,7 +122,9 @@ func (r *reader) scan() {
 func (r *reader) charged(look func()) {
 	start := r.at
 	look()
-	r.budget.Spend(limit.Steps, (r.at-start)/bytesPerStep)
+	if steps := (r.at - start) / bytesPerStep; steps != 0 {
+		r.budget.Spend(limit.Steps, steps)
+	}
 	r.at = start
 }
 
@@ -228,7 +233,9 @@ func (r *reader) peek() byte {
 
 // take passes a token if it is next.
 func (r *reader) take(token string) bool {
-	r.peek()
+	if r.peek() != token[0] {
+		return false
+	}
 	rest, ok := strings.CutPrefix(r.code[r.at:], token)
 	if ok = ok && (rest == "" || !isNameByte(rest[0]) || !isNameByte(token[len(token)-1])); ok {
 		r.at += len(token)

@@ -117,6 +117,9 @@ func Names(traits Trait) iter.Seq[string] {
 // Name drops what differs between systems: folder, letter case, version and extension.
 // A variable is taken for the program that it is named after, as ${CURL} is.
 func Name(word string) string {
+	if !strings.ContainsFunc(word, func(r rune) bool { return (r < 'a' || r > 'z') && r != '-' && r != '_' && r != '[' }) {
+		return word
+	}
 	name := strings.Trim(word, "${}")
 	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
 	name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), "@")

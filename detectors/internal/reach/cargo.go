@@ -58,7 +58,7 @@ func (w *walker) cargoRun(from trail, folder string, a command.Arguments, isAlia
 	}
 	for _, bin := range a.Values("--bin") {
 		for _, crate := range crates {
-			if isAlias || isToolFolder(bin) {
+			if isAlias || isNamedForTools(bin) {
 				im := importer{walker: w, from: from, start: command.Start{Dir: dir}}
 				im.enterCode(files.Join(crate, "src/bin/"+bin+".rs"))
 				im.enterCode(files.Join(crate, "src/bin/"+bin+"/**/*.rs"))

@@ -146,5 +146,5 @@ func (im *importer) enterCode(name string) {
 
 // hasFolder reports whether a path names a folder of the repository.
 func (im *importer) hasFolder(dir, name string) bool {
-	return slices.ContainsFunc(im.candidates(im.from, dir, name), func(folder string) bool { return im.tree.Resolve(folder).Entry.Mode == files.Folder })
+	return slices.ContainsFunc(im.candidates(im.from, dir, name), func(folder string) bool { return im.tree.At(folder).Mode == files.Folder })
 }

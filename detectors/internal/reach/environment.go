@@ -19,7 +19,11 @@ type environment struct {
 	isQueued bool
 }
 
-func (e *environment) ask(name string) { e.asked[strings.ToUpper(name)] = true }
+func (e *environment) ask(name string) {
+	if !e.asked[name] {
+		e.asked[strings.ToUpper(name)] = true
+	}
+}
 
 // onceWith is once for a start of a script, which is followed again when a variable that it reads gains a value.
 func (w *walker) onceWith(from trail, name, label string, start command.Start, follow func(trail, command.Start)) {

@@ -42,10 +42,13 @@ func (w *walker) candidates(from trail, dir, name string) []string {
 	}
 	// The checkout may be mounted anywhere, as in /workspace/ci/run.sh.
 	for rest, more := name[1:], true; more; _, rest, more = strings.Cut(rest, "/") {
-		if rest != "" && w.spend(len(rest)/matchesPerStep) && w.tree.Resolve(rest).Entry.IsFile() {
+		if rest != "" && w.spend(len(rest)/matchesPerStep) && w.tree.At(rest).IsFile() {
 			return []string{rest}
 		}
-		if patterns := withWildcards(rest); strings.Contains(rest, command.Several) && slices.ContainsFunc(patterns, func(p string) bool { return len(w.matching(p)) > 0 }) {
+		if !strings.Contains(rest, command.Several) {
+			continue
+		}
+		if patterns := withWildcards(rest); slices.ContainsFunc(patterns, func(p string) bool { return len(w.matching(p)) > 0 }) {
 			return patterns
 		}
 	}

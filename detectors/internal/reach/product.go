@@ -71,7 +71,7 @@ func (w *walker) noteStop(from trail, file, by string, stops bool) {
 	}
 }
 
-func isToolFolder(name string) bool {
+func isNamedForTools(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' })
 	return strings.HasPrefix(name, ".") || clue.Among(name, toolWords) || slices.ContainsFunc(words, func(word string) bool { return clue.Among(word, toolWords) })
 }
@@ -81,7 +81,7 @@ func isTooling(folder string) bool {
 	for name := range strings.SplitSeq(folder, "/") {
 		if clue.Among(name, productFolders) {
 			return false
-		} else if isToolFolder(name) {
+		} else if isNamedForTools(name) {
 			return true
 		}
 	}
@@ -102,7 +102,7 @@ func (w *walker) product(file string) (by string, isProduct bool) {
 			return "", false
 		case manifest != "" && (isFolder || w.tree.Has(file)):
 			return manifest, true
-		case isFolder && isToolFolder(name):
+		case isFolder && isNamedForTools(name):
 			return "", false
 		case isFolder && w.tree.Has(files.Join(next, "package.json")):
 			// A package's folder is a top of its own, where its build files stand.
@@ -119,7 +119,7 @@ func (w *walker) product(file string) (by string, isProduct bool) {
 func (w *walker) countLike(folder, file string) int {
 	key := visit{path: folder, part: path.Ext(file)}
 	count, known := w.counts[key]
-	if entry := w.tree.Resolve(folder).Entry; !known && entry.Mode == files.Folder {
+	if entry := w.tree.At(folder); !known && entry.Mode == files.Folder {
 		below := w.filesUnder(entry.ID)
 		w.spend(len(below) / matchesPerStep)
 		for _, other := range below {
@@ -137,7 +137,7 @@ var setupName = clue.Pattern(`\bname\s*=\s*["']?([\w.-]+)`)
 // productsOf returns the manifest for each name in a folder, without its extension, that one declares as product.
 func (w *walker) productsOf(folder string) map[string]string {
 	products, known := w.products[folder]
-	if known || w.tree.Resolve(folder).Entry.Mode != files.Folder {
+	if known || w.tree.At(folder).Mode != files.Folder {
 		return products
 	}
 	products = map[string]string{}

@@ -41,11 +41,11 @@ func mayHaveSignal(text string) bool {
 			return true
 		}
 	}
-	return shortHint().MatchString(text)
+	return shortHint.isIn(text)
 }
 
 var (
-	shortHint = clue.Pattern(`\b(?:nc|az|gh|oc|bq)\s|\\x[0-9a-fA-F]{2}|\\[0-7]{3}`)
+	shortHint = newSearch(`\b(?:nc|az|gh|oc|bq)\s|\\x[0-9a-fA-F]{2}|\\[0-7]{3}`)
 	// mayJoinSignal matches a line that can complete a signal which other lines begin: it runs or
 	// writes something, names a secret, or is an option of a continued command.
 	mayJoinSignal = clue.Pattern(`(?im)\b(?:(?:ba|z|da|k)?sh|python[\d.]*|node|perl|ruby|php|source|env|printenv|tee|sudo)(?:[\s"';)]|$)|token|secret|passw|_key|[|>]|` +

@@ -37,6 +37,16 @@ func newSearch(expression string) search {
 	return search{clue.NewSearch(expression), &sync.Pool{New: func() any { return &sieve{prog: compiled(), states: map[string]*state{}} }}}
 }
 
+// isIn reports whether an expression that names only ASCII has a match.
+func (s search) isIn(text string) bool {
+	sv, _ := s.sieves.Get().(*sieve)
+	defer s.sieves.Put(sv)
+	for range sv.stretches(text) {
+		return true
+	}
+	return false
+}
+
 // all yields the matches in code, until the meter or the budget runs out.
 func (f *finder) all(s search, code string) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {

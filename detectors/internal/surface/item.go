@@ -186,13 +186,19 @@ func (it *Item) Root() *Item {
 
 // Keys returns the keys that lead from the top of the file to the item.
 func (it *Item) Keys() []string {
-	var keys []string
-	for ; it.Parent != nil; it = it.Parent {
-		if it.position == 0 {
-			keys = append(keys, it.Node.Key)
+	count := 0
+	for at := it; at.Parent != nil; at = at.Parent {
+		if at.position == 0 {
+			count++
 		}
 	}
-	slices.Reverse(keys)
+	keys := slices.Grow([]string(nil), count)[:count:count]
+	for ; it.Parent != nil; it = it.Parent {
+		if it.position == 0 {
+			count--
+			keys[count] = it.Node.Key
+		}
+	}
 	return keys
 }
 

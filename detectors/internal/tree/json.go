@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -88,26 +90,35 @@ func fromJSON(value *hujson.Value, lines *clue.Lines) *Node {
 	node := &Node{Line: lines.At(value.StartOffset)}
 	switch v := value.Value.(type) {
 	case *hujson.Object:
-		node.Kind = Map
+		node.Kind, node.Kids = Map, slices.Grow(node.Kids, len(v.Members))
 		for i := range v.Members {
 			member := &v.Members[i]
-			name, kid := fromJSON(&member.Name, lines), fromJSON(&member.Value, lines)
-			kid.Key, kid.Line = name.Text, name.Line
+			name, _ := member.Name.Value.(hujson.Literal)
+			line, kid := lines.At(member.Name.StartOffset), fromJSON(&member.Value, lines)
+			kid.Key, kid.Line = unquoteJSON(name), line
 			node.Kids = append(node.Kids, kid)
 		}
 	case *hujson.Array:
-		node.Kind = List
+		node.Kind, node.Kids = List, slices.Grow(node.Kids, len(v.Elements))
 		for i := range v.Elements {
 			node.Kids = append(node.Kids, fromJSON(&v.Elements[i], lines))
 		}
 	case hujson.Literal:
 		switch v.Kind() {
 		case '"':
-			node.Kind, node.Text = String, v.String()
+			node.Kind, node.Text = String, unquoteJSON(v)
 		case 'n':
 		default:
 			node.Kind, node.Text = Literal, string(v)
 		}
 	}
 	return node
+}
+
+// unquoteJSON spares the decoder a string that stands for itself, as most do.
+func unquoteJSON(quoted hujson.Literal) string {
+	if bytes.IndexByte(quoted, '\\') < 0 && utf8.Valid(quoted) {
+		return string(quoted[1 : len(quoted)-1])
+	}
+	return quoted.String()
 }

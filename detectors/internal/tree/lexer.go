@@ -65,6 +65,8 @@ func (lang *Syntax) Passages(text string) iter.Seq[Passage] {
 func (l *lexer) next() (kind tokenKind, size int) {
 	rest := l.text[l.at:]
 	switch c := rest[0]; {
+	case l.loose && c == ' ':
+		return blankToken, runSize(rest, func(c byte) bool { return c == ' ' })
 	case c == '\n' || c == ' ' || c == '\t':
 		return blankToken, 1
 	case !l.loose && strings.HasPrefix(rest, "#!") && (l.at == 0 || l.lineComment == "#"):
@@ -152,7 +154,7 @@ func (l *lexer) tokenSize(rest string, depth int) (*quote, int) {
 func (l *lexer) stringSize(rest string, q *quote, depth int) int {
 	for i := len(q.open); i < len(rest) && depth < MaxDepth; {
 		switch {
-		case strings.HasPrefix(rest[i:], q.close):
+		case rest[i] == q.close[0] && strings.HasPrefix(rest[i:], q.close):
 			return i + len(q.close)
 		case rest[i] == q.escape:
 			i += 2
