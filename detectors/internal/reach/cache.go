@@ -34,6 +34,9 @@ type inventoryKey struct{ folder, id string }
 // cacheBudget is in bytes of source. A parsed file takes some ten times its size.
 const cacheBudget = 4 << 20
 
+// entryCost is added to the cost of each value, so that a cache holds at most 16,384.
+const entryCost = 256
+
 // bounded drops its least recently used values once their costs exceed cacheBudget.
 type bounded[K comparable, V derived] struct {
 	mutex  sync.Mutex
@@ -67,7 +70,6 @@ func (b *bounded[K, V]) put(key K, value V, cost int) {
 		// The only error is for a size below one.
 		b.values, _ = simplelru.NewLRU(math.MaxInt, func(_ K, entry costed[V]) { b.spent -= entry.cost })
 	}
-	const entryCost = 256 // so that a cache holds at most 16,384 values
 	b.values.Remove(key)
 	b.values.Add(key, costed[V]{value, cost + entryCost})
 	for b.spent += cost + entryCost; b.spent > cacheBudget && b.values.Len() > 1; {

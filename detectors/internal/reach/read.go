@@ -74,7 +74,7 @@ func (c *Cache) Prepare(t *files.Tree, located []Located) {
 				defer func() { _ = recover() }()
 				root, err := unread[0].Format.Parse(name, data)
 				cost := spendOnParse(t, data, root, err)
-				room.Add(int64(-cost * len(unread)))
+				room.Add(int64(-(cost + entryCost) * len(unread)))
 				for _, s := range unread {
 					c.documents.put(documentKey{s, name, file.Entry.ID}, project(s, root, err), cost)
 				}
