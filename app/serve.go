@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -101,6 +102,9 @@ func (s *server) start(ctx context.Context, credentials setup.Credentials) error
 	api, err := github.NewApp(s.config.GitHubURL, credentials.AppID, []byte(credentials.PrivateKey))
 	if err != nil {
 		return err
+	}
+	if secret := credentials.WebhookSecret; secret != strings.TrimSpace(secret) {
+		s.log.WarnContext(ctx, "the webhook secret has white space round it: unless the App's has the same, every delivery is refused")
 	}
 	s.metrics.WatchGitHub(api)
 	reconciler := reconcile.New(reconcile.Config{AppID: credentials.AppID, GitHub: api, Store: s.db, Log: s.log, Metrics: s.metrics, Floor: s.floor})

@@ -12,10 +12,15 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
+	"strings"
 )
 
 // maxBody is the size of the largest payload that GitHub sends.
 const maxBody = 25 << 20
+
+// cheapBody is the most that is hashed several times over, to guess why its signature is wrong.
+const cheapBody = 256 << 10
 
 // ErrBusy is what Accept returns, wrapped, when it cannot keep up.
 var ErrBusy = errors.New("the server is too busy to store the delivery")
@@ -107,10 +112,19 @@ func verify(secret, signature string, body []byte) error {
 	if signature == "" {
 		return errors.New("no X-Hub-Signature-256 header: set a webhook secret in the App's settings")
 	}
-	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write(body)
-	if !hmac.Equal([]byte(signature), []byte("sha256="+hex.EncodeToString(mac.Sum(nil)))) {
-		return errors.New("wrong signature: the App's webhook secret and the server's differ, or a proxy changed the body")
+	signedWith := func(secret string) bool {
+		mac := hmac.New(sha256.New, []byte(secret))
+		mac.Write(body)
+		return hmac.Equal([]byte(signature), []byte("sha256="+hex.EncodeToString(mac.Sum(nil))))
 	}
-	return nil
+	// Only a sender who knows the secret can learn more than that its signature is wrong.
+	switch bare := strings.TrimSpace(secret); {
+	case signedWith(secret):
+		return nil
+	case bare != secret && signedWith(bare):
+		return errors.New("wrong signature: the server's webhook secret has white space round it, and the App's has none; remove it from the server's")
+	case len(body) <= cheapBody && slices.ContainsFunc([]string{bare + " ", " " + bare, bare + "\t", bare + "\n", bare + "\r\n"}, signedWith):
+		return errors.New("wrong signature: the App's webhook secret differs from the server's only by white space round it; enter it again in the App's settings")
+	}
+	return errors.New("wrong signature: the App's webhook secret and the server's differ, or a proxy changed the body")
 }
