@@ -23,7 +23,7 @@ func newRoutes(ready, deliveries http.HandlerFunc) *http.ServeMux {
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {
 	if err := s.db.Ping(r.Context()); err != nil {
 		s.log.ErrorContext(r.Context(), "not ready", "error", err)
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		http.Error(w, "the database cannot be written", http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

@@ -40,7 +40,7 @@ func Open(ctx context.Context, location string, log *slog.Logger, now func() tim
 // Close closes the database. Work must have returned first.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Ping reports, within a few seconds, whether the database answers a query and takes writes.
+// Ping reports, within a few seconds, whether the database takes writes.
 func (s *Store) Ping(ctx context.Context) error { return s.db.Ping(ctx) }
 
 // Lock takes a key that no one else holds, on any replica. Work under held, as [sqldb.DB.Lock] describes.

@@ -23,6 +23,7 @@ type DB struct {
 	peers      peers
 	precedence *precedence
 	locks      keyedLocks
+	probe      probe
 }
 
 // Open opens the database at location, which is a SQLite file's path or a PostgreSQL URL, and creates or
@@ -42,18 +43,6 @@ func Open(ctx context.Context, location string) (*DB, error) {
 		return nil, errors.Join(Wrap(action, err), db.Close())
 	}
 	return db, nil
-}
-
-// Ping reports, within a few seconds, whether the database answers a query and takes writes.
-func (db *DB) Ping(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, AnswerTimeout)
-	defer cancel()
-	var writable bool
-	err := db.QueryRow(ctx, `SELECT `+db.Dialect.writable+` FROM goose_db_version LIMIT 1`).Scan(&writable)
-	if err == nil && !writable {
-		err = errors.New("it is a read-only standby")
-	}
-	return Wrap("query database", err)
 }
 
 // Close closes the database.
