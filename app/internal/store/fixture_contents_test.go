@@ -71,6 +71,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.SaveBasis(ctx, repo.ID, Basis{Subject: pull.Subject, Head: "head", Route: "route", FloorHash: "floor"}),
 		s.SaveRedelivery(ctx, "guid", Redelivery{Asks: 2, AskedAt: noon, GivenUp: true}),
 		s.SettleDeliveries(ctx, noon, noon),
+		s.db.Exec(ctx, `INSERT INTO crashes (likeness, server, head, found_at) VALUES ($1, 'server', 'head', 0)`, runID),
 	))
 	dbtest.Must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute))(t)
 }

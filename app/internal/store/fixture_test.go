@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -101,23 +102,27 @@ func emptyTables(t *testing.T, location string) []string {
 	})
 }
 
-// runJobs has Work run every unfinished job, without waiting for its time, and returns them as JSON, sorted.
+// runJobs has Work run the jobs that are due and Step the rest, and returns them as JSON, sorted.
 func runJobs(t *testing.T, s *Store) []string {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	dbtest.Exec(t, s.db, `UPDATE river_job SET state = 'available', scheduled_at = created_at WHERE state <> 'running'`)
-	count := dbtest.Count(t, s.db, "river_job")
-	ran := make(chan string, count)
-	check(t, s.Work(ctx, func(_ context.Context, job Job) error {
+	due := dbtest.Count(t, s.db, fmt.Sprint("queued WHERE due <= ", time.Now().UnixMilli()))
+	ran := make(chan string, dbtest.Count(t, s.db, "river_job"))
+	record := func(_ context.Context, job Job) error {
 		if job.Paced {
 			job.Due = noon // it was set by the clock
 		}
 		text, err := json.Marshal(job)
-		if ran <- string(text); len(ran) == count {
+		if ran <- string(text); len(ran) >= due {
 			stop()
 		}
 		return err
-	}))
+	}
+	check(t, s.Work(ctx, record))
+	dbtest.Exec(t, s.db, `UPDATE queued SET started = FALSE`)
+	for more := true; more; {
+		more = dbtest.Must(s.Step(t.Context(), func(int) int { return 0 }, record))(t)
+	}
 	close(ran)
 	var jobs []string
 	for job := range ran {

@@ -33,7 +33,8 @@ func TestPrune(t *testing.T) {
 		check(t, s.Pace(ctx, 1, 600, []Job{event}))
 		dbtest.Exec(t, s.db,
 			fmt.Sprintf(`INSERT INTO pauses VALUES (1, %d)`, start.UnixMilli()),
-			`INSERT INTO queued VALUES (1000, 1, 1, '', 'of a job that is gone', 1, 0, 0, `+fmt.Sprint(start.UnixMilli())+`)`,
+			`INSERT INTO queued (job_id, installation, repo_id, head, likeness, lane, behind, asked, due)
+				VALUES (1000, 1, 1, '', 'of a job that is gone', 1, 0, 0, `+fmt.Sprint(start.UnixMilli())+`)`,
 			// The first is open, the second will be reopened, and the closed ones fill more than a batch.
 			fmt.Sprintf(`WITH RECURSIVE pulls (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM pulls WHERE n < %d)
 				INSERT INTO comments (repo_id, subject, head, text, needed) SELECT 1, 'pull/' || n, '', '', TRUE FROM pulls`, sqldb.BatchRows+3))

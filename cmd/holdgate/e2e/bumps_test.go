@@ -42,7 +42,7 @@ func TestYoungBumpHoldsAndIsScheduledOnce(t *testing.T) {
 	w, release := newBumpWorld(t, time.Hour)
 	p := w.open(usesSetup(release + " # v1.0.0"))
 	wantText(t, page(w.wantAlwaysHeld(p)), "tag `v1.1.0`", "judged again at")
-	if n := w.count("river_job WHERE finalized_at IS NULL"); n != 1 {
+	if n := w.count("queued"); n != 1 {
 		t.Errorf("%d jobs wait, want 1", n)
 	}
 }

@@ -58,25 +58,25 @@ func newDatabase(t testing.TB, e engine) *database {
 	return d
 }
 
-const runningJobs = "river_job WHERE state = 'running'"
+const runningJobs = "queued WHERE started"
 
 // drain returns when no job is left but those planned for later.
 func (d *database) drain() {
 	d.t.Helper()
-	attempts, err := d.db.PrepareContext(d.t.Context(), `
-		SELECT max(attempt + coalesce(CAST(metadata ->> 'snoozes' AS INTEGER), 0)) FROM river_job
-		WHERE finalized_at IS NULL AND coalesce(args ->> 'due', '') < $1`)
+	delays, err := d.db.PrepareContext(d.t.Context(), `
+		SELECT max(CASE behind WHEN 0 THEN due - asked ELSE 0 END) FROM queued JOIN river_job ON id = job_id
+		WHERE coalesce(args ->> 'due', '') < $1`)
 	check(d.t, err)
-	defer attempts.Close()
+	defer delays.Close()
 	eventually(d.t, "the queue to drain", func() bool {
-		var most sql.NullInt64
+		var longest sql.NullInt64
 		soon := time.Now().Add(5 * time.Second).UTC().Format(time.RFC3339)
-		check(d.t, attempts.QueryRowContext(d.t.Context(), soon).Scan(&most))
+		check(d.t, delays.QueryRowContext(d.t.Context(), soon).Scan(&longest))
 		// No test keeps up a fault for this long, so there is no use in waiting for the deadline.
-		if most.Int64 > 5 {
+		if time.Duration(longest.Int64)*time.Millisecond > 30*time.Second {
 			d.t.Fatal("a job keeps failing")
 		}
-		return !most.Valid
+		return !longest.Valid
 	})
 }
 

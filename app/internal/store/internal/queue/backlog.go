@@ -15,22 +15,18 @@ type Backlog struct {
 	Oldest time.Duration
 }
 
-// Backlog measures the queue of all replicas. It reads an index only, one lane at a time.
+// Backlog measures the queue of all replicas.
 func (q *Queue) Backlog(ctx context.Context) (Backlog, error) {
-	const due = ` FROM river_job WHERE state = 'available' AND queue = $1 AND priority = $2 AND scheduled_at <= $3`
-	var backlog Backlog
-	now := time.Now()
-	for l := range laneBackground + 1 {
-		var jobs int
-		first := now
-		err := q.db.QueryRow(ctx, `SELECT scheduled_at, (SELECT COUNT(*)`+due+`)`+due+` ORDER BY scheduled_at LIMIT 1`,
-			l.queue(), l.priority(), riverTime(now)).Scan(&first, &jobs)
-		if sqldb.Optional(err) != nil {
-			return Backlog{}, sqldb.Wrap("measure backlog", err)
-		}
-		backlog.Jobs, backlog.Oldest = backlog.Jobs+jobs, max(backlog.Oldest, now.Sub(first))
+	var jobs int
+	var first int64
+	now := time.Now().UnixMilli()
+	err := q.db.QueryRow(ctx, `
+		SELECT COUNT(*), COALESCE(MIN(due), $1) FROM queued
+		WHERE due <= $1 AND NOT started AND installation NOT IN (SELECT installation FROM pauses WHERE ends_at > $1)`, now).Scan(&jobs, &first)
+	if err != nil {
+		return Backlog{}, sqldb.Wrap("measure backlog", err)
 	}
-	return backlog, nil
+	return Backlog{Jobs: jobs, Oldest: time.Duration(now-first) * time.Millisecond}, nil
 }
 
 // Underway returns the commits that have a job which is due or running.

@@ -27,7 +27,8 @@ func benchmarkQueue(b *testing.B, location string, waiting int) {
 	for _, copies := range []string{
 		fmt.Sprintf(`WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < %d)
 			INSERT INTO river_job (args, kind, max_attempts, priority, scheduled_at) SELECT args, kind, max_attempts, 3, scheduled_at FROM river_job, copies`, waiting),
-		`INSERT INTO queued SELECT id, 1, 10, '', 'job ' || id, 3, 0, 0, 0 FROM river_job WHERE id > 1`,
+		`INSERT INTO queued (job_id, installation, repo_id, head, likeness, lane, behind, asked, due)
+			SELECT id, 1, 10, '', 'job ' || id, 3, 0, 0, 0 FROM river_job WHERE id > 1`,
 	} {
 		if sqldb.IsURL(location) {
 			pgtest.Exec(b, location, copies) // on a connection that has no time limit

@@ -99,7 +99,7 @@ func TestCoalescing(t *testing.T) {
 		"a run that was given up for dead does not end what has merged into its job": func(t *testing.T, q *rig) {
 			q.add(pullEvent(10, 1, ""))
 			q.step(func() error {
-				q.exec(`UPDATE river_job SET state = 'available'`)
+				check(t, q.resume(t.Context(), dbtest.Must(sqldb.Column[int64](t.Context(), q.db, `SELECT job_id FROM queued`))(t)[0], q.db.ServerName()))
 				q.add(event)
 				return nil
 			})

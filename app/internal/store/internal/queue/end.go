@@ -2,13 +2,13 @@ package queue
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
@@ -24,10 +24,19 @@ const (
 	giveUpAfter = 7 * 24 * time.Hour
 )
 
-// run does a job and ends it, by deleting it and queueing what is left to do in one transaction. River would record
-// the end up to 250 ms late, keep the row, and retry a few times and soon hours apart. The error is the database's.
-func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Context, Job) error) error {
-	outcome := contain(func() error { return do(ctx, job.Args) })
+// run does a job that has started. It then takes the job's ticket and queues what is left to do, in one transaction.
+// River's own retries would not merge with new events, nor change their lane. The error is the database's.
+func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Context, Job) error) (err error) {
+	var hopeless bool
+	if job.Queue == suspectQueue {
+		if job.Args.Crashes, hopeless, err = q.crashesOf(ctx, job.Args); err != nil {
+			return err
+		}
+	}
+	var outcome error
+	if !hopeless {
+		outcome = contain(func() error { return do(ctx, job.Args) })
+	}
 	stopping := errors.Is(ctx.Err(), context.Canceled)
 	ctx = context.WithoutCancel(ctx)
 	wait, waits := errors.AsType[Wait](outcome)
@@ -37,10 +46,18 @@ func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Co
 		}
 	}
 	return q.db.TransactIn(ctx, job.Args.Repo.ID, func(tx *sqldb.Tx) error {
-		t, err := q.remove(ctx, tx, job)
+		t, err := q.takeEnded(ctx, tx, job)
 		switch {
-		case err != nil || t == nil || outcome == nil:
+		case err != nil || t == nil:
 			return err
+		case hopeless:
+			q.logFor(job.Args).ErrorContext(ctx, "job given up: the server keeps dying while it runs",
+				"crashes", job.Args.Crashes, "head", job.Args.Head, "task", job.Args.Task)
+			return nil
+		case outcome == nil && job.Args.Crashes > 0:
+			return acquit(ctx, tx, job.Args)
+		case outcome == nil:
+			return nil
 		case waits:
 			t.asked = later(t.asked, wait.Until)
 			t.due = later(wait.Until, time.Now().Add(firstRetry))
@@ -50,9 +67,17 @@ func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Co
 				return nil
 			}
 		}
-		t.retries++
+		t.arrival = 0
 		return q.place(ctx, tx, *t)
 	})
+}
+
+// takeEnded takes the ticket of a job that has run. River ends those that it handed out, and Step's are withdrawn.
+func (q *Queue) takeEnded(ctx context.Context, tx *sqldb.Tx, job *river.Job[Job]) (*ticket, error) {
+	if job.State == rivertype.JobStateRunning {
+		return q.takeTicket(ctx, tx, job.ID, job.Args)
+	}
+	return q.take(ctx, tx, job.ID)
 }
 
 // retryAt logs a job's failure and says when to try again, if ever. A panic is our own fault, which an upgrade may mend.
@@ -85,37 +110,4 @@ func contain(do func() error) (err error) {
 // that can never finish spends little of the rate limit.
 func retryDelay(age time.Duration) time.Duration {
 	return max(firstRetry, min(age/4, time.Minute), min(age/60, time.Hour))
-}
-
-// remove deletes a job that has been fetched, lets the next in line go, and returns a ticket with which to queue it again.
-// The ticket is nil if that has been seen to.
-func (q *Queue) remove(ctx context.Context, tx *sqldb.Tx, fetched *river.Job[Job]) (*ticket, error) {
-	var ours bool
-	err := tx.QueryRow(ctx, `UPDATE river_job SET attempt = attempt WHERE id = $1 RETURNING state = 'running' AND attempt = $2`,
-		fetched.ID, fetched.Attempt).Scan(&ours)
-	if err != nil {
-		return nil, sqldb.Optional(err)
-	}
-	job := fetched
-	if !ours {
-		if job, err = q.jobRow(ctx, tx, job.ID); err != nil {
-			return nil, err
-		}
-	}
-	var metadata struct{ Snoozes int }
-	asked := job.CreatedAt.UnixMilli()
-	if err := tx.Exec(ctx, `DELETE FROM river_job WHERE id = $1`, job.ID); err != nil {
-		return nil, err
-	}
-	err = errors.Join(json.Unmarshal(job.Metadata, &metadata),
-		sqldb.Optional(tx.QueryRow(ctx, `DELETE FROM queued WHERE job_id = $1 RETURNING asked`, job.ID).Scan(&asked)))
-	if err == nil {
-		err = q.callNext(ctx, tx, job.ID)
-	}
-	t := ticket{job: job.Args, asked: time.UnixMilli(asked), due: time.Now(), retries: metadata.Snoozes}
-	if err != nil || ours {
-		return &t, err
-	}
-	// It was taken back while it ran, in the belief that its server had died, and events may have merged into it since.
-	return nil, q.place(ctx, tx, t)
 }

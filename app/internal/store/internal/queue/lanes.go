@@ -15,16 +15,20 @@ type lane int
 const (
 	// lanePrompt has workers of its own and takes no more jobs than that, so that neither a long queue nor slow jobs delay it.
 	lanePrompt lane = iota
-	// The others share their workers, and are served in this order.
+	// The next three share their workers, and are served in this order.
 	laneQuiet
 	laneBusyInstallation
 	laneBusyRepo
+	// laneBackground has a few workers of its own, so that no overload stops healing.
 	laneBackground
 )
 
 const (
-	promptQueue, promptWorkers = "prompt", 8
-	sharedQueue, sharedWorkers = "default", 16
+	promptQueue, promptWorkers         = "prompt", 8
+	sharedQueue, sharedWorkers         = "default", 16
+	backgroundQueue, backgroundWorkers = "background", 4
+	// suspectQueue has the jobs that were running when a server died, whatever their lane.
+	suspectQueue = "suspect"
 
 	// An installation can have promptPerInstallation jobs in the prompt lane. A repository
 	// gets no more there while it has promptPerRepo in any lane but the last.
@@ -34,16 +38,29 @@ const (
 	busyAt = 64
 )
 
-func (l lane) queue() string {
-	if l == lanePrompt {
+var workersOf = map[string]int{promptQueue: promptWorkers, sharedQueue: sharedWorkers, backgroundQueue: backgroundWorkers, suspectQueue: 1}
+
+func (t ticket) queue() string {
+	switch {
+	case t.suspect:
+		return suspectQueue
+	case t.lane == lanePrompt:
 		return promptQueue
+	case t.lane == laneBackground:
+		return backgroundQueue
 	}
 	return sharedQueue
 }
 
-func (l lane) priority() int { return int(max(l, laneQuiet)) }
+// priority orders the jobs of one queue. In the background, one that was set for a time goes before paced ones.
+func (t ticket) priority() int {
+	if t.lane == laneBackground && !t.job.Paced {
+		return int(laneQuiet)
+	}
+	return int(max(t.lane, laneQuiet))
+}
 
-// A load is what a new job's lane and time depend on.
+// A load is what a new job's place depends on.
 type load struct {
 	// prompt counts the jobs in that lane, and ownPrompt those of the job's installation.
 	prompt, ownPrompt int
@@ -52,9 +69,12 @@ type load struct {
 	// acted is true if someone has approved the job's subject, or taken that back, and has had no answer.
 	acted       bool
 	pausedUntil time.Time
+	// like is the id of a like job that has not started, or 0. crashed is true if a server has died while it ran one.
+	like    int64
+	crashed bool
 }
 
-func loadFor(ctx context.Context, tx *sqldb.Tx, job Job) (l load, err error) {
+func loadFor(ctx context.Context, tx *sqldb.Tx, job Job, likeness string) (l load, err error) {
 	var pause int64
 	// An order, and a limit that it cannot see, keep PostgreSQL to the index while its statistics lag behind a burst.
 	err = tx.QueryRow(ctx, `SELECT
@@ -65,9 +85,11 @@ func loadFor(ctx context.Context, tx *sqldb.Tx, job Job) (l load, err error) {
 		(SELECT COUNT(*) FROM (SELECT 1 FROM queued WHERE lane IN (0, 1, 2, 3) AND installation = $1 AND repo_id = $2
 			ORDER BY lane LIMIT (SELECT CAST($3 AS INTEGER))) AS few),
 		EXISTS (SELECT 1 FROM acts WHERE repo_id = $2 AND subject = $4 AND kind IN ($5, $6, $7) AND outcome = $8),
-		COALESCE((SELECT ends_at FROM pauses WHERE installation = $1), 0)`,
-		job.Repo.Installation, job.Repo.ID, busyAt, job.Subject, gate.Approve, gate.Revoke, gate.Dismiss, gate.Pending,
-	).Scan(&l.prompt, &l.ownPrompt, &l.installation, &l.repo, &l.acted, &pause)
+		COALESCE((SELECT ends_at FROM pauses WHERE installation = $1), 0),
+		COALESCE((SELECT job_id FROM queued WHERE likeness = $9 AND NOT started LIMIT 1), 0),
+		EXISTS (SELECT 1 FROM crashes WHERE likeness = $9)`,
+		job.Repo.Installation, job.Repo.ID, busyAt, job.Subject, gate.Approve, gate.Revoke, gate.Dismiss, gate.Pending, likeness,
+	).Scan(&l.prompt, &l.ownPrompt, &l.installation, &l.repo, &l.acted, &pause, &l.like, &l.crashed)
 	l.pausedUntil = time.UnixMilli(pause)
 	return l, err
 }

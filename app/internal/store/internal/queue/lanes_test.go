@@ -15,8 +15,9 @@ func TestLanes(t *testing.T) {
 		want := func(who string, job Job, want lane) {
 			t.Helper()
 			q.add(job)
+			placed := ticket{job: job, lane: want}
 			if q.count(fmt.Sprintf(`queued JOIN river_job ON id = job_id WHERE repo_id = %d AND head = '%s' AND lane = %d AND queue = '%s' AND priority = %d`,
-				job.Repo.ID, job.Head, want, want.queue(), want.priority())) != 1 {
+				job.Repo.ID, job.Head, want, placed.queue(), placed.priority())) != 1 {
 				t.Errorf("%s is not in lane %d", who, want)
 			}
 		}
@@ -51,6 +52,22 @@ func TestSlowJobsLeaveRoomForANewcomer(t *testing.T) {
 			if got := next().Repo.ID; got != repo {
 				t.Errorf("a job of repository %d started, want one of %d", got, repo)
 			}
+		}
+	})
+}
+
+func TestBackgroundWorkRunsWhileEveryOtherWorkerIsBusy(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, location string) {
+		q := newRig(t, location)
+		q.add(pullEvents(10, 2*sharedWorkers)...)
+		next := q.work()
+		for range sharedWorkers + promptPerRepo {
+			next()
+		}
+		check(t, q.Pace(t.Context(), 1, 1, []Job{{Repo: gate.Repo{ID: 10, Installation: 1}, Task: "survey"}}))
+		if got := next(); !got.Paced {
+			t.Errorf("%+v started, want the paced job", got.Job)
 		}
 	})
 }

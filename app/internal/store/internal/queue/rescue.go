@@ -2,7 +2,11 @@ package queue
 
 import (
 	"context"
+	"sync"
 	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
@@ -10,56 +14,107 @@ import (
 // rescueInterval is how often a server looks for jobs that are marked as running and are not.
 const rescueInterval = 5 * time.Second
 
-// rescue hands back the jobs of servers that have ended, and those of this one whose end was never recorded.
+// runningJobs is what this process knows of its jobs, and the database may not.
+type runningJobs struct {
+	// active has the ids of the jobs that River has handed to a worker.
+	active sync.Map
+
+	mu sync.Mutex
+	// interrupted has the jobs that were cut off from the database.
+	interrupted []Job
+}
+
+func (r *runningJobs) has(id int64) bool {
+	_, active := r.active.Load(id)
+	return active
+}
+
+func (r *runningJobs) cutOff(jobs ...Job) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.interrupted = append(r.interrupted, jobs...)
+}
+
+func (r *runningJobs) takeCutOff() []Job {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	jobs := r.interrupted
+	r.interrupted = nil
+	return jobs
+}
+
+// rescue makes up for servers that have ended, and for the times when this one could not reach the database.
+// River's own rescuer knows no dead server from a slow job, and so waits for longer than a job may take.
 func (q *Queue) rescue(ctx context.Context) error {
 	ctx, leave, err := q.db.Enter(ctx)
 	if err != nil {
 		return err
 	}
 	defer leave()
+	if err := q.denyDeath(ctx); err != nil {
+		return err
+	}
 	if err := q.republish(ctx); err != nil {
 		return err
 	}
-	d, me := q.db.Dialect, q.db.ServerName()
-	owner := `COALESCE(` + d.JobOwner + `, '')`
-	departed, err := sqldb.Column[string](ctx, q.db, `
-		SELECT owner FROM (SELECT `+owner+` AS owner FROM river_job WHERE state = 'running' UNION SELECT leader_id FROM river_leader) owners
-		WHERE owner <> $1 AND `+d.Departed, me)
+	return q.reclaim(ctx, q.running.has)
+}
+
+// reclaim queues again what River has handed to servers that are gone, and to this one unless it is to be kept.
+func (q *Queue) reclaim(ctx context.Context, keep func(id int64) bool) error {
+	const most = 10_000 // River's limit, and the workers of hundreds of replicas
+	listed, err := q.client.JobList(ctx, river.NewJobListParams().States(rivertype.JobStateRunning).First(most))
 	if err != nil {
 		return err
 	}
-	mine, err := sqldb.Column[int64](ctx, q.db, `SELECT id FROM river_job WHERE state = 'running' AND `+owner+` = $1`, me)
-	if err != nil {
-		return err
-	}
-	stranded := q.running.stranded(mine)
-	if len(departed)+len(stranded) == 0 {
-		return nil
-	}
-	handBack := `UPDATE river_job SET state = 'available' WHERE state = 'running' AND ` + owner + ` = $1`
-	return q.db.Transact(ctx, func(tx *sqldb.Tx) error {
-		for _, name := range departed {
-			// The replica may have come back since. Its lead would keep scheduled jobs waiting.
-			still := ` AND (SELECT ` + d.Departed + ` FROM (SELECT $1 AS owner) named)`
-			for _, statement := range []string{handBack, `DELETE FROM river_leader WHERE leader_id = $1`} {
-				if err := tx.Exec(ctx, statement+still, name); err != nil {
-					return err
-				}
-			}
+	for _, row := range listed.Jobs {
+		var owner string
+		if n := len(row.AttemptedBy); n > 0 {
+			owner = row.AttemptedBy[n-1]
 		}
-		for _, id := range stranded {
-			if err := tx.Exec(ctx, handBack+` AND id = $2`, me, id); err != nil {
+		if owner == q.db.ServerName() && keep(row.ID) {
+			continue
+		}
+		if err := q.resume(ctx, row.ID, owner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resume queues a job again if it still has its ticket, and its owner is this server or is gone.
+func (q *Queue) resume(ctx context.Context, id int64, owner string) error {
+	me := q.db.ServerName()
+	forsaken := func(db sqldb.Querier) (bool, error) {
+		return sqldb.Exists(ctx, db, `FROM queued, (SELECT CAST($2 AS TEXT) AS owner) AS named
+			WHERE job_id = $1 AND (owner = $3 OR `+q.db.Dialect.Departed+`)`, id, owner, me)
+	}
+	if is, err := forsaken(q.db); err != nil || !is {
+		return err
+	}
+	return q.db.Transact(ctx, func(tx *sqldb.Tx) error {
+		// The replica may have come back since.
+		if is, err := forsaken(tx); err != nil || !is {
+			return err
+		}
+		t, err := q.take(ctx, tx, id)
+		if err != nil || t == nil {
+			return err
+		}
+		if t.started && owner != me {
+			if err := blame(ctx, tx, t.job, owner); err != nil {
 				return err
 			}
+			tx.AfterCommit(func() { q.logFor(t.job).WarnContext(ctx, "job resumes: its server vanished while it ran") })
 		}
-		return nil
+		return q.place(ctx, tx, *t)
 	})
 }
 
 // republish has the checks of the jobs that were cut off written again. Their writes were refused,
 // but a request to GitHub may have been on its way, and have arrived after that of the lock's next holder.
 func (q *Queue) republish(ctx context.Context) error {
-	jobs := q.running.takeDoubted()
+	jobs := q.running.takeCutOff()
 	for i, job := range jobs {
 		err := q.db.TransactIn(ctx, job.Repo.ID, func(tx *sqldb.Tx) error {
 			heads, err := sqldb.Column[string](ctx, tx,
@@ -72,7 +127,7 @@ func (q *Queue) republish(ctx context.Context) error {
 			return err
 		})
 		if err != nil {
-			q.running.doubt(jobs[i:]...)
+			q.running.cutOff(jobs[i:]...)
 			return err
 		}
 	}

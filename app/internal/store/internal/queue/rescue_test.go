@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"testing"
 
@@ -12,35 +11,17 @@ import (
 	"github.com/holdgate/holdgate/fixtures/pgtest"
 )
 
-const runningRows = `river_job WHERE state = 'running'`
-
-// markRunning leaves the database as it is when this server has taken every job.
-func (q *rig) markRunning(location string) {
-	q.t.Helper()
-	owners := `jsonb('["earlier","%s"]')`
-	if sqldb.IsURL(location) {
-		owners = `'{earlier,%s}'`
-	}
-	q.exec(`UPDATE river_job SET state = 'running', attempted_by = ` + fmt.Sprintf(owners, q.db.ServerName()))
-}
-
 func TestOnlyADeadReplicasJobsAreRescued(t *testing.T) {
 	t.Parallel()
 	location := pgtest.New(t)
 	a, b := newRig(t, location), newRig(t, location)
-	check(t, a.Enqueue(t.Context(), pullEvent(10, 1, "a")))
-	a.markRunning(location)
-	for range 3 {
-		check(t, b.rescue(t.Context()))
-	}
-	if b.count(runningRows) != 1 {
-		t.Fatal("a live replica's job was taken")
-	}
-	dbtest.Sever(t, a.db)
+	a.add(pullEvent(10, 1, "a"))
+	_, die := a.workUntilDeath(1)
 	check(t, b.rescue(t.Context()))
-	if b.count(runningRows) != 0 {
-		t.Error("a dead replica's job was left")
-	}
+	b.wantJobs(1, 0)
+	die()
+	b.awaitRescue()
+	b.wantJobs(1, 1)
 }
 
 func TestAJobThatIsCutOffStopsAndIsRepublished(t *testing.T) {
@@ -67,6 +48,9 @@ func TestAJobThatIsCutOffStopsAndIsRepublished(t *testing.T) {
 		t.Errorf("a write of the job: got %v", err)
 	}
 	again := <-ran
+	if again.Crashes != 0 {
+		t.Errorf("a lost connection counts as %d crashes", again.Crashes)
+	}
 	check(t, q.rescue(t.Context()))
 	if !again.Republish && !(<-ran).Republish {
 		t.Error("no job republishes the checks")
@@ -77,22 +61,15 @@ func TestAJobWhoseEndWasNotRecordedResumes(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, location string) {
 		q := newRig(t, location)
-		check(t, q.Enqueue(t.Context(), pullEvent(10, 1, "a")))
-		q.markRunning(location)
-		looks := func(count, wantRunning int) {
-			t.Helper()
-			for range count {
-				check(t, q.rescue(t.Context()))
-			}
-			if got := q.count(runningRows); got != wantRunning {
-				t.Fatalf("%d jobs are marked as running, want %d", got, wantRunning)
-			}
+		q.add(pullEvent(10, 1, "a"))
+		next := q.work()
+		next()
+		check(t, q.rescue(t.Context()))
+		q.wantJobs(1, 0)
+		q.running.active.Clear()
+		check(t, q.rescue(t.Context()))
+		if again := next(); again.Head != "a" || again.Crashes != 0 {
+			t.Errorf("got %+v", again.Job)
 		}
-		looks(1, 1) // it may be about to start
-		done := q.running.add(1)
-		looks(3, 1)
-		done()
-		looks(1, 1) // its end may be about to be recorded
-		looks(1, 0)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riverqueue/river"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
@@ -46,7 +47,8 @@ func queueCases(t *testing.T, cases map[string]func(*testing.T, *rig)) {
 			t.Run(name, func(t *testing.T) {
 				q.t = t
 				q.logged.Reset()
-				q.exec(`DELETE FROM river_job`, `DELETE FROM queued`, `DELETE FROM pauses`, `DELETE FROM paced`, `DELETE FROM acts`)
+				dbtest.Must(q.client.JobDeleteMany(t.Context(), river.NewJobDeleteManyParams().UnsafeAll()))(t)
+				q.exec(`DELETE FROM queued`, `DELETE FROM crashes`, `DELETE FROM pauses`, `DELETE FROM paced`, `DELETE FROM acts`)
 				test(t, q)
 			})
 		}
@@ -153,7 +155,7 @@ func (q *rig) wantJobs(all, due int) {
 	q.t.Helper()
 	backlog, err := q.Backlog(q.t.Context())
 	check(q.t, err)
-	if got := [3]int{q.count("river_job"), q.count("queued"), backlog.Jobs}; got != [3]int{all, all, due} {
+	if got := [3]int{q.count("queued JOIN river_job ON id = job_id"), q.count("queued"), backlog.Jobs}; got != [3]int{all, all, due} {
 		q.t.Fatalf("got %v jobs, tickets and due jobs, want %d in all and %d due", got, all, due)
 	}
 }

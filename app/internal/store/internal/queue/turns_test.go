@@ -21,13 +21,31 @@ func TestJobsOfOneSubjectOrCommitTakeTurnsWithoutAWorker(t *testing.T) {
 		}
 		for left := waiting; left > 0; left-- {
 			q.await(`queued WHERE behind <> 0`, left)
-			q.await(`river_job WHERE state = 'running'`, 1)
+			q.await(`queued WHERE started`, 1)
 			q.wantJobs(left+1, 0)
 			close(running.end)
 			running = next()
 		}
 		close(running.end)
-		q.await(`river_job`, 0)
+		q.await(`river_job WHERE finalized_at IS NULL`, 0)
 		q.wantLogged("\n", 0)
+	})
+}
+
+func TestAJobKeepsItsTurnWhenANewCommitMergesIntoIt(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, location string) {
+		q := newRig(t, location)
+		next := q.work()
+		q.add(pullEvent(10, 1, "a"))
+		running := next()
+		q.add(pullEvent(10, 2, "a"))
+		q.await(`queued WHERE behind <> 0`, 1)
+		q.add(pullEvent(10, 2, "b"))
+		q.await(`queued WHERE behind <> 0`, 2) // with the look at the runs of the overtaken commit
+		close(running.end)
+		if got := next(); got.Head != "b" {
+			t.Errorf("%+v went first", got.Job)
+		}
 	})
 }

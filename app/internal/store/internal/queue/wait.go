@@ -3,8 +3,6 @@ package queue
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
@@ -25,6 +23,7 @@ func (w Wait) Error() string {
 func (w Wait) Unwrap() error { return w.Cause }
 
 // obey pauses a job's installation if the wait is for all of it, and logs a wait that does not overlap the last.
+// The jobs that are queued already find the pause when they are to start.
 func (q *Queue) obey(ctx context.Context, job Job, wait Wait) (err error) {
 	before := time.UnixMilli(q.waitLogged.Load())
 	if wait.Installation {
@@ -36,10 +35,6 @@ func (q *Queue) obey(ctx context.Context, job Job, wait Wait) (err error) {
 	if begins && (wait.Installation || q.waitLogged.CompareAndSwap(before.UnixMilli(), wait.Until.UnixMilli())) {
 		q.logFor(job).WarnContext(ctx, "jobs wait for a rate limit",
 			"installation", job.Repo.Installation, "all", wait.Installation, "until", wait.Until, "error", wait.Cause)
-	}
-	// The jobs that were under way all report the one limit, each with a slightly later end.
-	if wait.Installation && (begins || wait.Until.Sub(before) > time.Minute) {
-		return sqldb.Wrap("postpone jobs", q.postpone(ctx, job.Repo.Installation, wait.Until))
 	}
 	return nil
 }
@@ -60,31 +55,4 @@ func pausedUntil(ctx context.Context, tx *sqldb.Tx, installation int64) (time.Ti
 	var end int64
 	err := tx.QueryRow(ctx, `SELECT ends_at FROM pauses WHERE installation = $1`, installation).Scan(&end)
 	return time.UnixMilli(end), sqldb.Optional(err)
-}
-
-// postpone moves an installation's waiting jobs to the end of its pause, and out of the prompt lane.
-// Any that it misses find the pause for themselves, at more cost.
-func (q *Queue) postpone(ctx context.Context, installation int64, until time.Time) error {
-	ids, err := sqldb.Column[string](ctx, q.db,
-		`SELECT job_id FROM queued WHERE lane IN (0, 1, 2, 3, 4) AND installation = $1 AND due < $2`, installation, until.UnixMilli())
-	if err != nil {
-		return err
-	}
-	for batch := range slices.Chunk(ids, sqldb.BatchRows) {
-		err := q.db.Transact(ctx, func(tx *sqldb.Tx) error {
-			moved, err := sqldb.Column[string](ctx, tx, `
-				UPDATE river_job SET queue = $1, state = $2, scheduled_at = $3 WHERE id IN (`+strings.Join(batch, ",")+`) AND `+notStarted+` RETURNING id`,
-				sharedQueue, stateUntil(until), riverTime(until))
-			if len(moved) > 0 && err == nil {
-				err = tx.Exec(ctx, `
-					UPDATE queued SET due = $1, behind = 0, lane = CASE lane WHEN 0 THEN 1 ELSE lane END WHERE job_id IN (`+strings.Join(moved, ",")+`)`,
-					until.UnixMilli())
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

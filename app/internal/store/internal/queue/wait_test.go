@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"testing"
@@ -23,10 +24,9 @@ func TestWait(t *testing.T) {
 			q.add(pullEvent(10, 0, ""), pullEvent(11, 1, "a"), pullEvent(21, 1, "a"))
 			q.wantJobs(8, 2)
 			q.wantLogged("\n", 1)
-			if got := q.count(`river_job WHERE state = 'scheduled' AND queue = 'default' AND scheduled_at BETWEEN '` +
-				riverTime(limit.Until.Add(-time.Millisecond)) + `' AND '` + riverTime(limit.Until) + `'`); got != 6 {
-				t.Errorf("%d jobs are set for the end of the pause, want 6", got)
-			}
+			q.workUntilCleanup(func(context.Context, Job) error { return nil })
+			q.await(fmt.Sprintf(`queued JOIN river_job ON id = job_id WHERE state = 'scheduled' AND queue = 'default' AND due = %d`, limit.Until.UnixMilli()), 6)
+			q.await(`queued`, 6)
 		},
 		"of one job": func(_ *testing.T, q *rig) {
 			q.add(pullEvents(10, 3)...)

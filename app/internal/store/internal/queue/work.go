@@ -2,15 +2,18 @@ package queue
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
 
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
+)
+
+const (
+	jobTimeout  = 10 * time.Minute
+	stopTimeout = 5 * time.Second
 )
 
 // Work passes queued jobs to do until ctx ends. Those under way then get a few seconds, and the rest
@@ -27,7 +30,7 @@ func (q *Queue) Work(ctx context.Context, do func(context.Context, Job) error) e
 		if err == nil && !started {
 			err = sqldb.Wrap("start job queue", q.client.Start(ctx))
 			if started = err == nil; started {
-				defer q.awaitStop()
+				defer q.awaitStop(ctx)
 			}
 		}
 		if err != nil && ctx.Err() == nil {
@@ -41,47 +44,55 @@ func (q *Queue) Work(ctx context.Context, do func(context.Context, Job) error) e
 	return nil
 }
 
-// awaitStop does not outwait a database that is away. What stays marked as running is rescued.
-func (q *Queue) awaitStop() {
+// awaitStop queues again the jobs that do not stop when told to, which would otherwise pass for crashed.
+// It does not outwait a database that is away.
+func (q *Queue) awaitStop(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout+sqldb.AnswerTimeout)
+	defer cancel()
 	select {
 	case <-q.client.Stopped():
-	case <-time.After(stopTimeout + sqldb.AnswerTimeout):
+	case <-time.After(stopTimeout + time.Second):
+		if err := q.reclaim(ctx, func(int64) bool { return false }); err != nil {
+			q.log.WarnContext(ctx, "unfinished jobs are left to the next start", "error", err)
+		}
 	}
 }
 
-// supervise runs a job for as long as this server counts as present, and hands it back at once if it is interrupted.
-func (q *Queue) supervise(ctx context.Context, row *rivertype.JobRow, work func(context.Context) error) error {
-	defer q.running.add(row.ID)()
+// handle is what River calls for each job. If the database fails it, the job keeps its ticket and comes again.
+func (q *Queue) handle(ctx context.Context, job *river.Job[Job]) error {
+	q.running.active.Store(job.ID, true)
+	defer q.running.active.Delete(job.ID)
+	switch err := q.attend(sqldb.Yielding(ctx), job); {
+	case err == nil:
+		return nil
+	case errors.Is(err, sqldb.ErrCutOff) || errors.Is(ctx.Err(), context.Canceled):
+		return river.JobSnooze(0)
+	default:
+		q.logFor(job.Args).WarnContext(ctx, "job will be retried", "error", err, "in", firstRetry)
+		return river.JobSnooze(firstRetry)
+	}
+}
+
+// attend runs a job if it is its turn, and for as long as this server counts as present.
+func (q *Queue) attend(ctx context.Context, job *river.Job[Job]) error {
+	leaveRoom, err := q.enterRoom(ctx, job.Queue == suspectQueue)
+	if err != nil {
+		return err
+	}
+	defer leaveRoom()
 	present, leave, err := q.db.Enter(ctx)
 	if err != nil {
-		return river.JobSnooze(time.Second)
+		return err
 	}
-	err = work(present)
+	started, err := q.start(present, job)
+	if started {
+		err = q.run(present, job, q.do)
+	}
 	leave()
-	cutOff := errors.Is(context.Cause(present), sqldb.ErrCutOff)
-	if job := (Job{}); cutOff && json.Unmarshal(row.EncodedArgs, &job) == nil {
-		q.running.doubt(job)
-	}
-	if err != nil && (cutOff || errors.Is(ctx.Err(), context.Canceled)) {
-		return river.JobSnooze(0)
+	if started && errors.Is(context.Cause(present), sqldb.ErrCutOff) {
+		q.running.cutOff(job.Args)
 	}
 	return err
-}
-
-// handle is what River calls for each job. It returns an error only if the job's row is still there, to be run again.
-func (q *Queue) handle(ctx context.Context, job *river.Job[Job]) error {
-	ctx = sqldb.Yielding(ctx)
-	aside, err := q.standAside(ctx, job)
-	if err == nil && !aside {
-		err = q.run(ctx, job, q.do)
-	}
-	if err == nil {
-		return nil
-	}
-	if !errors.Is(ctx.Err(), context.Canceled) {
-		q.logFor(job.Args).WarnContext(ctx, "job will be retried", "error", err, "in", firstRetry)
-	}
-	return river.JobSnooze(firstRetry)
 }
 
 func (q *Queue) logFor(job Job) *slog.Logger {

@@ -2,12 +2,12 @@ package queue
 
 import (
 	"context"
-	"errors"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
 )
@@ -25,14 +25,44 @@ func TestASecondServerOnAFileIsRefused(t *testing.T) {
 func TestAJobThatShutdownInterruptsIsDueAtOnce(t *testing.T) {
 	t.Parallel()
 	q := newRig(t, dbtest.New(t, "sqlite"))
+	q.add(pullEvent(10, 1, "a"))
 	ctx, shutDown := context.WithCancel(t.Context())
-	err := q.supervise(ctx, &rivertype.JobRow{}, func(context.Context) error {
+	dbtest.Must(q.Step(ctx, func(int) int { return 0 }, func(ctx context.Context, _ Job) error {
 		shutDown()
-		return river.JobSnooze(time.Minute)
+		return ctx.Err()
+	}))(t)
+	q.wantJobs(1, 1)
+	q.wantLogged("\n", 0)
+}
+
+func TestOverlappingStepsRunEachJobOnce(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, location string) {
+		const jobs = 20
+		q := newRig(t, location)
+		q.add(pullEvents(10, jobs)...)
+		var runs atomic.Int32
+		var workers errgroup.Group
+		var together sync.WaitGroup
+		together.Add(2)
+		for range 2 {
+			workers.Go(func() (err error) {
+				meet := sync.OnceFunc(func() { together.Done(); together.Wait() })
+				for ran := true; ran && err == nil; {
+					ran, err = q.Step(t.Context(), func(int) int { return 0 }, func(context.Context, Job) error {
+						meet()
+						runs.Add(1)
+						return nil
+					})
+				}
+				return err
+			})
+		}
+		check(t, workers.Wait())
+		if runs.Load() != jobs || q.count(`river_job`) != 0 {
+			t.Errorf("%d runs of %d jobs left %d", runs.Load(), jobs, q.count(`river_job`))
+		}
 	})
-	if snooze, ok := errors.AsType[*river.JobSnoozeError](err); !ok || snooze.Duration != 0 {
-		t.Errorf("got %v", err)
-	}
 }
 
 func TestRetryDelay(t *testing.T) {

@@ -13,12 +13,8 @@ type Dialect struct {
 	// AppendOnlyAudit creates the triggers that keep the audit log from being changed.
 	AppendOnlyAudit string
 
-	// JobOwner is the name of the server that last took a row of river_job.
-	JobOwner string
 	// Departed is true if the server that owner names has ended, given that it is not this one.
 	Departed string
-	// writable is false if the database takes no writes.
-	writable string
 
 	goose             goose.Dialect
 	open              func(location string) (*DB, error)
@@ -37,9 +33,7 @@ BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
 CREATE TRIGGER audit_no_replace BEFORE INSERT ON audit WHEN EXISTS (SELECT 1 FROM audit WHERE seq = NEW.seq)
 BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;`,
 
-	JobOwner: `attempted_by ->> '$[#-1]'`,
 	Departed: `TRUE`,
-	writable: `TRUE`,
 
 	goose:             goose.DialectSQLite3,
 	open:              openSQLite,
@@ -55,9 +49,7 @@ AS $$ BEGIN RAISE EXCEPTION 'the audit log is append-only'; END $$;
 CREATE TRIGGER audit_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit
 FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change();`,
 
-	JobOwner: `attempted_by[cardinality(attempted_by)]`,
 	Departed: `pg_try_advisory_xact_lock_shared(hashtextextended(owner, 0))`,
-	writable: `NOT pg_is_in_recovery()`,
 
 	goose:             goose.DialectPostgres,
 	open:              openPostgres,

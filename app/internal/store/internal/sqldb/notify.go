@@ -10,6 +10,8 @@ import (
 // notifyInMemory returns a driver for a database that has one process and one writer. River's own passes
 // notifications through a table, which it reads every 50 ms. These arrive at once, even before the
 // commit, but a fetch is a write and so waits for that.
+//
+// River has no setting for this, and does not promise to keep its driver's interface: check this file at each upgrade.
 func notifyInMemory(driver riverdriver.Driver[*sql.Tx]) riverdriver.Driver[*sql.Tx] {
 	return memoryDriver{driver, make(chan *riverdriver.Notification, 64)}
 }
