@@ -8,37 +8,38 @@ import (
 	"slices"
 	"strings"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
 // An Account owns repositories.
 type Account struct {
-	Login string `json:"login"`
+	Login string
 	// Plan.Name is empty unless the token is an owner's.
-	Plan struct {
-		Name string `json:"name"`
-	} `json:"plan"`
-	IsOrganization bool `json:"-"`
+	Plan           struct{ Name string }
+	IsOrganization bool
 
 	outside *Repo // makes the requests that concern no one repository
 }
 
 // Account reads an organisation or the token's own account. Any other login is taken for someone else's personal account.
 func (a *App) Account(ctx context.Context, login string) (*Account, error) {
-	outside := a.Repo(gate.Repo{})
-	account, _, err := get[Account](ctx, outside, "orgs/"+url.PathEscape(login))
-	if err == nil {
-		account.IsOrganization = true
-	} else if errors.Is(err, ErrNotFound) {
-		if account, _, err = get[Account](ctx, outside, "user"); IsRefusal(err) || err == nil && !strings.EqualFold(account.Login, login) {
-			account, err = Account{}, nil
+	account := &Account{Login: login, outside: a.Repo(gate.Repo{})}
+	organization, _, err := get[gh.Organization](ctx, account.outside, "orgs/"+url.PathEscape(login))
+	account.IsOrganization, account.Plan.Name = err == nil, organization.GetPlan().GetName()
+	if errors.Is(err, ErrNotFound) {
+		var self *gh.User
+		if self, _, err = account.outside.api().Users.Get(ctx, ""); IsRefusal(err) {
+			err = nil
+		} else if strings.EqualFold(self.GetLogin(), login) {
+			account.Plan.Name = self.GetPlan().GetName()
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read account %s: %w", login, err)
+		return nil, fmt.Errorf("read account %s: %w", login, explain(err))
 	}
-	account.Login, account.outside = login, outside
-	return &account, nil
+	return account, nil
 }
 
 func (a *Account) orgPath(suffix string) string {
@@ -83,16 +84,17 @@ func (a *Account) Installations(ctx context.Context) ([]Installation, error) {
 	return all, nil
 }
 
-// TeamID returns the id of one of an organisation's teams.
+// TeamID returns the id of one of an organisation's teams, for a ruleset. If it is secret, the error wraps ErrSecretTeam.
 func (a *Account) TeamID(ctx context.Context, slug string) (int64, error) {
-	team, _, err := get[struct {
-		ID int64 `json:"id"`
-	}](ctx, a.outside, a.orgPath("teams/"+url.PathEscape(slug)))
-	if err == nil && team.ID == 0 {
+	team, _, err := get[gh.Team](ctx, a.outside, a.orgPath("teams/"+url.PathEscape(slug)))
+	switch {
+	case err != nil:
+	case team.GetID() == 0:
 		err = errors.New("the reply names no team")
+	case team.GetPrivacy() == "secret":
+		err = ErrSecretTeam
+	default:
+		return team.GetID(), nil
 	}
-	if err != nil {
-		return 0, fmt.Errorf("read team %s/%s: %w", a.Login, slug, err)
-	}
-	return team.ID, nil
+	return 0, fmt.Errorf("read team %s/%s: %w", a.Login, slug, err)
 }

@@ -33,7 +33,7 @@ func (r *Repo) PushersSince(ctx context.Context, branch, commit string) ([]gate.
 
 func (r *Repo) pushersBackTo(ctx context.Context, branch, commit string, mostPages int) (pushers []gate.Person, err error) {
 	query := url.Values{"ref": {"refs/heads/" + branch}}
-	err = eachPage(r.path("activity"), query, mostPages, repoPages[[]activity](ctx, r), func(page []activity) bool {
+	err = eachPage(mostPages, pagesAt[[]activity](ctx, r, r.path("activity"), query), func(page []activity) bool {
 		for _, activity := range page {
 			if commit != "" && activity.After == commit {
 				return false

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -18,6 +17,7 @@ const installations = 4096
 
 // An App is a GitHub App with its tokens, limits and caches. It is safe for concurrent use.
 type App struct {
+	id   int64
 	host *wire.Host
 	// signer makes requests as the App itself, with a JWT. It is nil for a user's token.
 	signer *ghinstallation.AppsTransport
@@ -40,6 +40,7 @@ func NewApp(baseURL string, id int64, privateKey []byte) (*App, error) {
 			return nil, fmt.Errorf("the private key is not an RSA key in PEM form; use the .pem file from the App's settings page: %w", err)
 		}
 	}
+	a.id = id
 	a.minter.BaseURL, a.credentialOf = strings.TrimRight(a.host.Base.String(), "/"), a.installationToken
 	return a, nil
 }
@@ -65,8 +66,8 @@ func newApp(baseURL string) (*App, error) {
 	return &App{host: wire.NewHost(base), sessions: sessions, objects: newObjectCache(), replies: newCache(replyCapacity, replySize)}, err
 }
 
-// ParseBase reads the base of the REST API, and gives it a trailing slash.
-func ParseBase(baseURL string) (*url.URL, error) { return wire.ParseBase(baseURL) }
+// ID returns the App's id, or 0 for a user's token.
+func (a *App) ID() int64 { return a.id }
 
 // SetTransport replaces the network. Call it before the first request.
 func (a *App) SetTransport(transport http.RoundTripper) { a.host.Transport = transport }

@@ -38,9 +38,10 @@ func TestUnchangedRepliesAreFreeAndChangesAreSeen(t *testing.T) {
 
 func TestKeptRepliesAreNeitherSharedNorServedUnasked(t *testing.T) {
 	t.Parallel()
+	type nameOnly struct{ Name string }
 	inBubble(t, func(t *testing.T, b bubble) {
 		for range 3 {
-			branches, _, err := get[[]named](t.Context(), b.Repo, b.path("branches"))
+			branches, _, err := get[[]nameOnly](t.Context(), b.Repo, b.path("branches"))
 			if err != nil || branches[0].Name != "main" {
 				t.Fatalf("got %v, %v", branches, err)
 			}
@@ -50,7 +51,7 @@ func TestKeptRepliesAreNeitherSharedNorServedUnasked(t *testing.T) {
 			t.Errorf("as another type: got %v, %v", tips, err)
 		}
 		b.hub.Fail(githubtest.Fault{Status: http.StatusBadGateway})
-		if _, _, err := get[[]named](t.Context(), b.Repo, b.path("branches")); err == nil {
+		if _, _, err := get[[]nameOnly](t.Context(), b.Repo, b.path("branches")); err == nil {
 			t.Error("an outage was answered from the cache")
 		}
 	})

@@ -118,7 +118,7 @@ func TestNoReadTakesAnEmptyReplyForAnAnswer(t *testing.T) {
 	for _, reply := range []struct {
 		status int
 		body   string
-	}{{200, ""}, {200, "null"}, {200, emptyObject}, {202, "[]"}, {204, ""}, {304, ""}, {422, `{"message": "Validation Failed"}`}} {
+	}{{200, ""}, {200, "null"}, {200, " \n"}, {200, "\nnull\n"}, {200, emptyObject}, {202, "[]"}, {204, ""}, {304, ""}, {422, `{"message": "Validation Failed"}`}} {
 		var method string
 		calls := everyCall(t.Context(), scripted(func(request *http.Request) (int, string) {
 			method = request.Method
@@ -144,8 +144,15 @@ func TestANameCannotLeadToAnotherCall(t *testing.T) {
 		t.Errorf("requested %s", request.URL)
 		return http.StatusOK, "{}"
 	})
-	if _, err := repo.Tip(t.Context(), "../tags/v1"); !errors.Is(err, ErrNotFound) {
-		t.Errorf("branch: got %v", err)
+	ctx, errs := t.Context(), map[string]error{}
+	_, errs["branch"] = repo.Tip(ctx, "../tags/v1")
+	_, errs["prefix"] = repo.TipsUnder(ctx, "../tags/")
+	_, errs["commit"] = repo.NewestChecks(ctx, "..", 1)
+	_, errs["protection"] = repo.ClassicRules(ctx, "..")
+	for name, err := range errs {
+		if !errors.Is(err, ErrNotFound) {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 	if version, err := repo.Releases().Lookup(t.Context(), "../user", "v1", "v2"); err != nil || version.Standing != detectors.StandingUnknown {
 		t.Errorf("action: got %+v, %v", version, err)

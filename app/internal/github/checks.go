@@ -1,11 +1,10 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -22,21 +21,18 @@ type CheckRun struct {
 
 // CreateCheckRun creates a run, which supersedes earlier ones of its name, and returns GitHub's id for it.
 func (r *Repo) CreateCheckRun(ctx context.Context, run CheckRun) (int64, error) {
-	created, _, err := send[struct {
-		ID      int64  `json:"id"`
-		HeadSHA string `json:"head_sha"`
-	}](ctx, r, http.MethodPost, r.path("check-runs"), run.options())
-	if err == nil && (created.ID == 0 || created.HeadSHA != "" && created.HeadSHA != run.Head) {
+	created, _, err := r.api().Checks.CreateCheckRun(ctx, r.owner(), r.name(), run.options())
+	if err == nil && (created.GetID() == 0 || cmp.Or(created.GetHeadSHA(), run.Head) != run.Head) {
 		err = errors.New("the reply describes no new run on that commit")
 	}
 	if err != nil {
-		return 0, fmt.Errorf("create check run %q on %s: %w", run.Name, run.Head, err)
+		return 0, fmt.Errorf("create check run %q on %s: %w", run.Name, run.Head, explain(err))
 	}
-	return created.ID, nil
+	return created.GetID(), nil
 }
 
-func (run CheckRun) options() *gh.CreateCheckRunOptions {
-	options := &gh.CreateCheckRunOptions{
+func (run CheckRun) options() gh.CreateCheckRunOptions {
+	options := gh.CreateCheckRunOptions{
 		Name:       run.Name,
 		HeadSHA:    run.Head,
 		ExternalID: &run.ExternalID,
@@ -67,33 +63,29 @@ func (run CheckRun) options() *gh.CreateCheckRunOptions {
 
 // A PostedCheck is a check run as GitHub lists it.
 type PostedCheck struct {
-	ID      int64  `json:"id"`
-	Name    string `json:"name"`
-	HeadSHA string `json:"head_sha"`
+	ID int64
 	// Conclusion is empty until the run is completed.
-	Conclusion string `json:"conclusion"`
-	URL        string `json:"html_url"`
-	App        struct {
-		ID int64 `json:"id"`
-	} `json:"app"`
+	Conclusion string
+	URL        string
 }
 
 // NewestChecks returns, by name, the newest check runs that one App has put on a commit.
 func (r *Repo) NewestChecks(ctx context.Context, commit string, app int64) (map[string]PostedCheck, error) {
-	type page struct {
-		counted
-		Runs []PostedCheck `json:"check_runs"`
+	if err := checkNames(commit); err != nil {
+		return nil, err
 	}
-	// GitHub's own "latest" goes by the time of completion, which the newest run may lack.
-	query := url.Values{"filter": {"all"}, "app_id": {fmt.Sprint(app)}}
-	runs, err := listIn(ctx, r, r.path("commits/"+url.PathEscape(commit)+"/check-runs"), query, func(p page) ([]PostedCheck, *int) { return p.Runs, p.Total })
+	runs, err := collectIn(func(at place) (*gh.ListCheckRunsResults, *gh.Response, error) {
+		// GitHub's own "latest" goes by the time of completion, which the newest run may lack.
+		options := &gh.ListCheckRunsOptions{Filter: new("all"), AppID: &app, ListOptions: at.numbered()}
+		return r.api().Checks.ListCheckRunsForRef(ctx, r.owner(), r.name(), commit, options)
+	}, func(page *gh.ListCheckRunsResults) ([]*gh.CheckRun, *int) { return page.CheckRuns, page.Total })
 	if err != nil {
 		return nil, fmt.Errorf("list the checks of %s: %w", commit, err)
 	}
 	newest := map[string]PostedCheck{}
 	for _, run := range runs {
-		if run.App.ID == app && run.HeadSHA == commit && run.ID > newest[run.Name].ID {
-			newest[run.Name] = run
+		if run.GetApp().GetID() == app && run.GetHeadSHA() == commit && run.GetID() > newest[run.GetName()].ID {
+			newest[run.GetName()] = PostedCheck{ID: run.GetID(), Conclusion: run.GetConclusion(), URL: run.GetHTMLURL()}
 		}
 	}
 	return newest, nil

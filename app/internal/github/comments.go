@@ -7,12 +7,10 @@ import (
 	"net/url"
 	"time"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
-
-type commentText struct {
-	Body string `json:"body"`
-}
 
 type comment struct {
 	ID   int64 `json:"id"`
@@ -25,10 +23,8 @@ type comment struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
-func (r *Repo) commentsPath(pull int) string { return r.path(fmt.Sprintf("issues/%d/comments", pull)) }
-
 func (r *Repo) comments(ctx context.Context, pull int) ([]comment, error) {
-	comments, err := list[comment](ctx, r, r.commentsPath(pull), url.Values{})
+	comments, err := list[comment](ctx, r, r.path(fmt.Sprintf("issues/%d/comments", pull)), url.Values{})
 	if err != nil {
 		return nil, fmt.Errorf("list the comments of pull request %d: %w", pull, err)
 	}
@@ -71,21 +67,21 @@ func (r *Repo) CommentBy(ctx context.Context, app int64, pull int) (int64, error
 
 // CreateComment comments on a pull request, and returns the comment's id.
 func (r *Repo) CreateComment(ctx context.Context, pull int, text string) (int64, error) {
-	created, _, err := send[comment](ctx, r, http.MethodPost, r.commentsPath(pull), &commentText{text})
+	created, _, err := r.api().Issues.CreateComment(ctx, r.owner(), r.name(), pull, &gh.IssueComment{Body: &text})
 	if err != nil {
-		return 0, fmt.Errorf("comment on pull request %d: %w", pull, err)
+		return 0, fmt.Errorf("comment on pull request %d: %w", pull, explain(err))
 	}
-	return created.ID, nil
+	return created.GetID(), nil
 }
 
 // EditComment replaces a comment's text. It returns ErrNotFound, wrapped, if the comment has been deleted.
 func (r *Repo) EditComment(ctx context.Context, id int64, text string) error {
-	_, _, err := send[comment](ctx, r, http.MethodPatch, r.path(fmt.Sprintf("issues/comments/%d", id)), &commentText{text})
+	_, _, err := r.api().Issues.EditComment(ctx, r.owner(), r.name(), id, &gh.IssueComment{Body: &text})
 	if hasStatus(err, http.StatusNotFound) {
 		err = fmt.Errorf("%w: %w", ErrNotFound, err)
 	}
 	if err != nil {
-		return fmt.Errorf("edit comment %d: %w", id, err)
+		return fmt.Errorf("edit comment %d: %w", id, explain(err))
 	}
 	return nil
 }

@@ -7,25 +7,23 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // An Attempt is an entry in the App's log of webhook deliveries. Those at one delivery share a GUID.
 type Attempt struct {
-	ID         int64     `json:"id"`
-	GUID       string    `json:"guid"`
-	At         time.Time `json:"delivered_at"`
-	Redelivery bool      `json:"redelivery"`
+	ID         int64
+	GUID       string
+	At         time.Time
+	Redelivery bool
 	// Status is 0 if there was no answer.
-	Status int    `json:"status_code"`
-	Event  string `json:"event"`
-	Action string `json:"action"`
-	Repo   int64  `json:"repository_id"`
+	Status        int
+	Event, Action string
+	Repo          int64
 }
-
-const deliveriesPath = "app/hook/deliveries"
 
 // AttemptsSince returns the log from a time on, oldest first, or as much of its end as 500 pages hold.
 // GitHub's own filter is of no use: it takes a redirect for a success, and may miss a time-out.
@@ -33,9 +31,17 @@ func (a *App) AttemptsSince(ctx context.Context, since time.Time) ([]Attempt, er
 	const mostPages = 500
 	var all []Attempt
 	older := func(a Attempt) bool { return a.At.Before(since) }
-	err := eachPage(deliveriesPath, url.Values{}, mostPages, appPages[[]Attempt](ctx, a), func(page []Attempt) bool {
-		all = append(all, page...)
-		return len(page) > 0 && !older(page[len(page)-1])
+	read := func(at place) ([]*gh.HookDelivery, *gh.Response, error) {
+		return a.asApp().Apps.ListHookDeliveries(ctx, &gh.ListCursorOptions{Cursor: at.cursor, After: at.after, PerPage: perPage})
+	}
+	err := eachPage(mostPages, read, func(page []*gh.HookDelivery) bool {
+		for _, d := range page {
+			all = append(all, Attempt{
+				ID: d.GetID(), GUID: d.GetGUID(), At: d.GetDeliveredAt().Time, Redelivery: d.GetRedelivery(),
+				Status: d.GetStatusCode(), Event: d.GetEvent(), Action: d.GetAction(), Repo: d.GetRepositoryID(),
+			})
+		}
+		return len(page) > 0 && !older(all[len(all)-1])
 	})
 	if err != nil && !errors.Is(err, errCutShort) {
 		return nil, fmt.Errorf("list webhook deliveries: %w", err)
@@ -47,25 +53,21 @@ func (a *App) AttemptsSince(ctx context.Context, since time.Time) ([]Attempt, er
 
 // Payload returns what an attempt sent. It comes with no signature.
 func (a *App) Payload(ctx context.Context, attempt int64) (json.RawMessage, error) {
-	reply, _, err := asApp[struct {
-		Request struct {
-			Payload json.RawMessage `json:"payload"`
-		} `json:"request"`
-	}](ctx, a, http.MethodGet, fmt.Sprint(deliveriesPath, "/", attempt))
+	delivery, _, err := a.asApp().Apps.GetHookDelivery(ctx, attempt)
 	if err != nil {
-		return nil, fmt.Errorf("read webhook delivery %d: %w", attempt, err)
+		return nil, fmt.Errorf("read webhook delivery %d: %w", attempt, explain(err))
 	}
-	return reply.Request.Payload, nil
+	return delivery.GetRequest().GetRawPayload(), nil
 }
 
 // Redeliver asks GitHub to make another attempt. It reports false if GitHub will not, as for one that is too old.
 func (a *App) Redeliver(ctx context.Context, attempt int64) (accepted bool, err error) {
-	_, _, err = asApp[struct{}](ctx, a, http.MethodPost, fmt.Sprint(deliveriesPath, "/", attempt, "/attempts"))
+	_, _, err = a.asApp().Apps.RedeliverHookDelivery(ctx, attempt)
 	switch {
 	case isAccepted(err):
 		return true, nil
 	case IsUnavailable(err) || hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity):
 		return false, nil
 	}
-	return false, fmt.Errorf("ask for webhook delivery %d again: %w", attempt, err)
+	return false, fmt.Errorf("ask for webhook delivery %d again: %w", attempt, explain(err))
 }

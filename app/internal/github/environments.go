@@ -7,33 +7,29 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // An Environment is a place that jobs deploy to.
 type Environment struct {
-	Name string `json:"name"`
+	Name string
 	// AdminsMayBypass is nil if GitHub does not say.
-	AdminsMayBypass *bool `json:"can_admins_bypass"`
+	AdminsMayBypass *bool
 }
 
 // Environments returns the repository's environments.
-func (r *Repo) Environments(ctx context.Context) ([]Environment, error) {
-	type page struct {
-		counted
-		Environments []Environment `json:"environments"`
-	}
-	all, err := listIn(ctx, r, r.path("environments"), url.Values{}, func(p page) ([]Environment, *int) { return p.Environments, p.Total })
+func (r *Repo) Environments(ctx context.Context) (all []Environment, err error) {
+	listed, err := collectIn(func(at place) (*gh.EnvResponse, *gh.Response, error) {
+		return r.api().Repositories.ListEnvironments(ctx, r.owner(), r.name(), &gh.EnvironmentListOptions{ListOptions: at.numbered()})
+	}, func(page *gh.EnvResponse) ([]*gh.Environment, *int) { return page.Environments, page.TotalCount })
 	if err != nil {
 		return nil, fmt.Errorf("list environments: %w", err)
 	}
+	for _, environment := range listed {
+		all = append(all, Environment{Name: environment.GetName(), AdminsMayBypass: environment.CanAdminsBypass})
+	}
 	return all, nil
-}
-
-type protectionRule struct {
-	Enabled bool `json:"enabled"`
-	App     struct {
-		ID int64 `json:"id"`
-	} `json:"app"`
 }
 
 func (r *Repo) protectionRulesPath(environment string) string {
@@ -42,19 +38,20 @@ func (r *Repo) protectionRulesPath(environment string) string {
 
 // IsGated reports whether an App is a protection rule of an environment.
 func (r *Repo) IsGated(ctx context.Context, environment string, app int64) (bool, error) {
-	reply, _, err := get[struct {
-		Rules []protectionRule `json:"custom_deployment_protection_rules"`
-	}](ctx, r, r.protectionRulesPath(environment))
+	reply, _, err := get[gh.ListDeploymentProtectionRuleResponse](ctx, r, r.protectionRulesPath(environment))
 	if err != nil {
 		return false, fmt.Errorf("read the rules of environment %q: %w", environment, err)
 	}
-	return slices.ContainsFunc(reply.Rules, func(rule protectionRule) bool { return rule.Enabled && rule.App.ID == app }), nil
+	return slices.ContainsFunc(reply.ProtectionRules, func(rule *gh.CustomDeploymentProtectionRule) bool {
+		return rule.GetEnabled() && rule.GetApp().GetID() == app
+	}), nil
 }
 
 // Gate makes an App a protection rule of an environment, beside those that it has.
 func (r *Repo) Gate(ctx context.Context, environment string, app int64) error {
-	rule, _, err := send[protectionRule](ctx, r, http.MethodPost, r.protectionRulesPath(environment), &map[string]int64{"integration_id": app})
-	if err == nil && !rule.Enabled {
+	asked := &gh.CustomDeploymentProtectionRuleRequest{IntegrationID: &app}
+	rule, _, err := send[gh.CustomDeploymentProtectionRule](ctx, r, http.MethodPost, r.protectionRulesPath(environment), asked)
+	if err == nil && !rule.GetEnabled() {
 		err = errors.New("the reply describes no enabled rule")
 	}
 	if err != nil {
@@ -78,14 +75,17 @@ func EnvironmentSecrets(environment string) SecretStore {
 }
 
 // SecretNames returns the names in a store. GitHub never shows the values.
-func (r *Repo) SecretNames(ctx context.Context, store SecretStore) ([]string, error) {
+func (r *Repo) SecretNames(ctx context.Context, store SecretStore) (names []string, err error) {
 	type page struct {
 		counted
-		Secrets []named `json:"secrets"`
+		Secrets []gh.Secret `json:"secrets"`
 	}
-	secrets, err := listIn(ctx, r, r.path(string(store)), url.Values{}, func(p page) ([]named, *int) { return p.Secrets, p.Total })
+	secrets, err := listIn(ctx, r, r.path(string(store)), url.Values{}, func(p page) ([]gh.Secret, *int) { return p.Secrets, p.Total })
 	if err != nil {
 		return nil, fmt.Errorf("list %s: %w", store, err)
 	}
-	return namesOf(secrets), nil
+	for _, secret := range secrets {
+		names = append(names, secret.Name)
+	}
+	return names, nil
 }

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -20,17 +21,19 @@ var (
 	ErrNoPermission = errors.New("permission missing")
 	// ErrShutOut is for an installation that has been suspended or deleted.
 	ErrShutOut = errors.New("suspended or uninstalled")
+	// ErrSecretTeam is for a team that GitHub lets bypass no rule.
+	ErrSecretTeam = errors.New("the team is secret")
 	// ErrNameReused is for a reply that shows a repository's name to have passed to another.
 	ErrNameReused = errors.New("the name now belongs to another repository")
 )
 
-// explain marks the errors that callers act on.
+// explain marks the errors that callers act on, once.
 func explain(err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok && isLimited(err) {
 		return failure.Err // which call met it is of no interest
 	}
 	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
-	if !ok {
+	if !ok || errors.Is(err, ErrNotFound) || errors.Is(err, ErrNoPermission) {
 		return err
 	}
 	status, isRead := refusal.Response.StatusCode, refusal.Response.Request.Method == http.MethodGet
@@ -69,6 +72,12 @@ func MayMeanLoss(err error) bool {
 // IsUnauthorized reports whether GitHub does not accept the credential at all.
 func IsUnauthorized(err error) bool { return hasStatus(err, http.StatusUnauthorized) }
 
+// IsFineGrainedRefusal reports whether a fine-grained personal token lacks the permission for a call.
+func IsFineGrainedRefusal(err error) bool {
+	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
+	return ok && strings.Contains(refusal.Message, "not accessible by personal access token")
+}
+
 // IsEmptyRepository reports whether a read failed because the repository has no commit.
 func IsEmptyRepository(err error) bool { return hasStatus(err, http.StatusConflict) }
 
@@ -78,7 +87,7 @@ func Reason(err error) string {
 	if !ok {
 		return err.Error()
 	}
-	reason := fmt.Sprint(refusal.Response.StatusCode, " ", refusal.Message)
+	reason := fmt.Sprint(refusal.Response.StatusCode, " ", cmp.Or(refusal.Message, http.StatusText(refusal.Response.StatusCode)))
 	for _, detail := range refusal.Errors {
 		reason += "; " + detail.Message
 	}

@@ -7,20 +7,20 @@ import (
 	"net/http"
 	"net/url"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
-type appInstallation struct {
-	ID          int64  `json:"id"`
-	SuspendedAt string `json:"suspended_at"`
-}
-
 // ActiveInstallations returns the ids of the App's installations that are not suspended.
 func (a *App) ActiveInstallations(ctx context.Context) (ids []int64, err error) {
-	err = eachPage("app/installations", url.Values{}, maxPages, appPages[[]appInstallation](ctx, a), func(page []appInstallation) bool {
+	read := func(at place) ([]*gh.Installation, *gh.Response, error) {
+		return a.asApp().Apps.ListInstallations(ctx, new(at.numbered()))
+	}
+	err = eachPage(maxPages, read, func(page []*gh.Installation) bool {
 		for _, installation := range page {
-			if installation.SuspendedAt == "" {
-				ids = append(ids, installation.ID)
+			if installation.GetSuspendedAt().IsZero() {
+				ids = append(ids, installation.GetID())
 			}
 		}
 		return true
@@ -73,6 +73,6 @@ func (a *App) isShutOut(ctx context.Context, installation int64, cause error) bo
 	if signInStatus(cause) != http.StatusForbidden && !hasStatus(cause, http.StatusForbidden) {
 		return signInStatus(cause) == http.StatusNotFound
 	}
-	found, _, err := asApp[appInstallation](ctx, a, http.MethodGet, fmt.Sprint("app/installations/", installation))
-	return err == nil && found.SuspendedAt != ""
+	found, _, err := a.asApp().Apps.GetInstallation(ctx, installation)
+	return err == nil && !found.GetSuspendedAt().IsZero()
 }

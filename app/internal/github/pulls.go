@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // A Pull is the current state of a pull request.
@@ -88,17 +90,15 @@ func (r *Repo) OpenPulls(ctx context.Context) ([]Pull, error) {
 
 // DismissedReviews returns the ids of a pull request's reviews that have been dismissed.
 func (r *Repo) DismissedReviews(ctx context.Context, pull int) (ids []int64, err error) {
-	type review struct {
-		ID    int64  `json:"id"`
-		State string `json:"state"`
-	}
-	reviews, err := list[review](ctx, r, r.path(fmt.Sprintf("pulls/%d/reviews", pull)), url.Values{})
+	reviews, err := collect(func(at place) ([]*gh.PullRequestReview, *gh.Response, error) {
+		return r.api().PullRequests.ListReviews(ctx, r.owner(), r.name(), pull, new(at.numbered()))
+	})
 	if err != nil {
 		return nil, fmt.Errorf("list the reviews of pull request %d: %w", pull, err)
 	}
 	for _, review := range reviews {
-		if strings.EqualFold(review.State, "dismissed") {
-			ids = append(ids, review.ID)
+		if strings.EqualFold(review.GetState(), "dismissed") {
+			ids = append(ids, review.GetID())
 		}
 	}
 	return ids, nil

@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // IsObjectID reports whether id is a full SHA-1 or SHA-256 git object id in lower case.
@@ -18,20 +19,19 @@ type object struct {
 	SHA string `json:"sha"`
 }
 
-type reference struct {
-	Ref    string `json:"ref"`
-	Object object `json:"object"`
-}
-
 var errNoObject = errors.New("the reply names no commit")
 
 // resolve returns the object that a ref, given without "refs/", points at now.
 func (r *Repo) resolve(ctx context.Context, name string) (string, error) {
-	ref, _, err := get[reference](ctx, r, r.path("git/ref/"+escapePath(name)))
-	if err == nil && !IsObjectID(ref.Object.SHA) {
+	if err := checkNames(name); err != nil {
+		return "", err
+	}
+	ref, _, err := r.api().Git.GetRef(ctx, r.owner(), r.name(), name)
+	id := ref.GetObject().GetSHA()
+	if err == nil && !IsObjectID(id) {
 		err = errNoObject
 	}
-	return ref.Object.SHA, err
+	return id, explain(err)
 }
 
 // Tip returns the commit that a branch points at now.
@@ -54,13 +54,18 @@ func (r *Repo) IsTag(ctx context.Context, name string) (bool, error) {
 
 // TipsUnder returns the tips of the branches whose names start with a prefix, by name.
 func (r *Repo) TipsUnder(ctx context.Context, prefix string) (map[string]string, error) {
-	refs, err := list[reference](ctx, r, r.path("git/matching-refs/heads/"+escapePath(prefix)), url.Values{})
+	if err := checkNames(prefix); err != nil {
+		return nil, err
+	}
+	refs, err := collect(func(at place) ([]*gh.Reference, *gh.Response, error) {
+		return r.api().Git.ListMatchingRefs(ctx, r.owner(), r.name(), &gh.ReferenceListOptions{Ref: "heads/" + prefix, ListOptions: at.numbered()})
+	})
 	tips := map[string]string{}
 	for _, ref := range refs {
-		if ref.Ref == "" || !IsObjectID(ref.Object.SHA) {
+		if tip := ref.GetObject().GetSHA(); ref.GetRef() == "" || !IsObjectID(tip) {
 			err = errNoObject // to pass over it would say that its branch is gone
-		} else if name := strings.TrimPrefix(ref.Ref, "refs/heads/"); strings.HasPrefix(name, prefix) {
-			tips[name] = ref.Object.SHA
+		} else if name := strings.TrimPrefix(ref.GetRef(), "refs/heads/"); strings.HasPrefix(name, prefix) {
+			tips[name] = tip
 		}
 	}
 	if err != nil {
@@ -70,10 +75,15 @@ func (r *Repo) TipsUnder(ctx context.Context, prefix string) (map[string]string,
 }
 
 // BranchNames returns the name of every branch.
-func (r *Repo) BranchNames(ctx context.Context) ([]string, error) {
-	branches, err := list[named](ctx, r, r.path("branches"), url.Values{})
+func (r *Repo) BranchNames(ctx context.Context) (names []string, err error) {
+	branches, err := collect(func(at place) ([]*gh.Branch, *gh.Response, error) {
+		return r.api().Repositories.ListBranches(ctx, r.owner(), r.name(), &gh.BranchListOptions{ListOptions: at.numbered()})
+	})
 	if err != nil {
 		return nil, fmt.Errorf("list branches: %w", err)
 	}
-	return namesOf(branches), nil
+	for _, branch := range branches {
+		names = append(names, branch.GetName())
+	}
+	return names, nil
 }

@@ -3,13 +3,14 @@ package github
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	gh "github.com/google/go-github/v62/github"
 
 	"github.com/holdgate/holdgate/detectors"
 )
@@ -69,7 +70,7 @@ type actionRepo struct {
 	allTags bool
 }
 
-// A namedCommit is a tag, with any annotation peeled off, or a branch.
+// A namedCommit is a tag, with any annotation peeled off.
 type namedCommit struct {
 	Name   string `json:"name"`
 	Commit object `json:"commit"`
@@ -125,7 +126,7 @@ func (a *actionRepo) describe(ctx context.Context, user *Repo, from, to string) 
 }
 
 func (a *actionRepo) listTags(ctx context.Context) error {
-	err := eachPage(a.path("tags"), url.Values{}, maxTagPages, repoPages[[]namedCommit](ctx, &a.Repo), func(page []namedCommit) bool {
+	err := eachPage(maxTagPages, pagesAt[[]namedCommit](ctx, &a.Repo, a.path("tags"), url.Values{}), func(page []namedCommit) bool {
 		a.tags = append(a.tags, page...)
 		return true
 	})
@@ -198,14 +199,9 @@ func (a *actionRepo) latestRelease(ctx context.Context, tags []string) (release,
 
 // standingOf judges the step from a ref to the commit of a release. A commit's date can only count against it.
 func (a *actionRepo) standingOf(ctx context.Context, published release, from, commit string) (detectors.Standing, error) {
-	type dated struct {
-		Committer struct {
-			Date time.Time `json:"date"`
-		} `json:"committer"`
-	}
-	made, _, err := get[dated](ctx, &a.Repo, a.path("git/commits/"+commit))
-	if err != nil || made.Committer.Date.After(published.Published) {
-		return detectors.StandingMoved, err
+	made, _, err := a.api().Git.GetCommit(ctx, a.owner(), a.name(), commit)
+	if err != nil || made.GetCommitter().GetDate().After(published.Published) {
+		return detectors.StandingMoved, explain(err)
 	}
 	// Releases are often cut on branches of their own, so numbers say more than history does.
 	if old := a.commitOf(from); old != "" {
@@ -248,14 +244,15 @@ func (a *actionRepo) originOf(ctx context.Context, commit string) (detectors.Ori
 	if err != nil {
 		return "", err
 	}
-	branches, response, err := get[[]namedCommit](ctx, &a.Repo, a.path(fmt.Sprintf("branches?per_page=%d", maxBranches)))
+	first := &gh.BranchListOptions{ListOptions: gh.ListOptions{PerPage: maxBranches}}
+	branches, response, err := a.api().Repositories.ListBranches(ctx, a.owner(), a.name(), first)
 	if err != nil {
-		return "", err
+		return "", explain(err)
 	}
 	tips := []string{tip}
 	for _, branch := range branches {
-		if !slices.Contains(tips, branch.Commit.SHA) {
-			tips = append(tips, branch.Commit.SHA)
+		if tip := branch.GetCommit().GetSHA(); !slices.Contains(tips, tip) {
+			tips = append(tips, tip)
 		}
 	}
 	for _, tip := range tips {

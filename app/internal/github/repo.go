@@ -22,6 +22,17 @@ func (a *App) Repo(repo gate.Repo) *Repo { return &Repo{Repo: repo, app: a} }
 // path returns the address of something in the repository. The suffix must already be escaped.
 func (r *Repo) path(suffix string) string { return "repos/" + escapePath(r.Name) + "/" + suffix }
 
+// owner and name are the parts of Name, escaped, as go-github's services take them.
+func (r *Repo) owner() string {
+	owner, _, _ := strings.Cut(r.Name, "/")
+	return url.PathEscape(owner)
+}
+
+func (r *Repo) name() string {
+	_, name, _ := strings.Cut(r.Name, "/")
+	return url.PathEscape(name)
+}
+
 // escapePath escapes a name, such as a branch's, whose slashes separate path segments.
 func escapePath(name string) string {
 	segments := strings.Split(name, "/")

@@ -67,12 +67,15 @@ func (r *Repo) RulesetRules(ctx context.Context, branch string) (MergeRules, err
 
 // ClassicRules returns what classic branch protection asks of a branch. Only an admin may ask.
 func (r *Repo) ClassicRules(ctx context.Context, branch string) (MergeRules, error) {
-	protection, _, err := get[gh.Protection](ctx, r, r.path("branches/"+url.PathEscape(branch)+"/protection"))
+	if err := checkNames(branch); err != nil {
+		return MergeRules{}, err
+	}
+	protection, _, err := r.api().Repositories.GetBranchProtection(ctx, r.owner(), r.name(), branch)
 	// A token that may not look gets 404 too, with another message.
-	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); ok && (refusal.Message == "Branch not protected" || refusal.Message == "Branch not found") {
+	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); errors.Is(err, gh.ErrBranchNotProtected) || ok && refusal.Message == "Branch not found" {
 		return MergeRules{}, nil
 	} else if err != nil {
-		return MergeRules{}, fmt.Errorf("read the protection of branch %q: %w", branch, err)
+		return MergeRules{}, fmt.Errorf("read the protection of branch %q: %w", branch, explain(err))
 	}
 	rules := MergeRules{AdminsExempt: protection.EnforceAdmins == nil || !protection.EnforceAdmins.Enabled}
 	for _, check := range protection.GetRequiredStatusChecks().GetChecks() {

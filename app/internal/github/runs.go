@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
@@ -67,18 +69,13 @@ func (r Run) Source(repo int64) gate.Source {
 
 // HasBusyJob reports whether a job of a run's latest attempt is running, or about to.
 func (r *Repo) HasBusyJob(ctx context.Context, run int64) (bool, error) {
-	type job struct {
-		Status string `json:"status"`
-	}
-	type page struct {
-		counted
-		Jobs []job `json:"jobs"`
-	}
-	jobs, err := listIn(ctx, r, r.runPath(run, "/jobs"), url.Values{}, func(p page) ([]job, *int) { return p.Jobs, p.Total })
+	jobs, err := collectIn(func(at place) (*gh.Jobs, *gh.Response, error) {
+		return r.api().Actions.ListWorkflowJobs(ctx, r.owner(), r.name(), run, &gh.ListWorkflowJobsOptions{ListOptions: at.numbered()})
+	}, func(page *gh.Jobs) ([]*gh.WorkflowJob, *int) { return page.Jobs, page.TotalCount })
 	if err != nil {
 		return false, fmt.Errorf("list the jobs of workflow run %d: %w", run, err)
 	}
-	return slices.ContainsFunc(jobs, func(j job) bool { return j.Status == RunQueued || j.Status == RunInProgress }), nil
+	return slices.ContainsFunc(jobs, func(j *gh.WorkflowJob) bool { return j.GetStatus() == RunQueued || j.GetStatus() == RunInProgress }), nil
 }
 
 func (r *Repo) runPath(id int64, suffix string) string {
@@ -145,7 +142,8 @@ func (r *Repo) listRuns(ctx context.Context, filter url.Values) ([]Run, error) {
 // CancelRun asks GitHub to cancel a run, which takes a while and spares jobs marked `if: always()`.
 // Like the three calls below, it reports false if the run is in no state for that.
 func (r *Repo) CancelRun(ctx context.Context, id int64) (accepted bool, err error) {
-	return r.actOnRun(ctx, id, "cancel")
+	_, err = r.api().Actions.CancelWorkflowRunByID(ctx, r.owner(), r.name(), id)
+	return runAccepted("cancel", id, err)
 }
 
 // ForceCancelRun cancels a run whatever its jobs' conditions say.
@@ -155,7 +153,8 @@ func (r *Repo) ForceCancelRun(ctx context.Context, id int64) (accepted bool, err
 
 // Rerun starts another attempt of a completed run. On a run that GitHub itself is holding, it lifts that hold.
 func (r *Repo) Rerun(ctx context.Context, id int64) (accepted bool, err error) {
-	return r.actOnRun(ctx, id, "rerun")
+	_, err = r.api().Actions.RerunWorkflowByID(ctx, r.owner(), r.name(), id)
+	return runAccepted("rerun", id, err)
 }
 
 // ApproveRun starts a fork's run that is waiting for a maintainer.
@@ -165,11 +164,15 @@ func (r *Repo) ApproveRun(ctx context.Context, id int64) (accepted bool, err err
 
 func (r *Repo) actOnRun(ctx context.Context, id int64, action string) (bool, error) {
 	_, _, err := send[struct{}, struct{}](ctx, r, http.MethodPost, r.runPath(id, "/"+action), nil)
+	return runAccepted(action, id, err)
+}
+
+func runAccepted(action string, id int64, err error) (bool, error) {
 	switch {
 	case isAccepted(err):
 		return true, nil
 	case hasStatus(err, http.StatusConflict):
 		return false, nil
 	}
-	return false, fmt.Errorf("%s workflow run %d: %w", action, id, err)
+	return false, fmt.Errorf("%s workflow run %d: %w", action, id, explain(err))
 }

@@ -14,21 +14,28 @@ import (
 
 // A session makes the calls of one installation, or of a user. Its meter outlives any token.
 type session struct {
-	client *gh.Client
-	meter  *wire.Meter
+	// plain is for what can never change, and so needs no ETag.
+	plain, revalidating *gh.Client
+	meter               *wire.Meter
 }
 
-func (a *App) client(installation int64) *gh.Client {
+func (a *App) session(installation int64) session {
 	s, ok := a.sessions.Get(installation)
 	if !ok {
 		s.meter = a.host.NewMeter()
-		s.client = a.newClient(s.meter.With(a.credentialOf(installation)))
+		signed := nonEmpty{s.meter.With(a.credentialOf(installation))}
+		s.plain, s.revalidating = a.newClient(signed), a.newClient(revalidator{signed, a.replies, installation})
 		if earlier, raced, _ := a.sessions.PeekOrAdd(installation, s); raced {
 			s = earlier
 		}
 	}
-	return s.client
+	return s
 }
+
+func (a *App) client(installation int64) *gh.Client { return a.session(installation).plain }
+
+// asApp returns a client that speaks as the App itself.
+func (a *App) asApp() *gh.Client { return a.newClient(nonEmpty{a.signer}) }
 
 // newClient needs a transport that ends in a meter.
 func (a *App) newClient(transport http.RoundTripper) *gh.Client {

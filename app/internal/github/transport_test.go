@@ -136,3 +136,23 @@ func TestRepliesAreBoundedInTime(t *testing.T) {
 type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+func TestNoPartOfALongTokenIsQuoted(t *testing.T) {
+	t.Parallel()
+	for _, quoted := range []int{100, 500} {
+		_, _, repo := standIn(t, githubtest.Files{"README.md": ""})
+		network := repo.app.host.Transport
+		var token string
+		repo.app.SetTransport(roundTripFunc(func(request *http.Request) (*http.Response, error) {
+			if request.Method != http.MethodGet {
+				return network.RoundTrip(request)
+			}
+			token = strings.TrimPrefix(request.Header.Get("Authorization"), "token ")
+			body := strings.NewReader(fmt.Sprintf(`{"message": "refused %.*s (cut short)"}`, quoted, token))
+			return &http.Response{StatusCode: http.StatusBadRequest, Header: http.Header{}, Body: io.NopCloser(body)}, nil
+		}))
+		if _, err := repo.Tip(t.Context(), "main"); err == nil || len(token) <= quoted || Reason(err) != "400 refused REDACTED (cut short)" {
+			t.Errorf("%d of %d characters: got %v", quoted, len(token), err)
+		}
+	}
+}

@@ -8,7 +8,8 @@ import (
 	"github.com/holdgate/holdgate/app/internal/store"
 )
 
-// callsPerSurvey is what a survey is expected to cost in API calls. Most are conditional, and so free.
+// callsPerSurvey is what a survey is expected to cost in API calls. Its reads are conditional, and so paid for
+// only in the one round of six that has a new token.
 const callsPerSurvey = 1
 
 // QueueSurveys queues a paced survey of each of some repositories of an installation.

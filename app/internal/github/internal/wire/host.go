@@ -12,7 +12,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -86,14 +88,23 @@ func (h *Host) exchange(request *http.Request) (response *http.Response, refusal
 		return nil, nil, err // the status alone cannot tell a limit from a missing permission
 	}
 	// Both end up in errors, and a proxy may quote the request.
-	if _, secret, _ := strings.Cut(request.Header.Get("Authorization"), " "); len(secret) > len(Redacted) {
-		refusal = bytes.ReplaceAll(refusal, []byte(secret), []byte(Redacted))
-		if location := response.Header.Get("Location"); location != "" {
-			response.Header.Set("Location", strings.ReplaceAll(location, secret, Redacted))
-		}
+	refusal = tokens().ReplaceAllLiteral([]byte(redact(string(refusal), request)), []byte(Redacted))
+	if location := response.Header.Get("Location"); location != "" {
+		response.Header.Set("Location", redact(location, request)) // a branch may have a token's form, and its address must be followed
 	}
 	response.Body = io.NopCloser(bytes.NewReader(refusal))
 	return response, refusal, nil
+}
+
+// tokens matches GitHub's tokens by their form. An installation's has some 520 characters, so a quotation may well be cut short.
+var tokens = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:gh[pousr]|github_pat)_[\w.-]{20,}`) })
+
+// redact takes the request's credential out of a text.
+func redact(text string, request *http.Request) string {
+	if _, secret, _ := strings.Cut(request.Header.Get("Authorization"), " "); len(secret) > len(Redacted) {
+		return strings.ReplaceAll(text, secret, Redacted)
+	}
+	return text
 }
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
