@@ -28,7 +28,7 @@ var shapes = map[string][]string{
 }
 
 // optional lists the subjects that a kind of payload may have besides those of its shape.
-var optional = map[string][]string{EventDeploymentProtectionRule: {"deployment", "ref"}}
+var optional = map[string][]string{EventDeploymentProtectionRule: {"deployment", "ref", "workflow_run"}}
 
 // subjects are the keys that say what an event is about. A payload has those in its shape and no other.
 var subjects = []string{

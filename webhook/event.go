@@ -61,7 +61,7 @@ type Event struct {
 	CheckSuite *CheckSuite `json:"check_suite"`
 	// MergeGroup belongs to merge_group.
 	MergeGroup *MergeGroup `json:"merge_group"`
-	// WorkflowRun belongs to workflow_run.
+	// WorkflowRun belongs to workflow_run. A deployment_protection_rule may have one too.
 	WorkflowRun *WorkflowRun `json:"workflow_run"`
 
 	// Environment, DeploymentCallbackURL and Deployment belong to deployment_protection_rule.

@@ -91,6 +91,10 @@ func TestReplies(t *testing.T) {
 		{"wrong type", secret, signed("push", `{"ref": 1, "after": "b2", "repository": {}}`), 400, "ref"},
 		{"null subject", secret, signed("pull_request", `{"action": "opened", "repository": {}, "pull_request": null}`), 400, `no "pull_request"`},
 		{"review as a pull request", secret, signed("pull_request", review), 400, "another event"},
+		{
+			"deploy request as a run", secret,
+			signed("workflow_run", `{"action": "requested", "repository": {}, "workflow_run": {}, "deployment_callback_url": "u"}`), 400, "another event",
+		},
 		{"review as a push", secret, signed("push", review), 400, `no "ref"`},
 		{
 			"deletion of something else as an installation's", secret,
@@ -172,6 +176,10 @@ func TestRareFields(t *testing.T) {
 			"deployment_protection_rule",
 			`"environment": "production", "ref": "main", "deployment_callback_url": "u", "deployment": {"id": 4, "sha": "a1", "environment": "production"}`,
 			webhook.Event{Environment: "production", Ref: "main", DeploymentCallbackURL: "u", Deployment: &webhook.Deployment{SHA: "a1", Environment: "production"}},
+		},
+		{
+			"deployment_protection_rule", `"deployment_callback_url": "u", "workflow_run": {"id": 4, "head_sha": "a1"}`,
+			webhook.Event{DeploymentCallbackURL: "u", WorkflowRun: &webhook.WorkflowRun{HeadSHA: "a1"}},
 		},
 		{"deployment_protection_rule", `"deployment_callback_url": "u", "deployment": null`, webhook.Event{DeploymentCallbackURL: "u"}},
 	}
