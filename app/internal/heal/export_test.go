@@ -6,10 +6,12 @@ import (
 )
 
 const (
-	Interval  = healInterval
-	QuickAsks = quickAsks
-	MostAsks  = mostAsks
-	LogLag    = logLag
+	Interval       = healInterval
+	QuickAsks      = quickAsks
+	MostAsks       = mostAsks
+	SeekInterval   = seekInterval
+	SeeksPerSurvey = seeksPerSurvey
+	LogLag         = logLag
 )
 
 var RoundJob = roundJob

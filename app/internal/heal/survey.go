@@ -13,8 +13,9 @@ import (
 )
 
 // A survey compares one repository on GitHub with what has been published, and queues a job for each difference.
-// It judges nothing itself, and where nothing has changed it makes only conditional requests.
+// It judges nothing itself, and where nothing has changed it makes only conditional requests, but for a daily look at each check.
 type survey struct {
+	appID int64
 	repo  *github.Repo
 	job   store.Job
 	store *store.Store
@@ -25,6 +26,8 @@ type survey struct {
 	histories map[gate.Subject]gate.History
 	// underway has the commits whose first verdicts may merely be waiting their turn.
 	underway map[string]bool
+	// targets has the target of each open pull request, once those are compared.
+	targets map[gate.Subject]string
 	// paced are the jobs that can wait their turn.
 	paced []store.Job
 }
@@ -33,7 +36,7 @@ func (h *Healer) survey(ctx context.Context, repo *github.Repo, job store.Job) e
 	if repo.DefaultBranch == "" { // GitHub would not describe it, so it waits for an event that does
 		return nil
 	}
-	s := &survey{repo: repo, job: job, store: h.store, judge: h.judge, histories: map[gate.Subject]gate.History{}}
+	s := &survey{appID: h.github.ID(), repo: repo, job: job, store: h.store, judge: h.judge, histories: map[gate.Subject]gate.History{}}
 	if err := s.load(ctx); err != nil {
 		return err
 	}
@@ -44,7 +47,7 @@ func (h *Healer) survey(ctx context.Context, repo *github.Repo, job store.Job) e
 	}{
 		{"reviews", s.findDismissals}, {"comments", s.findRevocations},
 		{"branches", s.compareBranches}, {"pull requests", s.comparePulls},
-		{"merge groups", s.compareGroups}, {"waiting deploys", s.compareDeploys},
+		{"merge groups", s.compareGroups}, {"waiting deploys", s.compareDeploys}, {"expired checks", s.findExpiredChecks},
 	} {
 		if err := part.compare(ctx); !github.IsEmptyRepository(err) {
 			errs = append(errs, h.unlessUnavailable(ctx, part.name, repo.Installation, err))

@@ -61,14 +61,14 @@ func (s *survey) comparePulls(ctx context.Context) error {
 		return err
 	}
 	var errs []error
-	open := map[gate.Subject]bool{}
+	s.targets = map[gate.Subject]string{}
 	for _, pull := range pulls {
-		if open[gate.PullSubject(pull.Number)] = true; github.IsObjectID(pull.Head.SHA) {
+		if s.targets[gate.PullSubject(pull.Number)] = pull.Target(); github.IsObjectID(pull.Head.SHA) {
 			errs = append(errs, s.compareOpen(ctx, pull))
 		}
 	}
 	for _, subject := range slices.Sorted(maps.Keys(s.bases)) {
-		if subject.Kind() == gate.PullKind && !open[subject] {
+		if _, open := s.targets[subject]; subject.Kind() == gate.PullKind && !open {
 			errs = append(errs, s.compareUnlisted(ctx, subject))
 		}
 	}
