@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/detectors"
 )
 
@@ -25,7 +26,12 @@ func (c *Client) PullRequest(ctx context.Context, repo string, number int) (*Pul
 	if err := checkRepoName(repo); err != nil {
 		return nil, err
 	}
-	return explainToken(c.readPull(ctx, repo, number))
+	pull, err := c.readPull(ctx, repo, number)
+	if github.IsFinal(err) {
+		return nil, fmt.Errorf("%w; a private repository needs a classic token with the scope repo, "+
+			"or a fine-grained one that includes it and may read Contents and Pull requests", err)
+	}
+	return explainToken(pull, err)
 }
 
 func (c *Client) readPull(ctx context.Context, name string, number int) (*PullRequest, error) {

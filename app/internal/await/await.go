@@ -19,6 +19,8 @@ const (
 	longestPause = 15 * time.Second
 )
 
+const neededToken = "a classic token with the scope repo, or an App's token with the permission Checks: read"
+
 // A Wait is for one commit.
 type Wait struct {
 	Repo   *github.Repo
@@ -45,7 +47,9 @@ const (
 func (w Wait) Run(ctx context.Context) (bool, error) {
 	deadline := time.Now().Add(w.Timeout)
 	names, err := w.trustedNames(ctx)
-	if err != nil {
+	if github.IsRefusal(err) {
+		return false, fmt.Errorf("%w; for --branch, a private repository needs %s and Contents: read", err, neededToken)
+	} else if err != nil {
 		return false, err
 	}
 	var said string
@@ -54,8 +58,10 @@ func (w Wait) Run(ctx context.Context) (bool, error) {
 		now, news := weigh(checks, names)
 		left := time.Until(deadline)
 		switch {
+		case github.IsFineGrainedRefusal(err):
+			return false, fmt.Errorf("read the checks of %s: GitHub gives a fine-grained token no permission for them; use %s", w.Repo.Name, neededToken)
 		case github.IsRefusal(err):
-			return false, fmt.Errorf("read the checks of %s: %s; check the repository and the commit, and that the token may read checks", w.Repo.Name, github.Reason(err))
+			return false, fmt.Errorf("read the checks of %s: %s; check the repository and the commit. A private one needs %s", w.Repo.Name, github.Reason(err), neededToken)
 		case err != nil && (left <= 0 || github.IsUnauthorized(err) || ctx.Err() != nil):
 			return false, err
 		case err != nil:

@@ -249,6 +249,8 @@ func TestProtect(t *testing.T) {
 	}{
 		"no team":           {func(*world) {}, Changes{Apply: true}, 0, `^error: name a team`},
 		"unknown team":      {func(*world) {}, Changes{Apply: true, BypassTeam: "nobody"}, 0, `^error: acme has no team "nobody"`},
+		"secret team":       {func(w *world) { w.account.SecretTeams = true }, apply, 0, `^error: team "on-call" of acme is secret.*make it visible`},
+		"secret, preview":   {func(w *world) { w.account.SecretTeams = true }, Changes{BypassTeam: "on-call"}, 0, `^error: .* is secret`},
 		"personal":          {personal, Changes{Apply: true}, 1, `result: true`},
 		"personal, all":     {func(w *world) { personal(w); w.target.Repo = "" }, Changes{Apply: true}, 0, `^owner/widgets\n.*\n +UNKNOWN +Left alone`},
 		"personal, a team":  {personal, apply, 0, `^error: .*no teams`},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/manifest"
 )
 
@@ -45,6 +46,11 @@ func (s *survey) sayPermissions() {
 }
 
 func (s *site) sayNotKnownCovered() {
+	if s.checksErr != nil {
+		s.say(unknown, fmt.Sprintf("%s may not be installed here: the token cannot read checks (%s).", s.appName(), github.Reason(s.checksErr)),
+			"Use a classic token with the scope repo, such as the one that `gh auth token` prints. A fine-grained token cannot be given Checks.")
+		return
+	}
 	s.say(unknown, fmt.Sprintf("%s may not be installed here: the token sees no check of its on the tip of %s.", s.appName(), s.DefaultBranch),
 		"See that the installation's Repository access includes "+s.FullName+".")
 }

@@ -65,7 +65,9 @@ func (p *protector) findTeam(ctx context.Context, account *github.Account) (err 
 		return nil
 	}
 	p.BypassTeam = strings.TrimPrefix(strings.ToLower(strings.TrimPrefix(p.BypassTeam, "@")), strings.ToLower(account.Login)+"/")
-	if p.teamID, err = account.TeamID(ctx, p.BypassTeam); github.IsRefusal(err) {
+	if p.teamID, err = account.TeamID(ctx, p.BypassTeam); errors.Is(err, github.ErrSecretTeam) {
+		return fmt.Errorf("team %q of %s is secret, and GitHub lets no secret team bypass a ruleset; make it visible in its settings, or name another", p.BypassTeam, account.Login)
+	} else if github.IsRefusal(err) {
 		return fmt.Errorf("%s has no team %q, or the token cannot see it; give the team's name as in its URL, and a token with the scope read:org", account.Login, p.BypassTeam)
 	}
 	return err

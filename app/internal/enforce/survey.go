@@ -42,7 +42,8 @@ func newSurvey(ctx context.Context, api *github.App, target Target, out io.Write
 	if target.Repo != "" {
 		repo, err := api.Repo(gate.Repo{Name: target.Owner + "/" + target.Repo}).Overview(ctx)
 		if errors.Is(err, github.ErrNotFound) {
-			return nil, fmt.Errorf("there is no repository %s/%s, or the token cannot see it", target.Owner, target.Repo)
+			return nil, fmt.Errorf("there is no repository %s/%s, or the token cannot see it; "+
+				"a private one needs a classic token with the scope repo, or a fine-grained one that includes it", target.Owner, target.Repo)
 		} else if err != nil {
 			return nil, err
 		}
@@ -100,6 +101,8 @@ type site struct {
 	// policy is the default one if policyErr says why the file is broken or hidden.
 	policy    *policy.Policy
 	policyErr error
+	// checksErr is why isCovered was refused the checks, if it was.
+	checksErr error
 }
 
 // each prints a section for each repository.
@@ -147,6 +150,7 @@ func (s *site) isCovered(ctx context.Context) (bool, error) {
 	}
 	checks, err := s.repo.NewestChecks(ctx, s.tip, s.appID)
 	if github.IsRefusal(err) {
+		s.checksErr = err
 		return false, nil
 	}
 	return len(checks) > 0, err
