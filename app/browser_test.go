@@ -4,6 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +16,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
 // browser starts headless Chromium, or skips the test.
@@ -27,6 +32,7 @@ func browser(t *testing.T) context.Context {
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(900, 700), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-back-forward-cache", true), // so that Back asks the server, as it does after a while
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
@@ -54,10 +60,19 @@ func look(ctx context.Context, t *testing.T, name string) {
 	}
 }
 
+// The operator comes through a proxy that hides its host and adds a path, and GitHub sends them on to single sign-on.
 func TestSetupInABrowser(t *testing.T) {
 	t.Parallel()
 	gh, config := newcomer(t, rand.Text())
+	gh.RequireSingleSignOn()
 	r := serve(t, config)
+	upstream, err := url.Parse(r.url)
+	check(t, err)
+	proxy := httptest.NewServer(http.StripPrefix("/gate", &httputil.ReverseProxy{Rewrite: func(request *httputil.ProxyRequest) {
+		request.SetURL(upstream)
+		request.Out.Header.Set("X-Forwarded-For", "192.0.2.1")
+	}}))
+	defer proxy.Close()
 	ctx := browser(t)
 	load := func(status int64, steps ...chromedp.Action[chromedp.Void]) {
 		t.Helper()
@@ -67,12 +82,22 @@ func TestSetupInABrowser(t *testing.T) {
 			t.Fatalf("%s: got %d, want %d", response.URL, response.Status, status)
 		}
 	}
-	load(http.StatusOK, chromedp.Navigate(r.link()))
+	load(http.StatusOK, chromedp.Navigate(strings.Replace(r.link(), r.url, proxy.URL+"/gate", 1)))
 	load(http.StatusBadRequest, chromedp.SetValue("#organization", "acme"), chromedp.SetValue("#public_url", "http://localhost:8080"), chromedp.Click("#review"))
 	look(ctx, t, "form")
-	load(http.StatusOK, chromedp.SetValue("#public_url", publicURL), chromedp.Click("#review"))
+	load(http.StatusOK, chromedp.SetValue("#public_url", "http://holdgate.example.invalid/setup"), chromedp.Click("#review"))
 	look(ctx, t, "review")
+	load(http.StatusOK, chromedp.Click("#edit"))
+	load(http.StatusOK, chromedp.SetValue("#public_url", publicURL), chromedp.Click("#review"))
 	load(http.StatusOK, chromedp.Click("#register"))
+	load(http.StatusOK, chromedp.NavigateBack())
+	load(http.StatusOK, chromedp.Click("#register"))
+
+	gh.Fail(githubtest.Fault{Operation: "apps/create-from-manifest", Status: http.StatusServiceUnavailable, Times: 1})
+	load(http.StatusBadGateway, chromedp.Click("#sign-on"))
+	look(ctx, t, "failed")
+	load(http.StatusOK, chromedp.Click("#reload"))
+	load(http.StatusOK, chromedp.Reload())
 	look(ctx, t, "done")
 
 	text, err := chromedp.Run(ctx, chromedp.Evaluate[string]("document.body.innerText"))
@@ -80,7 +105,7 @@ func TestSetupInABrowser(t *testing.T) {
 	if !strings.Contains(text, "holdgate protect acme --apply --bypass-team TEAM") {
 		t.Errorf("the last page reads:\n%s", text)
 	}
-	if m := gh.Manifest(); m.Organization != "acme" || !strings.HasPrefix(m.Name, "holdgate-") {
+	if m := gh.Manifest(); m.Organization != "acme" || !strings.HasPrefix(m.Name, "holdgate-") || m.RedirectURL != proxy.URL+"/gate/setup/callback" {
 		t.Errorf("registered %+v", m)
 	}
 	r.visit(r.url+"/readyz", nil, http.StatusOK)

@@ -33,18 +33,36 @@ func notSetUp(w http.ResponseWriter, _ *http.Request) {
 	http.Error(w, "holdgate has no GitHub App credentials; its log has the link that sets it up", http.StatusServiceUnavailable)
 }
 
+// route replaces the server's routes. Those of set-up stay, so that its last page can be reloaded.
+func (s *server) route(mux *http.ServeMux) {
+	if s.wizard != nil {
+		s.wizard.Route(mux)
+	}
+	s.routes.Store(mux)
+}
+
 // offerSetup serves the pages that register an App, and logs the link to them.
-func (s *server) offerSetup(ctx context.Context, address net.Addr) error {
+func (s *server) offerSetup(ctx context.Context, githubURL string, address net.Addr) error {
+	inBackground := func(work func(context.Context)) {
+		s.group.Go(func() error {
+			work(ctx)
+			return nil
+		})
+	}
 	wizard, err := setup.New(setup.Options{
-		GitHubURL: s.config.GitHubURL, PublicURL: s.config.PublicURL, File: s.config.credentialsFile(),
+		GitHubURL: githubURL, PublicURL: s.config.PublicURL, File: s.config.credentialsFile(), Log: s.log, Go: inBackground,
 		Start: func(credentials setup.Credentials) error { return s.start(ctx, credentials) },
 	})
 	if err != nil {
 		return err
 	}
-	mux := newRoutes(notSetUp, notSetUp)
-	wizard.Route(mux)
-	s.routes.Store(mux)
+	s.wizard = wizard
+	s.route(newRoutes(notSetUp, notSetUp))
+	inBackground(func(ctx context.Context) {
+		if err := wizard.Obstacle(ctx); err != nil && ctx.Err() == nil {
+			s.log.ErrorContext(ctx, "set-up cannot begin", "error", err)
+		}
+	})
 
 	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() { // which no browser opens
 		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: tcp.Port}

@@ -56,8 +56,8 @@ func Serve(ctx context.Context, config Config) error {
 	defer s.db.Close()
 
 	s.group, ctx = errgroup.WithContext(ctx)
-	if credentials == (setup.Credentials{}) {
-		err = s.offerSetup(ctx, listener.Addr())
+	if credentials.AppID == 0 {
+		err = s.offerSetup(ctx, credentials.GitHubURL, listener.Addr())
 	} else {
 		err = s.start(ctx, credentials)
 	}
@@ -95,11 +95,13 @@ type server struct {
 	metrics *metrics.Metrics
 	group   *errgroup.Group
 	routes  atomic.Pointer[http.ServeMux]
+	// wizard is nil unless the server started without credentials.
+	wizard *setup.Wizard
 }
 
 // start begins the App's work, which lasts until ctx ends.
 func (s *server) start(ctx context.Context, credentials setup.Credentials) error {
-	api, err := github.NewApp(s.config.GitHubURL, credentials.AppID, []byte(credentials.PrivateKey))
+	api, err := github.NewApp(credentials.GitHubURL, credentials.AppID, []byte(credentials.PrivateKey))
 	if err != nil {
 		return err
 	}
@@ -109,7 +111,7 @@ func (s *server) start(ctx context.Context, credentials setup.Credentials) error
 	s.metrics.WatchGitHub(api)
 	reconciler := reconcile.New(reconcile.Config{AppID: credentials.AppID, GitHub: api, Store: s.db, Log: s.log, Metrics: s.metrics, Floor: s.floor})
 	deliveries := edge.Admit(webhook.Handler{Secret: credentials.WebhookSecret, Accept: intake.New(credentials.AppID, s.db).Accept, Log: s.log})
-	s.routes.Store(newRoutes(s.ready, s.metrics.CountDeliveries(deliveries).ServeHTTP))
+	s.route(newRoutes(s.ready, s.metrics.CountDeliveries(deliveries).ServeHTTP))
 	s.group.Go(func() error { return s.work(ctx, reconciler) })
 	s.group.Go(func() error {
 		reconciler.Healer.Tend(ctx)

@@ -32,7 +32,7 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `With no credentials, it prints a one-time link to a page that registers the App. The credentials are then kept beside the database, and used on later starts.
+	return `With no credentials, it prints a one-time link to a page that registers the App. The credentials are then kept beside the database, with the GitHub URL, and used on later starts.
 
 Examples:
 
@@ -59,7 +59,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		AppID:         appID,
 		PrivateKey:    key,
 		WebhookSecret: c.WebhookSecret,
-		GitHubURL:     c.App.githubURL(),
+		GitHubURL:     c.App.GitHubURL,
 		Listen:        cmp.Or(c.Listen, "127.0.0.1:8080"),
 		MetricsListen: strings.TrimSpace(c.MetricsListen),
 		Database:      cmp.Or(c.Database, defaultDatabase),

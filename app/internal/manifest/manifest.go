@@ -18,14 +18,15 @@ var appYML []byte
 // A Manifest is read from app.yml, and sent to GitHub as JSON.
 // https://docs.github.com/en/apps/sharing-github-apps/registering-a-github-app-from-a-manifest
 type Manifest struct {
-	Name        string            `json:"name"`
-	Description string            `json:"description"`
-	URL         string            `json:"url"`
-	Public      bool              `json:"public"`
-	Permissions map[string]string `json:"default_permissions" yaml:"default_permissions"`
-	Events      []string          `json:"default_events" yaml:"default_events"`
-	RedirectURL string            `json:"redirect_url"`
-	Hook        struct {
+	Name         string            `json:"name"`
+	Description  string            `json:"description"`
+	URL          string            `json:"url"`
+	Public       bool              `json:"public"`
+	Permissions  map[string]string `json:"default_permissions" yaml:"default_permissions"`
+	Events       []string          `json:"default_events" yaml:"default_events"`
+	RedirectURL  string            `json:"redirect_url"`
+	CallbackURLs []string          `json:"callback_urls"`
+	Hook         struct {
 		URL string `json:"url"`
 	} `json:"hook_attributes"`
 }

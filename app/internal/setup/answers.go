@@ -27,14 +27,35 @@ func (a answers) check() (*url.URL, error) {
 	return parsePublicURL(a.PublicURL)
 }
 
-// serverURL also takes the webhook's own address, and returns the server's without a trailing slash.
-func serverURL(text string) string {
-	return strings.TrimSuffix(strings.TrimRight(text, "/"), "/webhook")
+// warnings are about what GitHub would take, though it is probably not what was meant.
+func (a answers) warnings(public *url.URL) (warnings []string) {
+	if strings.HasSuffix(strings.TrimRight(a.PublicURL, "/"), "/setup") {
+		warnings = append(warnings, "The public URL ended in /setup, which is this page. That has been left off.")
+	}
+	if public.Scheme == "http" {
+		warnings = append(warnings, "The public URL is plain http, so anyone on the way can read GitHub's events. "+
+			"If it redirects to https, none arrives.")
+	}
+	return warnings
+}
+
+// ServerURL also takes the address of the webhook or of set-up, and returns the server's without a trailing slash.
+func ServerURL(text string) string {
+	text = strings.TrimRight(text, "/")
+	if server, isPage := strings.CutSuffix(text, "/setup"); isPage {
+		return server
+	}
+	return strings.TrimSuffix(text, "/webhook")
 }
 
 func parsePublicURL(text string) (*url.URL, error) {
-	public, err := url.Parse(serverURL(text))
-	if err != nil || public.Hostname() == "" || (public.Scheme != "https" && public.Scheme != "http") || strings.ContainsAny(text, "?#") {
+	public, err := url.Parse(ServerURL(text))
+	switch {
+	case err == nil && public.User != nil:
+		return nil, errors.New("the public URL holds a user name or password; give the address alone")
+	case strings.Count(text, "//") > 1:
+		return nil, fmt.Errorf("the public URL %q has // twice; write it as in https://holdgate.example.com", text)
+	case err != nil, public.Hostname() == "", public.Scheme != "https" && public.Scheme != "http", strings.ContainsAny(text, "?# "):
 		return nil, fmt.Errorf("the public URL %q is not an address such as https://holdgate.example.com", text)
 	}
 	host := strings.TrimSuffix(strings.ToLower(public.Hostname()), ".")
@@ -44,14 +65,4 @@ func parsePublicURL(text string) (*url.URL, error) {
 			"with cloudflared, ngrok or Tailscale Funnel for example, and give the tunnel's https address as the public URL")
 	}
 	return public, nil
-}
-
-// webURL returns where people reach the GitHub whose REST API is at api. Enterprise Server has
-// its API under /api/v3, and github.com and ghe.com have theirs on the subdomain api.
-func webURL(api *url.URL) *url.URL {
-	web := &url.URL{Scheme: api.Scheme, Host: api.Host, Path: "/"}
-	if !strings.HasSuffix(api.Path, "/api/v3/") {
-		web.Host = strings.TrimPrefix(api.Host, "api.")
-	}
-	return web
 }

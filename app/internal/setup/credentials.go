@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,16 @@ type Credentials struct {
 	AppID         int64  `json:"app_id"`
 	PrivateKey    string `json:"private_key"`
 	WebhookSecret string `json:"webhook_secret"`
+
+	// The rest is empty for an App that was registered by hand, or by a release that did not store it.
+
+	// ClientID and ClientSecret are for signing people in.
+	ClientID     string `json:"client_id,omitempty"`
+	ClientSecret string `json:"client_secret,omitempty"`
+	// GitHubURL is the base of the REST API of the GitHub that has the App.
+	GitHubURL string `json:"github_url,omitempty"`
+	// PublicURL is where the App's webhook and callback point. It has no trailing slash.
+	PublicURL string `json:"public_url,omitempty"`
 }
 
 // Missing names the credentials that are not set, as the operator knows them.
@@ -41,15 +52,28 @@ func Load(path string) (Credentials, error) {
 		return stored, fmt.Errorf("read the App's credentials: %w; run as the user who set holdgate up", err)
 	}
 	// The decoder's error may quote a secret, so it is not repeated.
-	if json.Unmarshal(text, &stored) != nil || stored.Missing() != nil {
-		return stored, fmt.Errorf("the App's credentials in %s are damaged; restore the file, or remove it to register a new App", path)
+	if json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &stored) != nil || stored.Missing() != nil {
+		return Credentials{}, fmt.Errorf("the App's credentials in %s are damaged; restore the file, or remove it to register a new App", path)
 	}
 	return stored, nil
 }
 
+// createBeside creates an empty file, with mode 0600, that can be renamed to path.
+func createBeside(path string) (*os.File, error) {
+	return os.CreateTemp(filepath.Dir(path), filepath.Base(path))
+}
+
+func checkWritable(path string) error {
+	file, err := createBeside(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
 // save writes the file whole or not at all, for its owner alone.
 func (c Credentials) save(path string) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)) // mode 0600
+	file, err := createBeside(path)
 	if err != nil {
 		return err
 	}

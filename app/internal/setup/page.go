@@ -28,13 +28,17 @@ type page struct {
 	status   int
 	template string
 
-	Problem error
-	Answers answers
+	Problem  error
+	Warnings []string
+	Answers  answers
+	Token    string
+	// Next is where the page's button leads, and Edit is the form with the answers in it.
+	Next, Edit string
 
-	Manifest             manifest.Manifest
-	ManifestJSON, Action string
+	Manifest     manifest.Manifest
+	ManifestJSON string
 
-	App  *github.Registration
+	App  *github.Handover
 	File string
 	// NewSecret is a webhook secret of our making, for an App that GitHub gave none.
 	NewSecret string
@@ -47,10 +51,14 @@ type page struct {
 func (z *Wizard) render(w http.ResponseWriter, p page) {
 	p.Style, p.API, p.Web = template.CSS(style), z.api, z.web
 	hash := sha256.Sum256([]byte(style))
+	formAction := "'self'"
+	if p.template == "review" {
+		formAction = "*" // browsers apply it to redirects too, and GitHub may send its user to any host for single sign-on
+	}
 	header := w.Header()
 	header.Set("Content-Security-Policy", fmt.Sprintf(
-		"default-src 'none'; style-src 'sha256-%s'; form-action 'self' %s; base-uri 'none'; frame-ancestors 'none'",
-		base64.StdEncoding.EncodeToString(hash[:]), z.web))
+		"default-src 'none'; style-src 'sha256-%s'; form-action %s; base-uri 'none'; frame-ancestors 'none'",
+		base64.StdEncoding.EncodeToString(hash[:]), formAction))
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("X-Content-Type-Options", "nosniff")
 	// The address of each page holds a secret.

@@ -3,16 +3,15 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"encoding/json"
-	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/manifest"
@@ -26,21 +25,29 @@ type Options struct {
 	PublicURL string
 	// File is where the credentials are stored.
 	File string
-	// Start puts the stored credentials to use. Once it has returned nil, the pages are gone.
+	Log  *slog.Logger
+	// Go runs work in the background. The server ends its context on stopping, and waits for it.
+	Go func(work func(context.Context))
+	// Start puts the stored credentials to use. Once it has returned nil, only the last page is left.
 	Start func(Credentials) error
 }
 
-// A Wizard serves the set-up pages to whoever has its link, until one App is registered.
+// A Wizard serves the set-up pages to whoever has its link, until one App is registered. A browser
+// reaches each page with GET, so that Back and Reload always work.
 type Wizard struct {
 	options  Options
 	api, web *url.URL
-	// token admits to the form. state travels through GitHub, and so is another secret.
-	token, state string
+	// token admits to the form, and name is what that suggests for the App.
+	token, name string
+	// patience is how long a page waits for GitHub. It is well within the time-outs of proxies.
+	patience time.Duration
+	probe    func(context.Context, *url.URL) error
 
-	mu sync.Mutex // held for a whole request, and guards what follows
-	// app outlives a failure to store it, since GitHub tells its key only once.
-	app  *github.Registration
-	done bool
+	mu sync.Mutex // guards what follows
+	// states has a secret for each public URL that has been reviewed. It travels through GitHub, and says which one the App has.
+	states map[string]string
+	// latest is nil until GitHub has sent a browser back.
+	latest *attempt
 }
 
 // New returns a Wizard with a fresh link.
@@ -49,93 +56,56 @@ func New(options Options) (*Wizard, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Wizard{options: options, api: api, web: webURL(api), token: rand.Text(), state: rand.Text()}, nil
+	return &Wizard{
+		options: options, api: api, web: github.WebBase(api), patience: 15 * time.Second, probe: github.Probe,
+		// An App's name must be unique on the whole of GitHub.
+		token: rand.Text(), name: manifest.Read().Name + "-" + strings.ToLower(rand.Text()[:6]), states: map[string]string{},
+	}, nil
 }
 
 // Link returns the address of the first page on a server.
 func (z *Wizard) Link(server string) string {
-	return serverURL(server) + "/setup?token=" + z.token
+	return ServerURL(server) + "/setup?token=" + z.token
 }
 
 // Route adds the pages to mux.
 func (z *Wizard) Route(mux *http.ServeMux) {
-	mux.Handle("GET /setup", z.guard("token", z.token, z.ask))
-	mux.Handle("POST /setup", z.guard("token", z.token, z.review))
-	mux.Handle("GET /setup/callback", z.guard("state", z.state, z.finish))
+	form := func(w http.ResponseWriter, r *http.Request) { z.render(w, z.form(r)) }
+	mux.HandleFunc("GET /setup", form)
+	mux.HandleFunc("POST /setup", form)
+	mux.HandleFunc("GET /setup/callback", func(w http.ResponseWriter, r *http.Request) { z.render(w, z.callback(r)) })
 }
 
-// guard shows a page to requests whose query has the secret.
-func (z *Wizard) guard(parameter, secret string, step func(*http.Request) page) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get(parameter)), []byte(secret)) != 1 {
-			z.render(w, page{status: http.StatusForbidden, template: "refused"})
-			return
+func isSecret(given, secret string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
+}
+
+// refusal is the page for a request that lacks its secret, and for the form once it has done its work.
+func (z *Wizard) refusal() page {
+	if held := z.held(); held != nil && held.err == nil {
+		return page{status: http.StatusNotFound, template: "closed"}
+	}
+	return page{status: http.StatusForbidden, template: "refused"}
+}
+
+// stateFor returns the state that stands for a public URL.
+func (z *Wizard) stateFor(publicURL string) string {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	if z.states[publicURL] == "" {
+		z.states[publicURL] = rand.Text()
+	}
+	return z.states[publicURL]
+}
+
+// publicURLOf returns "" for a state that is not ours.
+func (z *Wizard) publicURLOf(state string) string {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	for publicURL, secret := range z.states {
+		if isSecret(state, secret) {
+			return publicURL
 		}
-		z.mu.Lock()
-		defer z.mu.Unlock()
-		if z.done {
-			http.NotFound(w, r)
-			return
-		}
-		z.render(w, step(r))
 	}
-}
-
-func (z *Wizard) ask(*http.Request) page {
-	// An App's name must be unique on the whole of GitHub.
-	name := manifest.Read().Name + "-" + strings.ToLower(rand.Text()[:6])
-	return page{status: http.StatusOK, template: "ask", Answers: answers{Name: name, PublicURL: z.options.PublicURL}}
-}
-
-func (z *Wizard) review(r *http.Request) page {
-	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
-	given := answers{Organization: field("organization"), Name: field("name"), PublicURL: field("public_url")}
-	public, err := given.check()
-	if err != nil {
-		return page{status: http.StatusBadRequest, template: "ask", Answers: given, Problem: err}
-	}
-	// The browser returns the way it came, since the public address may pass on only the webhook.
-	back := &url.URL{Scheme: "http", Host: r.Host}
-	if r.Host == public.Host || r.Header.Get("X-Forwarded-For") != "" {
-		back = public
-	}
-	m := manifest.Read()
-	m.Name, m.Hook.URL, m.RedirectURL = given.Name, public.String()+"/webhook", back.String()+"/setup/callback"
-	encoded, err := json.Marshal(m)
-	if err != nil {
-		return page{status: http.StatusInternalServerError, template: "ask", Answers: given, Problem: err}
-	}
-	form := z.web
-	if given.Organization != "" {
-		form = form.JoinPath("organizations", given.Organization)
-	}
-	return page{
-		status: http.StatusOK, template: "review", Answers: given, Manifest: m, ManifestJSON: string(encoded),
-		Action: form.JoinPath("settings/apps/new").String() + "?state=" + z.state,
-	}
-}
-
-func (z *Wizard) finish(r *http.Request) page {
-	if z.app == nil {
-		// A browser that hangs up must not cost the key.
-		app, err := github.Register(context.WithoutCancel(r.Context()), z.api, r.URL.Query().Get("code"))
-		if err != nil {
-			return page{status: http.StatusBadGateway, template: "unregistered", Problem: fmt.Errorf("%s: %s", z.api, github.Reason(err))}
-		}
-		z.app = &app
-	}
-	credentials := Credentials{AppID: z.app.ID, PrivateKey: z.app.PrivateKey, WebhookSecret: cmp.Or(z.app.WebhookSecret, rand.Text())}
-	err := credentials.save(z.options.File)
-	if err == nil {
-		err = z.options.Start(credentials)
-	}
-	if err != nil {
-		return page{status: http.StatusInternalServerError, template: "unsaved", Problem: err}
-	}
-	z.done = true
-	last := page{status: http.StatusOK, template: "done", App: z.app, File: z.options.File}
-	if z.app.WebhookSecret == "" {
-		last.NewSecret = credentials.WebhookSecret
-	}
-	return last
+	return ""
 }
