@@ -87,6 +87,7 @@ can release it like any other hold. No limit lets a change pass, and this page l
 
 The App has three more, each of which holds the whole change: 1,000 calls to GitHub for a scan, and 2,000 more for files that
 the target branch already has; 32 MiB for a reply other than a file; and as many entries of one folder as GitHub lists.
+Up to 250 more calls may go to files that are read ahead and then not needed. They hold nothing.
 `
 
 func TestLimitReferenceIsCurrent(t *testing.T) {

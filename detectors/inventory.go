@@ -25,7 +25,7 @@ func takeInventory(ctx context.Context, snapshot Snapshot) *comparison {
 	s := newScan(ctx, Change{Head: snapshot, Target: snapshot, Policy: policy.Default(), Cache: NewCache()})
 	c := s.compare(ctx, s.session.Open(nil, ""), nil)
 	// Nothing has changed, so there are no diffs to show.
-	c.graphs, c.diffed = []*reach.Graph{s.cache.Graph(s.head)}, limit.DiffText.Max+1
+	c.graphs, c.diffed = []*reach.Graph{s.graphOf(s.head)}, limit.DiffText.Max+1
 	c.judgeSurfaces()
 	c.judgeReached()
 	c.assessWorkflows(0)

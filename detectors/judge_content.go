@@ -31,6 +31,14 @@ type contentSearch struct {
 func (c *comparison) judgeContent() {
 	content := newContentSearch(c)
 	for _, delta := range c.deltas {
+		if !c.readsAhead || !delta.New.IsFile() || content.movedFrom(delta).Old.ID == delta.New.ID {
+			continue
+		}
+		if _, hasHunk := c.hunk(delta); !hasHunk {
+			c.head.Expect(delta.New)
+		}
+	}
+	for _, delta := range c.deltas {
 		if c.session.Err() != nil {
 			return
 		}

@@ -15,7 +15,7 @@ func (c *comparison) judgeReached() {
 		own := c.ownSurfaces(delta.Path)
 		// No way of reaching a file can add to a surface in which all but the harmless counts. mise's has tasks that are only notices.
 		isWhole := slices.ContainsFunc(own, func(sf *surface.Surface) bool { return sf.Default.Holds() })
-		if isWhole && !slices.ContainsFunc(own, catalog.HasIdleTasks) {
+		if isWhole && !slices.ContainsFunc(own, catalog.HasIdleTasks) || c.isIdle(delta, own) {
 			continue
 		}
 		for _, uses := range bySurface(c.uses(delta.Path)) {
@@ -78,17 +78,23 @@ func bySurface(uses []reach.Use) [][]reach.Use {
 func (c *comparison) graphsInForce() []*reach.Graph {
 	if c.graphs == nil {
 		c.cache.Share(c.base, c.head, c.deltas)
-		c.graphs = []*reach.Graph{c.cache.Graph(c.head)}
+		c.graphs = []*reach.Graph{c.graphOf(c.head)}
 		c.cache.Share(c.base, c.head, c.deltas)
 		if !c.targetReachesNoMore() {
-			c.graphs = append(c.graphs, c.cache.Graph(c.target))
+			c.graphs = append(c.graphs, c.graphOf(c.target))
 		}
+		c.saveOutlines()
 	}
 	return c.graphs
 }
 
+func (s *scan) graphOf(t *files.Tree) *reach.Graph { return s.cache.Graph(t, s.shelf.store != nil) }
+
 // uses returns the ways in which the head or the target reaches a path.
 func (c *comparison) uses(path string) []reach.Use {
+	if surfaces, isKnown := c.reachedAs(path); isKnown && len(surfaces) == 0 {
+		return nil
+	}
 	var uses []reach.Use
 	for _, graph := range c.graphsInForce() {
 		uses = append(uses, graph.Uses(c.session.Budget, path)...)

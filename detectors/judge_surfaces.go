@@ -20,6 +20,11 @@ func (c *comparison) judgeSurfaces() {
 	for _, delta := range c.deltas {
 		changed = append(changed, reach.Located{Path: delta.Path, Entry: delta.New, Surfaces: c.ownSurfaces(delta.Path)})
 	}
+	for i, delta := range c.deltas {
+		for _, own := range changed[i].Surfaces {
+			c.cache.Expect(c.base, own, delta.Path, delta.Old)
+		}
+	}
 	c.cache.Prepare(c.head, changed)
 	for i, delta := range c.deltas {
 		for _, own := range changed[i].Surfaces {

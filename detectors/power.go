@@ -49,7 +49,7 @@ func (c *comparison) strongestRoute(path string, uses []reach.Use, pick routesOf
 		others = c.uses(path)
 	}
 	if c.base.Root != c.target.Root && by.Power != surface.Workstation {
-		others = append(others, c.cache.Graph(c.base).Uses(c.session.Budget, path)...)
+		others = append(others, c.graphOf(c.base).Uses(c.session.Budget, path)...)
 	}
 	c.strengthen(&by, others, pick)
 	return by, true

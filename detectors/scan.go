@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/reach"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -32,17 +33,22 @@ type Change struct {
 	PolicyError error
 	// Cache is optional, and may be shared by scans of any repositories.
 	Cache *Cache
+	// Store is optional, and is for the scans of this repository alone.
+	Store Store
 }
 
 // A Cache keeps what Scan derives from blobs and trees, by id, so that later scans read less.
 // It changes no finding, but a scan that reads less may stay within a limit that another meets.
-// It is bounded and safe for concurrent use.
-type Cache struct{ derived reach.Cache }
+// It is bounded and safe for concurrent use. So is the memory of the scans that share it: large ones take turns.
+type Cache struct {
+	derived reach.Cache
+	room    limit.Room
+}
 
 // NewCache returns an empty Cache.
 func NewCache() *Cache { return &Cache{} }
 
-// Scan judges a change. It calls the change's Snapshots, Hunks and Releases from the caller's goroutine alone.
+// Scan judges a change. It calls the change's Snapshots, Hunks, Releases and Store from the caller's goroutine alone.
 //
 // A file that cannot be parsed, and a change past a limit, give a report that holds. An error
 // means that nothing is known, as when a read fails or ctx ends: it is never a pass.
@@ -70,6 +76,8 @@ func Scan(ctx context.Context, change Change) (*Report, error) {
 // find judges a change under its Policy alone.
 func find(ctx context.Context, change Change) ([]Finding, error) {
 	s := newScan(ctx, change)
+	s.session.Stay = change.Cache.room.Enter()
+	defer s.session.Stay.Leave()
 	s.withSignals(func() {
 		hunks := change.Hunks
 		for _, base := range change.Bases {

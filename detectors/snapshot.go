@@ -19,6 +19,13 @@ type Snapshot interface {
 	Blob(ctx context.Context, id string, limit int64) ([]byte, error)
 }
 
+// An Expecter is a Snapshot for which each read is slow, and which can make several at once.
+type Expecter interface {
+	Snapshot
+	// Expect says that Blob is likely to be asked for an id soon. It must not wait.
+	Expect(id string)
+}
+
 // An Entry is one name in a tree. Its ID is that of a tree, a blob or a submodule's commit, as Mode says.
 type Entry struct {
 	Name string
@@ -89,4 +96,10 @@ func (s source) Tree(id string) ([]files.Entry, error) {
 
 func (s source) Blob(id string, most int64) ([]byte, error) {
 	return s.snapshot.Blob(s.ctx, id, most)
+}
+
+func (s source) Expect(id string) {
+	if expecter, ok := s.snapshot.(Expecter); ok {
+		expecter.Expect(id)
+	}
 }

@@ -18,9 +18,14 @@ import (
 type scan struct {
 	policy *policy.Policy
 	cache  *reach.Cache
+	shelf  shelf
+	// outlines is by the id of a tree, and has nil for one that the shelf lacks.
+	outlines map[string]*reach.Outline
 	// session keeps the first failed read, so no judge checks for one.
 	session      *files.Session
 	head, target *files.Tree
+	// readsAhead is set if the head is an Expecter.
+	readsAhead bool
 	// documents has the parsed files that surfaces have asked for, by rule.
 	documents map[string][]*surface.Item
 	// models is by the id of a tree.
@@ -38,9 +43,11 @@ func newScan(ctx context.Context, change Change) *scan {
 		target = change.Bases[0]
 	}
 	session := files.NewSession(ctx)
+	_, readsAhead := change.Head.(Expecter)
 	return &scan{
 		policy: change.Policy, cache: &change.Cache.derived, session: session,
-		head: open(ctx, session, change.Head), target: open(ctx, session, target),
+		shelf: shelf{ctx, change.Store}, outlines: map[string]*reach.Outline{},
+		head: open(ctx, session, change.Head), target: open(ctx, session, target), readsAhead: readsAhead,
 		documents: map[string][]*surface.Item{}, models: map[string]*actions.Model{},
 	}
 }
@@ -79,11 +86,12 @@ type comparison struct {
 	// hunk returns a file's changed lines, if they are known without reading it.
 	hunk func(files.Delta) (Hunk, bool)
 	// These are filled in on first use.
-	graphs  []*reach.Graph
-	ranking reach.Ranking
-	origins *originSearch
-	inUse   gain.InUse
-	renames map[string]files.Delta
+	graphs   []*reach.Graph
+	outlined *outlined
+	ranking  reach.Ranking
+	origins  *originSearch
+	inUse    gain.InUse
+	renames  map[string]files.Delta
 }
 
 // compare lists what the head changes in a base. hunks may be nil.

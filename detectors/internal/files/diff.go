@@ -18,10 +18,16 @@ type Delta struct {
 
 // Diff lists what differs, in path order. It opens only the folders whose ids differ.
 // After a failed read or at a limit it lists nothing, since no finding could be recorded.
-func Diff(before, after *Tree) []Delta {
-	d := differ{before: before, after: after}
-	d.folders("", before.Root, after.Root, 0, false)
-	if after.Err() != nil {
+func Diff(before, after *Tree) []Delta { return (&differ{before: before, after: after}).list() }
+
+// DiffWithFolders also lists each folder that only one of the trees has, even an empty one.
+func DiffWithFolders(before, after *Tree) []Delta {
+	return (&differ{before: before, after: after, withFolders: true}).list()
+}
+
+func (d *differ) list() []Delta {
+	d.folders("", d.before.Root, d.after.Root, 0, false)
+	if d.after.Err() != nil {
 		return nil
 	}
 	return d.deltas
@@ -29,6 +35,7 @@ func Diff(before, after *Tree) []Delta {
 
 type differ struct {
 	before, after *Tree
+	withFolders   bool
 	deltas        []Delta
 	// What has been met so far: folders, their entries, and the bytes of paths.
 	opened, listed, spelled int
@@ -90,6 +97,13 @@ func cutNamed(entries *[]Entry, name string) (named []Entry) {
 }
 
 func (d *differ) entries(path string, before, after Entry, depth int, malformed bool) {
+	if d.withFolders && (before.Mode == Folder) != (after.Mode == Folder) {
+		folder := Delta{Path: path, Old: before, Malformed: malformed}
+		if after.Mode == Folder {
+			folder.Old, folder.New = Entry{}, after
+		}
+		d.deltas = append(d.deltas, folder)
+	}
 	var beforeFolder, afterFolder string
 	if before.Mode == Folder {
 		beforeFolder, before = before.ID, Entry{}

@@ -15,6 +15,8 @@ type spelledOut struct{}
 
 func (spelledOut) Blob(id string, _ int64) ([]byte, error) { return []byte(id), nil }
 
+func (spelledOut) Expect(string) {}
+
 func (spelledOut) Tree(id string) ([]Entry, error) {
 	var entries []Entry
 	rows, inner, nested := strings.Cut(id, "(")

@@ -17,12 +17,19 @@ var (
 type Source interface {
 	Tree(id string) ([]Entry, error)
 	Blob(id string, limit int64) ([]byte, error)
+	// Expect says that a blob is likely to be read soon.
+	Expect(id string)
 }
 
 // A Session is the reading done for one scan. Once its budget has an error, every tree looks
 // empty: callers go on without checking, and their result is void unless Err is nil.
 type Session struct {
 	*limit.Budget
+	*objects
+}
+
+// objects is what a session has read.
+type objects struct {
 	// listings is a cache, with listed entries in all.
 	listings map[string]*listing
 	listed   int
@@ -39,8 +46,11 @@ const (
 
 // NewSession returns a session that ends with ctx.
 func NewSession(ctx context.Context) *Session {
-	return &Session{Budget: limit.NewBudget(ctx), listings: map[string]*listing{}, blobs: map[string][]byte{}}
+	return &Session{Budget: limit.NewBudget(ctx), objects: &objects{listings: map[string]*listing{}, blobs: map[string][]byte{}}}
 }
+
+// Aside returns a session that shares what is read, but not failures and limits.
+func (s *Session) Aside() *Session { return &Session{Budget: s.Budget.Aside(), objects: s.objects} }
 
 // Descend counts one more folder of a walk against the limits.
 func (s *Session) Descend(depth int, folders *int) {

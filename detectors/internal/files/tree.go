@@ -33,8 +33,26 @@ func (e Entry) IsFile() bool { return e.Mode&0o170000 == 0o100000 }
 // A Tree is one version of a repository.
 type Tree struct {
 	*Session
-	Root   string
-	source Source
+	Root string
+	// Watcher is optional.
+	Watcher Watcher
+	source  Source
+}
+
+// A Watcher is told of each name that is looked up in a folder, whether or not anything is there.
+type Watcher interface{ Asked(folderID, name string) }
+
+// In returns the tree as another session reads it.
+func (t *Tree) In(s *Session) *Tree { return s.Open(t.source, t.Root) }
+
+// Version returns another version from the same source, which may not have it.
+func (t *Tree) Version(root string) *Tree { return t.Open(t.source, root) }
+
+// Expect lets the source fetch a file ahead of Read.
+func (t *Tree) Expect(entry Entry) {
+	if _, isKept := t.blobs[entry.ID]; entry.IsFile() && !isKept {
+		t.source.Expect(entry.ID)
+	}
 }
 
 type listing struct {
@@ -53,7 +71,9 @@ func (t *Tree) listing(id string) *listing {
 	l := t.listings[id]
 	if l == nil {
 		entries, err := t.source.Tree(id)
-		t.Fail(err)
+		if t.Fail(err); err != nil {
+			return &listing{}
+		}
 		t.Spend(limit.Entries, len(entries))
 		if t.listed += len(entries) + 1; t.listed > keptEntries {
 			clear(t.listings)
@@ -69,6 +89,9 @@ func (t *Tree) listing(id string) *listing {
 func (t *Tree) child(folder Entry, name string) Entry {
 	if folder.Mode != Folder {
 		return Entry{}
+	}
+	if t.Watcher != nil {
+		t.Watcher.Asked(folder.ID, name)
 	}
 	l := t.listing(folder.ID)
 	if l.byName == nil {
@@ -100,7 +123,7 @@ func (t *Tree) Read(filePath string, entry Entry, most int64) ([]byte, error) {
 	data, ok := t.blobs[entry.ID]
 	if !ok || int64(len(data)) > most {
 		var err error
-		if data, err = t.source.Blob(entry.ID, most); err != nil {
+		if data, err = t.blob(entry.ID, most); err != nil {
 			return nil, t.failRead(filePath, err)
 		}
 		if t.kept+len(data) <= keptBytes {
@@ -111,6 +134,18 @@ func (t *Tree) Read(filePath string, entry Entry, most int64) ([]byte, error) {
 		return nil, t.Err()
 	}
 	return data, nil
+}
+
+// blob waits for room before it reads a large one.
+func (t *Tree) blob(id string, most int64) ([]byte, error) {
+	if usual := int64(limit.SurfaceSize.Max); t.Stay != nil && most > usual {
+		if data, err := t.source.Blob(id, usual); !errors.Is(err, ErrTooLarge) {
+			return data, err
+		} else if !t.Reserve(int(most)) {
+			return nil, t.Err()
+		}
+	}
+	return t.source.Blob(id, most)
 }
 
 func (t *Tree) failRead(filePath string, err error) error {

@@ -13,6 +13,9 @@ var ErrExceeded = errors.New("limit reached")
 // A Budget is what one scan may spend. The first error sticks: a cap that was passed, a read that
 // failed, or the end of the context. It is safe for concurrent use.
 type Budget struct {
+	// Stay is optional, and makes Spend wait for room.
+	Stay *Stay
+
 	ctx   context.Context
 	err   atomic.Pointer[error]
 	spent []atomic.Int64
@@ -52,5 +55,5 @@ func (b *Budget) Spent(c *Cap) int { return int(b.spent[c.index].Load()) }
 
 // Spend is Allows for the sum of all that the scan has spent under a cap.
 func (b *Budget) Spend(c *Cap, amount int) bool {
-	return b.Allows(c, int(b.spent[c.index].Add(int64(amount))))
+	return b.Allows(c, int(b.spent[c.index].Add(int64(amount)))) && (b.Stay == nil || c.weight() == 0 || b.Reserve(amount*c.weight()))
 }

@@ -31,6 +31,7 @@ func (w *walker) loadInBuild(from trail, root, name string) {
 		if !entry.IsFile() {
 			continue
 		}
+		w.cache.Expect(w.tree, catalog.Script, file, entry)
 		w.once(from, visit{path: file, part: "build commands", context: root}, file, func(from trail) {
 			from.file = file
 			text := w.text(file, entry)

@@ -17,6 +17,8 @@ import (
 type Graph struct {
 	// Unfollowed lists the files that may lead further but are past a limit.
 	Unfollowed []Unfollowed
+	// Outline is nil unless one was asked for and could be made.
+	Outline *Outline
 
 	uses map[string][]opening // by folded path
 	// patterns is by the folded name that a pattern ends in, or else by the folder that it starts in and "/".
@@ -121,6 +123,15 @@ func patternKey(pattern string) string {
 	return files.Dir(pattern[:strings.IndexByte(pattern, '*')]) + "/"
 }
 
+// patternKeys returns the keys of the patterns that may match a folded path.
+func patternKeys(folded string) []string {
+	keys := []string{path.Base(folded)}
+	for folder := folded; folder != ""; keys = append(keys, folder+"/") {
+		folder = files.Dir(folder)
+	}
+	return keys
+}
+
 // Uses returns the ways in which a path is reached. Those that name it exactly come first.
 func (g *Graph) Uses(budget *limit.Budget, name string) []Use {
 	folded := files.Fold(name)
@@ -131,11 +142,8 @@ func (g *Graph) Uses(budget *limit.Budget, name string) []Use {
 	if len(g.patterns) == 0 {
 		return uses
 	}
-	names, keys := strings.Split(folded, "/"), []string{path.Base(folded)}
-	for folder := folded; folder != ""; keys = append(keys, folder+"/") {
-		folder = files.Dir(folder)
-	}
-	for _, key := range keys {
+	names := strings.Split(folded, "/")
+	for _, key := range patternKeys(folded) {
 		budget.Spend(limit.Steps, len(g.patterns[key])/matchesPerStep)
 		for _, p := range g.patterns[key] {
 			if p.pattern.Match(names) && p.mayMean(folded) {

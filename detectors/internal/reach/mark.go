@@ -5,6 +5,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
@@ -27,6 +28,9 @@ func (w *walker) mark(from trail, path string, as *surface.Surface, part string)
 		file = located{reading: &reading{surface: as}, path: path}
 		file.entry = w.register(file.reading, path)
 		w.readings[key] = file
+	}
+	if !known && file.entry.IsFile() && LeadsFurther(as, path) && (as != catalog.Script || from.depth >= intoCode || imports.OfFile(path) == nil) {
+		w.cache.Expect(w.tree, as, path, file.entry)
 	}
 	w.markPart(from, file.reading, part)
 	return file

@@ -20,6 +20,7 @@ import (
 // Read returns what matters of a file to a surface. seenAs is the path under which the tool
 // opens it. An error completes the sentence "the file ...".
 func (c *Cache) Read(t *files.Tree, s *surface.Surface, seenAs string, entry files.Entry) (*surface.Item, error) {
+	noteOpened(t, s, seenAs, entry)
 	name := catalog.BaseName(seenAs)
 	template := isTemplate(seenAs)
 	key := documentKey{s, name, entry.ID}
@@ -45,8 +46,33 @@ var verbatimTemplate = &surface.Surface{Format: tree.Verbatim, Default: surface.
 
 func isTemplate(path string) bool { return strings.HasSuffix(files.Fold(path), ".tmpl") }
 
+// Expect says that a file is likely to be read as a surface, or as a program, soon.
+func (c *Cache) Expect(t *files.Tree, s *surface.Surface, seenAs string, entry files.Entry) {
+	_, isParsed := c.documents.get(documentKey{s, catalog.BaseName(seenAs), entry.ID})
+	if _, hasText := c.texts.get(entry.ID); !isParsed && !hasText {
+		t.Expect(entry)
+	}
+}
+
+// expectBeside is for a sourced script, since a shell program that sources one mostly sources its neighbours too.
+func (w *walker) expectBeside(file string) {
+	const most = 64
+	if folder := w.tree.Resolve(files.Dir(file)).Entry; folder.Mode == files.Folder && !w.expectedIn[folder.ID] {
+		w.expectedIn[folder.ID] = true
+		kids := slices.DeleteFunc(slices.Clone(w.tree.List(folder.ID)), func(kid files.Entry) bool { return !strings.HasSuffix(kid.Name, ".sh") })
+		for _, kid := range kids[:min(len(kids), most)] {
+			w.cache.Expect(w.tree, catalog.Script, kid.Name, kid)
+		}
+	}
+}
+
 // Prepare parses files ahead of Read, on several processors. The tree is still read from one goroutine.
 func (c *Cache) Prepare(t *files.Tree, located []Located) {
+	for _, file := range located {
+		for _, s := range file.Surfaces {
+			c.Expect(t, s, file.Path, file.Entry)
+		}
+	}
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Aliases can make a large tree of a small file.
 	// A larger file is left to Read, so that only one large tree is being built at a time.
@@ -139,6 +165,7 @@ func (c *Cache) Mentions(t *files.Tree, path string, entry files.Entry, search f
 
 // text returns what a shell would read of a program: all of a script, and of a binary what comes before its data.
 func (c *Cache) text(t *files.Tree, path string, entry files.Entry) (string, error) {
+	noteOpened(t, nil, path, entry)
 	if text, ok := c.texts.get(entry.ID); ok {
 		return text, nil
 	}

@@ -34,6 +34,7 @@ func (w *walker) run(from trail, script string, dialect command.Dialect, start c
 	start.Source = func(dir, name string) (libraries []*command.Library) {
 		for _, file := range w.candidates(from, dir, name) {
 			if entry := w.tree.At(file); entry.IsFile() && w.libraries[file] == nil {
+				w.expectBeside(file)
 				w.libraries[file] = command.NewLibrary(w.tree.Budget, &w.parses, absolute(file), w.text(file, entry))
 			}
 			if w.libraries[file] != nil {

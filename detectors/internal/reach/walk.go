@@ -57,6 +57,10 @@ type walker struct {
 	nesting   int
 	// behindLinks counts the paths seen through links, which multiply where links lead to each other.
 	behindLinks int
+	// linkedFolders has the folders that were listed through a link.
+	linkedFolders []string
+	// expectedIn has the ids of the folders that expectBeside has seen.
+	expectedIn map[string]bool
 
 	// What has been worked out of files and folders, so that each is read once.
 	parses     command.Parses
@@ -80,9 +84,14 @@ type visit struct {
 }
 
 // Graph follows every surface of a tree. The graph is cached by the tree's id.
-func (c *Cache) Graph(t *files.Tree) *Graph {
+func (c *Cache) Graph(t *files.Tree, withOutline bool) *Graph {
 	if graph, ok := c.graphs.get(t.Root); ok {
 		return graph
+	}
+	asked := newRecord(t)
+	if withOutline {
+		t = t.Version(t.Root)
+		t.Watcher = asked
 	}
 	w := &walker{
 		Graph: &Graph{uses: map[string][]opening{}, patterns: map[string][]patternOpening{}, parts: map[partKey]*node{}, blobs: map[string]bool{}, scripts: map[string]files.Entry{}}, cache: c, tree: t,
@@ -92,8 +101,15 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 	}
 	w.written, w.passed, w.products, w.counts = map[jobFile][]string{}, map[jobFile]map[string][]string{}, map[string]map[string]string{}, map[visit]int{}
 	w.stops, w.imported, w.stoppers = map[string]Stop{}, map[string]bool{}, map[string]bool{}
-	w.inventory = c.Inventory(t)
+	w.inventory, w.expectedIn = c.Inventory(t), map[string]bool{}
 	c.Prepare(t, leadingFurther(w.inventory))
+	for _, found := range w.inventory {
+		for _, s := range found.Surfaces {
+			if LeadsFurther(s, found.Path) {
+				c.Expect(t, s, found.Path, found.Entry)
+			}
+		}
+	}
 	for _, found := range w.inventory {
 		if found.Entry.Mode == files.Symlink {
 			w.throughLink(found.Path, nil)
@@ -113,6 +129,9 @@ func (c *Cache) Graph(t *files.Tree) *Graph {
 		next := (*queue)[0]
 		(*queue)[0], *queue = nil, (*queue)[1:]
 		next()
+	}
+	if t.Err() == nil && withOutline {
+		w.Outline = w.sketch(asked)
 	}
 	if t.Err() == nil {
 		c.keep(t, w.Graph)
@@ -164,6 +183,7 @@ func (w *walker) throughLink(link string, passed []string) {
 	if slices.Contains(passed, own) {
 		return
 	}
+	w.linkedFolders = append(w.linkedFolders, place.Path)
 	w.tree.Walk(link, place.Entry.ID, func(path string, entry files.Entry) {
 		if w.behindLinks++; !w.tree.Allows(limit.LinkedPaths, w.behindLinks) {
 			return
