@@ -10,9 +10,12 @@ const (
 	// callsPerScan keeps one pull request from spending an installation's hourly quota.
 	callsPerScan = 1000
 	// standingPerScan is how many files that the target already has may be read besides. A scan with a cold
-	// cache needs every manifest of a monorepo, whatever the change. Both together fit in two thirds of
-	// the smallest quota, so that a scan which waits for a reset can finish.
+	// cache needs every manifest of a monorepo, whatever the change.
 	standingPerScan = 2000
+	// unaskedPerScan is how many files may have been read ahead and not asked for. They are charged only once they are,
+	// so that reading ahead holds no change. All three fit in two thirds of the smallest quota, so that a scan which
+	// waits for a reset can finish.
+	unaskedPerScan = 250
 )
 
 // A budget counts the calls of one scan.
@@ -37,6 +40,14 @@ func (r *Reader) spend() error {
 	return nil
 }
 
+func (r *Reader) spendOnBlob(id string) error {
+	err := r.spend()
+	if err == nil {
+		r.downloads = append(r.downloads, id)
+	}
+	return err
+}
+
 // refundStanding gives back the calls for files that are not the change's doing.
 func (r *Reader) refundStanding() {
 	if r.standing == nil {
@@ -55,7 +66,10 @@ func (r *Reader) refundStanding() {
 // noteStanding makes no call: the files of a tree that is not cached stay charged.
 func (r *Reader) noteStanding(root string) {
 	for trees := []string{root}; len(trees) > 0; trees = trees[1:] {
-		entries, _ := r.cache.trees.get(r.key(trees[0]))
+		entries, ok := r.listed[trees[0]]
+		if !ok {
+			entries, _ = r.cache.trees.get(r.key(trees[0]))
+		}
 		for _, entry := range entries {
 			if entry.Mode == detectors.ModeTree && !r.standing[entry.ID] {
 				trees = append(trees, entry.ID)

@@ -39,7 +39,7 @@ func (r *Reader) Change(ctx context.Context, target, head string) (detectors.Cha
 // A comparison is GitHub's account of a head against one of its merge bases. Its lists are capped,
 // so it never says which files changed.
 type comparison struct {
-	MergeBase    object         `json:"merge_base_commit"`
+	MergeBase    listedCommit   `json:"merge_base_commit"`
 	TotalCommits int            `json:"total_commits"`
 	Commits      []listedCommit `json:"commits"`
 	Files        []comparedFile `json:"files"`
@@ -48,6 +48,9 @@ type comparison struct {
 type listedCommit struct {
 	SHA     string   `json:"sha"`
 	Parents []object `json:"parents"`
+	Content struct {
+		Tree object `json:"tree"`
+	} `json:"commit"`
 }
 
 type comparedFile struct {
@@ -71,14 +74,20 @@ func (r *Reader) compare(ctx context.Context, base, head string) (*comparison, e
 	if err != nil {
 		return nil, fmt.Errorf("compare %s: %w", span, err)
 	}
+	// This spares asking for the merge base and the head, which comes last.
+	for _, commit := range append([]listedCommit{compared.MergeBase}, compared.Commits[max(0, len(compared.Commits)-1):]...) {
+		if IsObjectID(commit.SHA) && IsObjectID(commit.Content.Tree.SHA) {
+			r.cache.roots.add(r.key(commit.SHA), commit.Content.Tree.SHA)
+		}
+	}
 	return compared, nil
 }
 
 func (c *comparison) size() int {
-	const ownSize, commitSize, parentSize, fileSize = 80, 40, 16, 80
-	size := ownSize + allocated(c.MergeBase.SHA) + commitSize*cap(c.Commits) + fileSize*cap(c.Files)
-	for _, commit := range c.Commits {
-		size += (1+len(commit.Parents))*allocated(commit.SHA) + parentSize*cap(commit.Parents)
+	const ownSize, commitSize, parentSize, fileSize = 128, 56, 16, 80
+	size := ownSize + commitSize*cap(c.Commits) + fileSize*cap(c.Files)
+	for _, commit := range append([]listedCommit{c.MergeBase}, c.Commits...) {
+		size += (2+len(commit.Parents))*allocated(commit.SHA) + parentSize*cap(commit.Parents)
 	}
 	for _, file := range c.Files {
 		size += allocated(file.Name, file.SHA, file.Status, file.Patch)

@@ -58,6 +58,16 @@ func (r *Repo) CommitsBetween(ctx context.Context, base, head string) ([]Commit,
 // DirectChange returns what replacing the files of the commit from with those of the commit to would do,
 // however their histories are related. An empty from has no files. The caller adds the policy.
 func (r *Reader) DirectChange(ctx context.Context, from, to string) (detectors.Change, error) {
+	var hunks detectors.Hunks
+	if from != "" {
+		// GitHub's hunks start from the merge base, so they describe this change only if it is a step forward.
+		compared, err := r.compare(ctx, from, to)
+		if err == nil && compared.MergeBase.SHA == from {
+			hunks = compared
+		} else if err != nil && !errors.Is(err, ErrNotFound) {
+			return detectors.Change{}, err
+		}
+	}
 	after, err := r.Snapshot(ctx, to)
 	if err != nil {
 		return detectors.Change{}, err
@@ -70,15 +80,7 @@ func (r *Reader) DirectChange(ctx context.Context, from, to string) (detectors.C
 		return detectors.Change{}, err
 	}
 	r.target = before.Root()
-	change := detectors.Change{Target: before, Head: after, Bases: []detectors.Snapshot{before}}
-	// GitHub's hunks start from the merge base, so they describe this change only if it is a step forward.
-	compared, err := r.compare(ctx, from, to)
-	if err == nil && compared.MergeBase.SHA == from {
-		change.Hunks = compared
-	} else if err != nil && !errors.Is(err, ErrNotFound) {
-		return detectors.Change{}, err
-	}
-	return change, nil
+	return detectors.Change{Target: before, Head: after, Bases: []detectors.Snapshot{before}, Hunks: hunks}, nil
 }
 
 // MergeBase returns the commit at which two histories part, or "" if they share none.

@@ -69,7 +69,7 @@ func TestUnfinishedRunsAreFoundPastTheCap(t *testing.T) {
 
 func TestUnlistedCommitsMayHideAMergeBase(t *testing.T) {
 	t.Parallel()
-	compared := &comparison{MergeBase: object{"base"}, TotalCommits: 2, Commits: []listedCommit{{SHA: "head"}}}
+	compared := &comparison{MergeBase: listedCommit{SHA: "base"}, TotalCommits: 2, Commits: []listedCommit{{SHA: "head"}}}
 	if diff := cmp.Diff([]string{"base", "target"}, must(new(Reader).mergeBases(t.Context(), "target", compared))); diff != "" {
 		t.Error(diff)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -22,10 +21,15 @@ type Reader struct {
 	budget
 	// head is the root of the commit that is being judged.
 	head string
+	// listed has the trees of the listings that it has fetched, since other scans may push them out of the cache meanwhile.
+	listed map[string][]detectors.Entry
+	readAhead
 }
 
 // Reader returns a Reader with a full budget.
-func (r *Repo) Reader() *Reader { return &Reader{repo: r, cache: r.app.objects} }
+func (r *Repo) Reader() *Reader {
+	return &Reader{repo: r, cache: r.app.objects, listed: map[string][]detectors.Entry{}}
+}
 
 // read reads what can never change, and so needs no ETag. It is charged to the budget.
 func read[T any](ctx context.Context, r *Reader, suffix string) (reply T, err error) {
@@ -72,8 +76,13 @@ func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error
 	if id == emptyTree {
 		return nil, nil
 	}
+	if entries, ok := s.listed[id]; ok && (s.root == s.head || s.cache.trees.has(s.key(id))) {
+		return entries, nil
+	}
 	list := func() ([]detectors.Entry, error) { return s.listTree(ctx, id) }
-	if entries, ok := s.cache.headTrees.get(s.key(id)); ok && s.root == s.head {
+	if entries, ok := s.listed[id]; ok {
+		list = func() ([]detectors.Entry, error) { return entries, nil }
+	} else if entries, ok := s.cache.headTrees.get(s.key(id)); ok && s.root == s.head {
 		return entries, nil
 	} else if ok { // a head has become a target
 		list = func() ([]detectors.Entry, error) { return entries, nil }
@@ -83,13 +92,23 @@ func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error
 	return s.cache.trees.load(ctx, s.key(id), list)
 }
 
+// treesPerScan bounds Reader.listed.
+const treesPerScan = 5000
+
 // keep caches the new trees in the listing of root. The few that only a head has are of no use
 // to other scans, and so are not to crowd out those of targets.
 func (s snapshot) keep(root string, trees map[string][]detectors.Entry) {
-	maps.DeleteFunc(trees, func(id string, _ []detectors.Entry) bool { return s.cache.trees.has(s.key(id)) })
 	size, into := 0, s.cache.trees
-	for _, entries := range trees {
-		size += treeSize(entries)
+	for id, entries := range trees {
+		if cached, ok := s.cache.trees.get(s.key(id)); ok {
+			entries = cached
+			delete(trees, id)
+		} else {
+			size += treeSize(entries)
+		}
+		if len(s.listed) < treesPerScan {
+			s.listed[id] = entries
+		}
 	}
 	if root == s.head && size < headTreeCapacity/32 {
 		into = s.cache.headTrees
@@ -187,7 +206,7 @@ func treeSize(entries []detectors.Entry) int {
 }
 
 func (s snapshot) Blob(ctx context.Context, id string, limit int64) ([]byte, error) {
-	blob, err := s.cache.blobs.load(ctx, s.key(id), func() ([]byte, error) { return s.download(ctx, id, limit) })
+	blob, err := s.blob(ctx, id, limit)
 	if err != nil {
 		return nil, fmt.Errorf("read blob %s: %w", id, err)
 	}
@@ -198,17 +217,13 @@ func (s snapshot) Blob(ctx context.Context, id string, limit int64) ([]byte, err
 }
 
 // download stops reading a reply as soon as it is too long for a blob within the limit.
-func (r *Reader) download(ctx context.Context, id string, limit int64) ([]byte, error) {
+func (r *Repo) download(ctx context.Context, id string, limit int64) ([]byte, error) {
 	const (
 		largestBlob = 100 << 20 // that GitHub serves
 		envelope    = 4096      // the reply's other fields
 	)
-	if err := r.spend(); err != nil {
-		return nil, err
-	}
-	r.downloads = append(r.downloads, id)
-	client := r.repo.app.client(r.repo.Installation)
-	request, err := client.NewRequest(http.MethodGet, r.repo.path("git/blobs/"+url.PathEscape(id)), nil)
+	client := r.app.client(r.Installation)
+	request, err := client.NewRequest(http.MethodGet, r.path("git/blobs/"+url.PathEscape(id)), nil)
 	if err != nil {
 		return nil, err
 	}
