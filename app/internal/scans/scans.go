@@ -75,6 +75,15 @@ func (s *Scanner) Scan(ctx context.Context, repo *github.Repo, r Request) (*dete
 	if kept, ok := s.reports.Get(key); ok && kept.isCurrent() {
 		return kept.report, nil
 	}
+	report, err := s.scanOnce(ctx, repo, r)
+	if err != nil {
+		return nil, err
+	}
+	s.reports.Add(key, keptReport{report, time.Now()})
+	return report, nil
+}
+
+func (s *Scanner) scan(ctx context.Context, repo *github.Repo, r Request) (*detectors.Report, error) {
 	read := repo.Reader().Change
 	if r.Against.Direct {
 		read = repo.Reader().DirectChange
@@ -83,12 +92,11 @@ func (s *Scanner) Scan(ctx context.Context, repo *github.Repo, r Request) (*dete
 	if err != nil {
 		return nil, err
 	}
+	change.Cache, change.Store, change.Releases = s.derived, s.store.Derived(repo.ID), repo.Releases()
+	return detectors.Scan(ctx, r.ruled(change))
+}
+
+func (r Request) ruled(change detectors.Change) detectors.Change {
 	change.Policy, change.Floor, change.PolicyError = r.Rules.Policy, r.Rules.Floor, r.Rules.Broken
-	change.Cache, change.Releases = s.derived, repo.Releases()
-	report, err := detectors.Scan(ctx, change)
-	if err != nil {
-		return nil, err
-	}
-	s.reports.Add(key, keptReport{report, time.Now()})
-	return report, nil
+	return change
 }

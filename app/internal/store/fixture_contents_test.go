@@ -72,7 +72,9 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.SaveRedelivery(ctx, "guid", Redelivery{Asks: 2, AskedAt: noon, GivenUp: true}),
 		s.SettleDeliveries(ctx, noon, noon),
 		s.db.Exec(ctx, `INSERT INTO crashes (likeness, server, head, found_at) VALUES ($1, 'server', 'head', 0)`, runID),
+		s.BeginScan(ctx, Scan{Repo: repo.ID, Head: "head", Engine: "engine"}),
 	))
+	s.Derived(repo.ID).Save(ctx, "key", []byte("\x00\xff"))
 	dbtest.Must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute))(t)
 }
 
