@@ -198,3 +198,34 @@ func TestTheEngineVersionCoversAllOfItsSource(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// withEmptyFolder has one more entry at the top, which git would never write.
+type withEmptyFolder struct {
+	detectors.Snapshot
+	name string
+}
+
+func (w withEmptyFolder) Root() string { return w.Snapshot.Root() + w.name }
+
+func (w withEmptyFolder) Tree(ctx context.Context, id string) ([]detectors.Entry, error) {
+	if id == "empty" {
+		return nil, nil
+	} else if id != w.Root() {
+		return w.Snapshot.Tree(ctx, id)
+	}
+	entries, err := w.Snapshot.Tree(ctx, w.Snapshot.Root())
+	return append(slices.Clip(entries), detectors.Entry{Name: w.name, Mode: detectors.ModeTree, ID: "empty"}), err
+}
+
+func TestAnEmptyFolderInOneChangeHidesNothingFromTheNext(t *testing.T) {
+	t.Parallel()
+	base := fixtures.Plain(".envrc", "sh Run.sh\n", "run.sh", "sh inner.sh\n", "inner.sh", "true\n", "notes", "")
+	h, cache := &history{store: mapStore{}}, detectors.NewCache()
+	first := h.change(base, withFiles(base, "notes", "More."), base)
+	first.Head, first.Cache = withEmptyFolder{first.Head, "Run.sh"}, cache
+	scan(t, first)
+	next := h.change(base, withFiles(base, "inner.sh", "./other\n"), base)
+	if h.wantAsCold(t, "the next", next, cache, detectors.NewCache()); scan(t, next).Verdict != detectors.Hold {
+		t.Error("the script passed")
+	}
+}

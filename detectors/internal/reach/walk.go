@@ -146,7 +146,7 @@ func (c *Cache) Share(before, after *files.Tree, deltas []files.Delta) {
 	for _, pair := range [][2]*files.Tree{{before, after}, {after, before}} {
 		if g, ok := c.graphs.get(pair[0].Root); ok && after.Err() == nil && !slices.ContainsFunc(deltas, func(d files.Delta) bool {
 			return !d.Old.IsFile() || !d.New.IsFile() || g.HasRead(d.Old) || g.HasRead(d.New)
-		}) {
+		}) && len(files.DiffWithFolders(before, after)) == len(deltas) { // An empty folder is no delta, yet a walk sees it.
 			c.keep(pair[1], g)
 		}
 	}
