@@ -35,22 +35,27 @@ func (w *world) heldCheck(fits func(*check) bool) (*check, bool) {
 	stale := w.chance(25)
 	return pick(w, w.checks, func(c *check) bool {
 		latest, _ := w.repo.Check(c.HeadSHA, c.Name)
-		current := latest.ID == c.ID && (c.branch == nil || c.branch.tip == c.commit)
+		current := latest.ID == c.ID && (c.branch == nil || c.branch.tip == c.commit) && (c.group == nil || slices.Contains(w.queue, c.group))
 		return c.Offers(approveButton) && (stale || current) && fits(c)
 	})
 }
 
-func (w *world) press() bool {
-	c, ok := w.heldCheck(func(*check) bool { return true })
+func (w *world) press() bool { return w.pressOn(func(*check) bool { return true }) }
+
+func (w *world) pressOn(fits func(*check) bool) bool {
+	c, ok := w.heldCheck(fits)
 	if !ok {
 		return false
 	}
 	a := &approval{by: w.approver(c.branch), method: policy.MethodButton, check: c}
 	a.news = w.did(w.repo.Press(a.by.User, c.CheckRun, approveButton), webhook.EventCheckRun, "%v presses Approve on %v", a.by, c)
-	if c.branch == nil {
-		w.deployApprovals = append(w.deployApprovals, a)
-	} else {
-		w.attempted(c.branch, a)
+	switch {
+	case c.group != nil:
+		w.attempted(&c.group.approvals, a)
+	case c.branch == nil:
+		w.attempted(&w.deployApprovals, a)
+	default:
+		w.attempted(&c.branch.approvals, a)
 	}
 	return true
 }
@@ -73,7 +78,7 @@ func (w *world) review() bool {
 	var sent githubtest.Deliveries
 	a.review, sent = p.Review(a.by.User, githubtest.Approved, a.reviewed.id)
 	a.news = w.did(sent, webhook.EventPullRequestReview, "%v approves %v by a review of %v", a.by, p, a.reviewed)
-	w.attempted(p.branch, a)
+	w.attempted(&p.branch.approvals, a)
 	return true
 }
 
@@ -96,13 +101,13 @@ func (w *world) comment() bool {
 	}
 	_, sent := p.Comment(a.by.User, approveCommand().FindString(c.Output.Summary))
 	a.news = w.did(sent, webhook.EventIssueComment, "%v comments on %v with the command of %v", a.by, p, c)
-	w.attempted(p.branch, a)
+	w.attempted(&p.branch.approvals, a)
 	return true
 }
 
-func (w *world) attempted(b *branch, a *approval) {
-	a.undisturbedFrom = min(a.made, w.jobStart)
-	b.approvals = append(b.approvals, a)
+func (w *world) attempted(among *[]*approval, a *approval) {
+	a.undisturbedFrom = min(a.made, w.earliestStart())
+	*among = append(*among, a)
 }
 
 func (w *world) dismiss() bool {
@@ -123,7 +128,7 @@ func (w *world) revoke() bool {
 	by := w.approver(p.branch)
 	_, sent := p.Comment(by.User, "/holdgate revoke")
 	if n := w.did(sent, webhook.EventIssueComment, "%v revokes on %v", by, p); by.approves {
-		p.withdrawals = append(p.withdrawals, withdrawal{news: n, revokes: true})
+		p.withdrawals = append(p.withdrawals, withdrawal{news: n, revokes: true, contestable: !w.alwaysListed(by)})
 	}
 	return true
 }

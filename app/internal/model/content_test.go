@@ -5,15 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
 // heldPaths are the only files that hold. They and their versions are few, so that histories often come back to the same content.
-var heldPaths = [...]string{"api/.envrc", "web/.envrc"}
+var heldPaths = [...]string{apiFile: "api/.envrc", webFile: "web/.envrc", policyFile: policy.Path}
+
+const (
+	apiFile = iota
+	webFile
+	policyFile
+)
 
 const versions = 3
 
-// A tree has the version of each held file, where 0 is its absence.
+// A tree has the version of each held file. Version 0 is its absence, but for the policy, which is always there.
 type tree [len(heldPaths)]int
 
 // An edit takes one held file from a version to another. It is zero for a file that is left alone.
@@ -65,20 +72,25 @@ func (c change) applyTo(t tree) (tree, bool) {
 	return t, true
 }
 
-// isNamedIn reports whether a text names the files of a change, and no others.
-func (c change) isNamedIn(text string) bool {
+// isNamedIn reports whether a text names the files of a held change, and no others. Where a policy allows a file, in force or
+// in the change, the text may also name both.
+func (c change) isNamedIn(text string, own *rules) bool {
+	allowing := own.allows[webFile] || c[policyFile] != edit{}
 	for file, e := range c {
-		if strings.Contains(text, heldPaths[file]) != (e != edit{}) {
+		named, optional := strings.Contains(text, heldPaths[file]), allowing && file != apiFile
+		if e != (edit{}) && !named || e == (edit{}) && named && !optional {
 			return false
 		}
 	}
 	return true
 }
 
-func (c change) edits() (edits []githubtest.Edit) {
+func (w *world) edits(c change) (edits []githubtest.Edit) {
 	for file, e := range c {
 		switch {
 		case e == edit{}:
+		case file == policyFile:
+			edits = append(edits, w.policyText(e.to))
 		case e.to == 0:
 			edits = append(edits, githubtest.Removed(heldPaths[file]))
 		default:
@@ -86,6 +98,11 @@ func (c change) edits() (edits []githubtest.Edit) {
 		}
 	}
 	return edits
+}
+
+// policyText has each version hold a path of its own, which no commit has, since only a change of meaning holds.
+func (w *world) policyText(version int) githubtest.Files {
+	return githubtest.Files{policy.Path: fmt.Sprintf("{%v, hold: unused-%d}\n", w.policies[version], version)}
 }
 
 func (c change) String() string {
@@ -115,7 +132,7 @@ func (c *commit) contains(other *commit) bool {
 	return c == other || c.number > other.number && slices.ContainsFunc(c.parents, func(p *commit) bool { return p.contains(other) })
 }
 
-// mergeBase returns the youngest common ancestor. Since only the default branch merges, there is no other best one.
+// mergeBase returns the youngest common ancestor. Since only the default branch and its queue merge, a branch has no other best one.
 func (c *commit) mergeBase(tip *commit) (base *commit) {
 	if tip.contains(c) {
 		return c
@@ -126,6 +143,16 @@ func (c *commit) mergeBase(tip *commit) (base *commit) {
 		}
 	}
 	return base
+}
+
+// mergeBases returns all the best common ancestors. A merge group has several once its pull request has been merged in another way.
+func (c *commit) mergeBases(tip *commit, all []*commit) (best []*commit) {
+	for _, candidate := range slices.Backward(all) {
+		if c.contains(candidate) && tip.contains(candidate) && !slices.ContainsFunc(best, func(b *commit) bool { return b.contains(candidate) }) {
+			best = append(best, candidate)
+		}
+	}
+	return best
 }
 
 // changeFor returns what a commit would bring to a branch with the given tip.

@@ -2,22 +2,40 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
-// RoundTrip is the server's way to GitHub. Around each call, people may act, the call may fail, and the server may die.
-func (w *world) RoundTrip(request *http.Request) (*http.Response, error) {
-	if w.perMille(w.weather.interruptions) {
-		w.tell("  meanwhile:")
-		w.counts[interruption]++
-		w.act()
-		w.deliverSome()
+// RoundTrip is the server's way to GitHub. At each call the job stops, and another may go on, or people may act.
+func (w *world) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	if strings.HasSuffix(request.URL.Path, "/access_tokens") {
+		return w.serve(request) // the caller holds a mutex, and synctest cannot tell that another job waits for that
 	}
+	caller, _ := request.Context().Value(jobKey{}).(*job)
+	cmp.Or(caller, w.turn.Load()).stop(request.Method+" "+request.URL.RequestURI(), func() {
+		if w.perMille(w.weather.interruptions) {
+			w.tell("  meanwhile:")
+			w.counts[interruption]++
+			w.act()
+			w.deliverSome()
+		}
+		if w.lag != nil && !time.Now().Before(w.lag.until) {
+			w.catchUp()
+		}
+		w.counts.addIf(laggingCall, w.lag != nil)
+		response, err = w.serve(request) //nolint:bodyclose // it is the caller's
+	})
+	return response, err
+}
+
+// serve answers a call, unless that fails or the server dies, either before or after it takes effect.
+func (w *world) serve(request *http.Request) (*http.Response, error) {
 	dies := w.perMille(w.weather.crashes)
 	if dies && w.chance(50) {
 		w.kill("before " + describe(request))
@@ -82,6 +100,7 @@ func (w *world) forward(request *http.Request) (*http.Response, error) {
 	}
 	response, err := w.hub.RoundTrip(request)
 	if err == nil && response.StatusCode < http.StatusMultipleChoices {
+		w.considerClearing()
 		w.received(request.URL.Path, body.Bytes())
 	}
 	return response, err

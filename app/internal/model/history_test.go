@@ -2,22 +2,99 @@ package model
 
 import "slices"
 
-// An action is something that people do. It reports false, having done nothing, if the world has no occasion for it.
-type action struct {
-	weight int
-	do     func() bool
-	// unsettles is true if it can take an approval away, which makes what comes straight after it worth trying.
-	unsettles bool
+// A setting is what a history has besides pull requests, pushes, runs and deploys. Few have much at once, so that the oracle can insist on more.
+type setting struct {
+	queue, policies, floor, lag bool
+	workers                     int
+	// switches is the chance, in percent, that the choice of which job goes on is made afresh at a call.
+	switches int
 }
 
-// chooseHabits gives a history its own mix of actions, since a rare sequence needs a few of them to be frequent.
-func (w *world) chooseHabits() {
-	w.habits = []action{
-		{6, w.startBranch, false}, {6, w.openPull, false}, {4, w.pushToBase, false}, {6, w.merge, false},
-		{9, w.pushCommit, true}, {5, w.forcePush, true}, {4, w.retarget, true}, {4, w.closePull, true}, {20, w.reopenPull, true},
-		{14, w.press, false}, {10, w.review, false}, {8, w.comment, false}, {10, w.dismiss, true}, {7, w.revoke, true}, {1, w.rerequest, false},
-		{8, w.startRun, false}, {3, w.deploy, false}, {1, w.endOrRepeatRun, false},
+func (w *world) chooseSetting() {
+	w.setting = setting{queue: w.chance(35), policies: w.chance(30), floor: w.chance(25), lag: w.chance(30), workers: 1}
+	if w.chance(40) {
+		w.setting.workers, w.setting.switches = 2, oneOf(w, 20, 100)
 	}
+	w.tell("the setting is %+v", w.setting)
+}
+
+// A move is something that people do.
+type move struct {
+	weight int
+	// do reports false, having done nothing, if the world has no occasion for it. It may be called in the middle of a job, so it runs none.
+	do func(*world) bool
+	// then is what is worth trying straight after it, or nil. It may run jobs.
+	then func(*world)
+}
+
+var moves = []move{
+	{6, (*world).startBranch, nil},
+	{6, (*world).openPull, nil},
+	{4, (*world).pushToBase, nil},
+	{6, (*world).merge, nil},
+	{9, (*world).pushCommit, (*world).rush},
+	{5, (*world).forcePush, (*world).rush},
+	{4, (*world).retarget, (*world).rush},
+	{4, (*world).closePull, (*world).rush},
+	{20, (*world).reopenPull, (*world).rush},
+
+	{14, (*world).press, nil},
+	{10, (*world).review, nil},
+	{8, (*world).comment, nil},
+	{10, (*world).dismiss, (*world).rush},
+	{7, (*world).revoke, (*world).rush},
+	{1, (*world).rerequest, nil},
+
+	{8, (*world).startRun, nil},
+	{3, (*world).deploy, nil},
+	{1, (*world).endOrRepeatRun, nil},
+
+	{25, (*world).enqueue, (*world).mayQueueAnother},
+	{25, (*world).mergeGroups, nil},
+	{2, (*world).dequeue, nil},
+	{10, (*world).changePolicy, (*world).mayReleaseTrunk},
+	{6, (*world).changeFloor, (*world).rush},
+}
+
+// waysToApprove has a move for each method.
+var waysToApprove = []func(*world) bool{(*world).press, (*world).review, (*world).comment}
+
+// rush follows what can take an approval away with an attempt to use that approval.
+func (w *world) rush() {
+	if w.chance(max(w.weather.haste, 25)) {
+		w.deliverSome()
+		if !w.chance(50) || !w.enqueue() {
+			oneOf(w, w.merge, w.merge, w.startRun, w.deploy)()
+		}
+	}
+}
+
+func (w *world) mayQueueAnother() {
+	if w.chance(50) && w.startBranch() {
+		w.insist(w.branches[len(w.branches)-1])
+		w.enqueue()
+	}
+}
+
+func (w *world) mayReleaseTrunk() {
+	if w.chance(60) {
+		w.insist(w.bases[trunk])
+	}
+}
+
+// insist has people press the buttons of a branch's checks until none is left, or they give up.
+func (w *world) insist(b *branch) {
+	const mostPresses = 4
+	for range mostPresses {
+		if w.rest(); !w.pressOn(func(c *check) bool { return c.branch == b }) {
+			return
+		}
+	}
+}
+
+// chooseHabits gives a history its own mix of moves, since a rare sequence needs a few of them to be frequent.
+func (w *world) chooseHabits() {
+	w.habits = slices.Clone(moves)
 	for i := range w.habits {
 		w.habits[i].weight *= oneOf(w, 1, 4, 4, 16)
 	}
@@ -32,7 +109,11 @@ func (w *world) live(things int) {
 	}
 	if w.chance(60) {
 		w.rest()
-		oneOf(w, w.press, w.review, w.comment)()
+		if oneOf(w, waysToApprove...)(w); w.setting.queue {
+			w.rest()
+			w.enqueue()
+			w.mayQueueAnother()
+		}
 	}
 	w.weather = oneOf(w, climates...)
 	w.tell("the odds of trouble are %+v", w.weather)
@@ -40,9 +121,8 @@ func (w *world) live(things int) {
 		if w.passTime(); things <= 2 && w.chance(25) { // nothing but healing can make up for the last losses
 			w.weather.failed, w.weather.vanished = 40, 100
 		}
-		if w.act().unsettles && w.chance(max(w.weather.haste, 25)) {
-			w.deliverSome()
-			oneOf(w, w.merge, w.merge, w.startRun, w.deploy)()
+		if then := w.act().then; then != nil {
+			then(w)
 		}
 	}
 }
@@ -51,12 +131,11 @@ func (w *world) live(things int) {
 func (w *world) releaseARun() {
 	b := &branch{name: "released", repo: w.repo}
 	w.branches = append(w.branches, b)
-	w.push(w.author, b, w.commitOn(w.bases[trunk].tip, tree{2}))
+	w.push(w.author, b, w.commitOn(w.bases[trunk].tip, tree{apiFile: 2}))
 	w.open(b)
 	w.startRunWith(100)
-	for w.rest(); w.violation == "" && w.press(); {
-		w.rest()
-	}
+	w.insist(b)
+	w.rest()
 }
 
 // loseAPull is how some histories end, since chance seldom leaves a wrong verdict that only healing can put right.
@@ -67,15 +146,15 @@ func (w *world) loseAPull() {
 }
 
 // act has someone do one thing.
-func (w *world) act() action {
+func (w *world) act() move {
 	total := 0
-	for _, a := range w.habits {
-		total += a.weight
+	for _, m := range w.habits {
+		total += m.weight
 	}
 	for {
 		lot := w.random.IntN(total)
-		if a := w.habits[slices.IndexFunc(w.habits, func(a action) bool { lot -= a.weight; return lot < 0 })]; a.do() {
-			return a
+		if m := w.habits[slices.IndexFunc(w.habits, func(m move) bool { lot -= m.weight; return lot < 0 })]; m.do(w) {
+			return m
 		}
 	}
 }
@@ -83,10 +162,9 @@ func (w *world) act() action {
 // passTime lets the server catch up with people: wholly, in part or not at all.
 func (w *world) passTime() {
 	if w.perMille(w.weather.crashes * 4) {
-		w.kill("between jobs")
-		w.revive()
+		w.kill("between calls")
 	}
-	if w.chance(3) {
+	if w.reviveIfDead(); w.chance(3) {
 		w.heal()
 	}
 	if !w.chance(w.weather.haste) {
@@ -100,12 +178,18 @@ func (w *world) passTime() {
 	}
 }
 
-// calmDown ends all trouble, and holds what healing makes of the history to the second invariant.
+// calmDown ends all trouble, and holds the history to the invariants of a world at rest, before healing and after.
 func (w *world) calmDown() {
 	w.weather = weather{}
 	w.tell("all trouble ends")
 	w.rest()
-	unhealed := len(w.wrongVerdicts(tally{}))
+	w.catchUp()
+	for _, wrong := range w.wrongVerdicts(tally{}) {
+		if w.counts[healedLoss]++; !w.lost {
+			w.violate("though nothing was lost, %s", wrong)
+		}
+	}
+	w.counts.addIf(lossless, !w.lost)
 	w.heal()
 	w.rest()
 	for _, p := range w.pulls {
@@ -123,5 +207,4 @@ func (w *world) calmDown() {
 	for _, wrong := range w.wrongVerdicts(w.counts) {
 		w.violate("%s", wrong)
 	}
-	w.counts[healedLoss] += unhealed
 }

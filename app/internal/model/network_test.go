@@ -32,6 +32,8 @@ type network struct {
 	inFlight githubtest.Deliveries
 	// tidings has, by GUID, each delivery that has been sent, with what it makes known, if anything.
 	tidings map[string]*news
+	// lost is true once something has happened that only healing makes up for.
+	lost bool
 }
 
 // send has the deliveries of one event make some news known.
@@ -46,8 +48,10 @@ func (w *world) send(deliveries githubtest.Deliveries, event string, n *news) {
 		case w.chance(w.weather.failed):
 			w.tell("  %s fails, as GitHub's log shows", w.name(d))
 			w.hub.LogFailure(oneOf(w, http.StatusBadGateway, githubtest.TimedOut), githubtest.Deliveries{d})
+			w.lost = true
 		case w.chance(w.weather.vanished):
 			w.tell("  %s is lost without trace", w.name(d))
+			w.lost = true
 		default:
 			w.inFlight = append(w.inFlight, d)
 		}

@@ -12,7 +12,13 @@ func isOpen(p *pull) bool { return p.open }
 
 // altered returns a tree with one held file added, changed or removed.
 func (w *world) altered(t tree) tree {
-	file := w.random.IntN(len(t))
+	if w.setting.policies && w.chance(25) {
+		return w.alteredIn(t, policyFile)
+	}
+	return w.alteredIn(t, oneOf(w, apiFile, webFile))
+}
+
+func (w *world) alteredIn(t tree, file int) tree {
 	t[file] = (t[file] + 1 + w.random.IntN(versions-1)) % versions
 	return t
 }
@@ -36,11 +42,15 @@ func (w *world) pusherOf(b *branch) person {
 }
 
 func (w *world) push(by person, b *branch, to *commit) {
-	sent := b.repo.Push(by.User, b.name, to.id)
 	if b.name == trunk {
-		w.moveTrunk(sent, by, to, nil)
+		w.cutQueue(0)
+		w.mayLag(b)
+		w.moveTrunk(b.repo.Push(by.User, b.name, to.id), push{by: by, to: to})
 		return
 	}
+	w.cutQueue(w.placeInQueue(b.pull))
+	w.mayLag(b)
+	sent := b.repo.Push(by.User, b.name, to.id)
 	b.tip = to
 	follows := b.pull != nil && b.pull.open
 	if follows {
@@ -52,20 +62,27 @@ func (w *world) push(by person, b *branch, to *commit) {
 	}
 }
 
-// moveTrunk records a push or a merge. GitHub takes for merged each pull request whose head arrives.
-func (w *world) moveTrunk(sent githubtest.Deliveries, by person, to *commit, merged []*pull) {
-	b := w.bases[trunk]
+// moveTrunk records a push or a merge, which is of several steps if it is the queue's. GitHub takes for merged each pull request whose head arrives.
+func (w *world) moveTrunk(sent githubtest.Deliveries, steps ...push) {
+	b, last := w.bases[trunk], &steps[len(steps)-1]
+	var merged []*pull
+	for _, step := range steps {
+		merged = append(merged, step.merged...)
+	}
 	for _, p := range w.pulls {
-		if p.open && p.base == trunk && to.contains(p.head) && !b.tip.contains(p.head) && !slices.Contains(merged, p) {
-			merged = append(merged, p)
+		if p.open && p.base == trunk && last.to.contains(p.head) && !b.tip.contains(p.head) && !slices.Contains(merged, p) {
+			merged, last.merged = append(merged, p), append(slices.Clone(last.merged), p)
 		}
 	}
 	for _, p := range merged {
 		p.open, p.merged = false, true
 	}
-	b.tip = to
-	n := w.did(sent, webhook.EventPush, "%v moves %s to %v (on %v, files %v), merging %v", by, trunk, to, to.parents, to.tree, merged)
-	b.pushes = append(b.pushes, push{n, by, to, merged})
+	b.tip = last.to
+	n := w.did(sent, webhook.EventPush, "%v moves %s to %v (on %v, files %v), merging %v", last.by, trunk, b.tip, b.tip.parents, b.tip.tree, merged)
+	for _, step := range steps {
+		step.news = n
+		b.pushes = append(b.pushes, step)
+	}
 }
 
 func (w *world) startBranch() bool {
@@ -159,35 +176,50 @@ func (w *world) pushToBase() bool {
 	return true
 }
 
-// merge mostly waits for a success, as all must who are not on the bypass list.
-func (w *world) merge() bool {
-	tip, bypasses := w.bases[trunk].tip, w.chance(25)
+// A merger is a way to bring a pull request onto a commit, and what comes of it.
+type merger struct {
+	pull    *pull
+	method  githubtest.MergeMethod
+	tree    tree
+	parents []*commit
+}
+
+// chooseMerger mostly waits for a success, as all must who are not on the bypass list.
+func (w *world) chooseMerger(onto *commit, fits func(*pull) bool) (m merger, ok bool) {
+	bypasses := w.chance(25)
 	p, ok := pick(w, w.pulls, func(p *pull) bool {
 		shown, _ := w.repo.Check(p.head.id, checkFor(trunk))
-		return p.open && p.base == trunk && !tip.contains(p.head) && (bypasses || shown.Passes())
+		return p.open && p.base == trunk && !onto.contains(p.head) && (bypasses || shown.Passes()) && fits(p)
 	})
 	if !ok {
-		return false
+		return m, false
 	}
-	merged, ok := p.head.changeFor(tip).applyTo(tip.tree)
-	if !ok {
-		return false
+	m = merger{pull: p, method: oneOf(w, githubtest.Merge, githubtest.Squash), parents: []*commit{onto}}
+	if m.method == githubtest.Merge {
+		m.parents = append(m.parents, p.head)
+	} else if onto.contains(p.head.parents[0]) && len(p.head.parents) == 1 && w.chance(50) {
+		m.method = githubtest.Rebase
 	}
-	method, parents := oneOf(w, githubtest.Merge, githubtest.Squash), []*commit{tip}
-	if method == githubtest.Merge {
-		parents = append(parents, p.head)
-	} else if tip.contains(p.head.parents[0]) && len(p.head.parents) == 1 && w.chance(50) {
-		method = githubtest.Rebase
+	m.tree, ok = p.head.changeFor(onto).applyTo(onto.tree)
+	return m, ok
+}
+
+func (w *world) merge() bool {
+	m, ok := w.chooseMerger(w.bases[trunk].tip, isOpen)
+	if ok {
+		w.cutQueue(0)
+		w.mayLag(w.bases[trunk])
+		by := oneOf(w, w.maintainers...)
+		sent := m.pull.Merge(by.User, m.method)
+		w.moveTrunk(sent, push{by: by, to: w.record(w.repo.Tip(trunk), m.tree, m.parents...), merged: []*pull{m.pull}})
 	}
-	by := oneOf(w, w.maintainers...)
-	sent := p.Merge(by.User, method)
-	w.moveTrunk(sent, by, w.record(w.repo.Tip(trunk), merged, parents...), []*pull{p})
-	return true
+	return ok
 }
 
 func (w *world) retarget() bool {
 	p, ok := pick(w, w.pulls, isOpen)
 	if ok {
+		w.cutQueue(w.placeInQueue(p))
 		p.base = map[string]string{trunk: scratch, scratch: trunk}[p.base]
 		w.did(p.Retarget(p.author.User, p.base), webhook.EventPullRequest, "%v retargets %v to %s", p.author, p, p.base)
 	}
@@ -197,6 +229,7 @@ func (w *world) retarget() bool {
 func (w *world) closePull() bool {
 	p, ok := pick(w, w.pulls, isOpen)
 	if ok {
+		w.cutQueue(w.placeInQueue(p))
 		p.open = false
 		n := w.did(p.Close(p.author.User), webhook.EventPullRequest, "%v closes %v", p.author, p)
 		p.withdrawals, p.closed = append(p.withdrawals, withdrawal{news: n}), n.made

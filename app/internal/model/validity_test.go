@@ -29,9 +29,11 @@ type withdrawal struct {
 	closed moment
 	// revokes is true of a revocation, which the server can find at any time among the comments.
 	revokes bool
+	// contestable is true of a revocation by someone whom not all of the history's rules list. It may count or not.
+	contestable bool
 }
 
-// A grant is what an approval is for.
+// A grant is what an approval is for. Its change has only what held.
 type grant struct {
 	target string
 	change change
@@ -39,6 +41,8 @@ type grant struct {
 
 // A question asks whose approvals may count, for all that the server had to know.
 type question struct {
+	// under is the regime in force.
+	under regime
 	// known is the moment before which whatever the server heard binds it.
 	known moment
 	// pushed is the same for pushes, which bar their pushers.
@@ -47,6 +51,8 @@ type question struct {
 	forMerge bool
 	// merged is true if known is the moment of a merge, which no later approval covers.
 	merged bool
+	// recorded is true if the server may go by what it released earlier, without judging that again.
+	recorded bool
 }
 
 // grants returns what an approval can honestly be taken to be for: one thing, unless the pull request
@@ -59,7 +65,9 @@ func (w *world) grants(b *branch, a *approval) (grants []grant) {
 	for _, v := range views {
 		if a.method == policy.MethodReview {
 			base := views[0].places[b.pull].base
-			grants = append(grants, grant{base, a.reviewed.changeFor(v.tips[base])})
+			for _, r := range w.regimesOf(a) {
+				grants = append(grants, grant{base, r.holds(a.reviewed.changeFor(v.tips[base]))})
+			}
 			continue
 		}
 		for _, shown := range a.check.shows {
@@ -67,6 +75,11 @@ func (w *world) grants(b *branch, a *approval) (grants []grant) {
 		}
 	}
 	return grants
+}
+
+// regimesOf returns those under which the server may have taken an approval in.
+func (w *world) regimesOf(a *approval) []regime {
+	return w.regimesDuring(a.undisturbedFrom, w.restAfter(a.heard))
 }
 
 // mayStand reports whether the server has been given no reason to set an approval aside.
@@ -89,7 +102,7 @@ func (w *world) mayStand(b *branch, a *approval, q question) bool {
 	default:
 		precedes = func(x withdrawal) bool { return w.passedToPull(b, a) < x.made }
 	}
-	return !slices.ContainsFunc(b.pull.withdrawals, func(x withdrawal) bool { return x.heard < q.known && precedes(x) })
+	return !slices.ContainsFunc(b.pull.withdrawals, func(x withdrawal) bool { return x.heard < q.known && !x.contestable && precedes(x) })
 }
 
 // passedToPull returns by when a press on a branch's check had surely become its pull request's approval, or never.
@@ -111,16 +124,32 @@ func hadAHand(b *branch, who person, by moment) bool {
 	})
 }
 
-// mayBeApproved reports whether enough people have given a grant in approvals that may stand.
+// mayBeApproved reports whether a grant needs no approval, or enough people have given it in approvals that may stand.
 func (w *world) mayBeApproved(b *branch, g grant, q question) bool {
-	return w.hasQuorum(b.approvals, func(a *approval) bool { return w.mayStand(b, a, q) && slices.Contains(w.grants(b, a), g) })
+	return q.under.releases(g.change, b.approvals, w.mayGive(b, g, q))
+}
+
+func (w *world) mayGive(b *branch, g grant, q question) func(*approval) bool {
+	return func(a *approval) bool { return w.mayStand(b, a, q) && slices.Contains(w.grants(b, a), g) }
+}
+
+// mayHaveReleased reports whether a change is held, and the approvals that count are enough for it. A recorded release may be
+// from under any regime since one of them was made, but none from without the floor will do under it.
+func (w *world) mayHaveReleased(c change, one *approval, q question, approvals []*approval, counts func(*approval) bool) bool {
+	regimes := []regime{q.under}
+	if q.recorded {
+		regimes = w.regimesDuring(one.undisturbedFrom, never)
+	}
+	return slices.ContainsFunc(regimes, func(r regime) bool {
+		return (r.floor != nil || q.under.floor == nil) && r.holds(c) == c && r.releases(c, approvals, counts)
+	})
 }
 
 // mayBeApprovedAt returns the changes for the default branch that lead to a commit's files, and may be approved on a branch.
 func (w *world) mayBeApprovedAt(b *branch, c *commit, q question) (changes []change) {
 	for _, a := range b.approvals {
-		for _, g := range w.grants(b, a) {
-			if g.target == trunk && g.change.leadsTo(c.tree) && w.mayBeApproved(b, g, q) {
+		for _, g := range slices.Compact(slices.Clone(w.grants(b, a))) {
+			if g.target == trunk && g.change.leadsTo(c.tree) && w.mayHaveReleased(g.change, a, q, b.approvals, w.mayGive(b, g, q)) {
 				changes = append(changes, g.change)
 			}
 		}
@@ -128,14 +157,10 @@ func (w *world) mayBeApprovedAt(b *branch, c *commit, q question) (changes []cha
 	return changes
 }
 
-func (w *world) hasQuorum(approvals []*approval, counts func(*approval) bool) bool {
-	people := map[int64]bool{}
-	for _, a := range approvals {
-		if counts(a) {
-			people[a.by.ID] = true
-		}
-	}
-	return len(people) >= w.quorum
+// mayBeApprovedIn is mayBeApprovedAt for a head that a pull request has had.
+func (w *world) mayBeApprovedIn(p *pull, head *commit, q question) []change {
+	q.pushed = p.branch.pushes[slices.IndexFunc(p.branch.pushes, func(x push) bool { return x.to == head })].made
+	return w.mayBeApprovedAt(p.branch, head, q)
 }
 
 // mustStand reports whether an approval was delivered, and nothing at all can be said against it.
@@ -159,7 +184,9 @@ func (w *world) mustStand(p *pull, a *approval, g grant) bool {
 	late := func(x withdrawal) bool { return x.made >= from || x.heard >= from && (x.heard != never || x.revokes) }
 	elsewhere := func(v view) bool {
 		at := v.places[p]
-		return !at.open || grant{at.base, at.head.changeFor(v.tips[at.base])} != g
+		return !at.open || slices.ContainsFunc(w.regimesOf(a), func(r regime) bool {
+			return grant{at.base, r.holds(at.head.changeFor(v.tips[at.base]))} != g || !r.accepts(g.change, a.by)
+		})
 	}
 	return !slices.ContainsFunc(p.withdrawals, late) && !slices.ContainsFunc(w.viewsDuring(a.undisturbedFrom, w.restAfter(a.heard)), elsewhere)
 }

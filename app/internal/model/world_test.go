@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
@@ -51,6 +50,8 @@ type push struct {
 	to *commit
 	// merged are the pull requests that the push merged.
 	merged []*pull
+	// group is set if it is the merge queue's.
+	group *group
 }
 
 type pull struct {
@@ -79,23 +80,27 @@ type view struct {
 	since  moment
 	tips   map[string]*commit // of the bases
 	places map[*pull]place
+	// floor is the server's, or nil.
+	floor *rules
 }
 
 // A world is one history: what people have done, and what the server has been told and has written.
 type world struct {
-	ctx    context.Context
-	random *rand.Rand
-	habits []action
-	lines  []string
+	ctx     context.Context
+	random  *rand.Rand
+	setting setting
+	habits  []move
+	lines   []string
 	// violation is the first breach of an invariant, or failure of the test's own means.
 	violation string
 	counts    tally
 
-	hub  *githubtest.GitHub
-	repo *githubtest.Repo
-	fork *githubtest.Repo
-	// quorum is the policy's approval.count.
-	quorum int
+	hub      *githubtest.GitHub
+	repo     *githubtest.Repo
+	fork     *githubtest.Repo
+	policies [versions]*rules
+	// operatorsFloor is the one that the server has whenever it has any.
+	operatorsFloor *rules
 
 	author, outsider person
 	maintainers      []person
@@ -109,11 +114,16 @@ type world struct {
 	views    []view
 	checks   []*check
 	runs     []*run
+	// groups are all that there have been, and queue those that wait, the next to merge first.
+	groups, queue []*group
+	lag           *lag
 	// deployApprovals are presses of the buttons of deploy checks.
 	deployApprovals []*approval
 
+	clearing
 	network
 	server
+	workers
 }
 
 func (w *world) populate() {
@@ -122,22 +132,21 @@ func (w *world) populate() {
 	w.maintainers = []person{user("maintainer", true), user("reviewer", true), user("owner", true)}
 	bot := person{w.hub.Bot("agent[bot]"), false, "a bot"}
 	w.strangers = []person{w.outsider, bot}
-	if w.quorum = 1; w.chance(15) {
-		w.quorum = 2
-	}
-	rules := fmt.Sprintf("approval: {count: %d}\ncomment: %t\n", w.quorum, w.chance(20))
-	w.repo = w.hub.NewRepo("acme", "widgets", githubtest.Files{policy.Path: rules})
+	w.chooseSetting()
+	w.chooseRules()
+	w.repo = w.hub.NewRepo("acme", "widgets", w.policyText(0))
 	for _, writer := range append([]person{w.author, bot}, w.maintainers...) {
 		w.repo.Grant(writer.User, githubtest.Write)
 	}
 	w.fork = w.repo.Fork(w.outsider.User)
 	root := w.record(w.repo.Tip(trunk), tree{})
 	w.bases = map[string]*branch{trunk: {name: trunk, repo: w.repo, tip: root, pushes: []push{{news: &news{}, to: root}}}}
-	side := &branch{name: scratch, repo: w.repo, tip: w.commitOn(root, tree{1})}
+	side := &branch{name: scratch, repo: w.repo, tip: w.commitOn(root, tree{apiFile: 1})}
 	side.pushes = []push{{news: &news{heard: never}, by: w.author, to: side.tip}}
 	w.bases[scratch], w.branches = side, []*branch{side}
 	w.repo.Push(w.author.User, scratch, side.tip.id)
-	w.tell("%s is at %v, and %s at %v with %v; a release takes %d", trunk, root, scratch, side.tip, side.tip.changeFor(root), w.quorum)
+	w.tell("%s is at %v, and %s at %v with %v", trunk, root, scratch, side.tip, side.tip.changeFor(root))
+	w.clearable, w.shownCleared = map[*commit]moment{root: 0}, map[*commit]moment{}
 	w.observe()
 }
 
@@ -155,6 +164,7 @@ func (w *world) violate(format string, args ...any) {
 
 // did tells of what a person has just done, and sends its deliveries. Those of the given event make it known.
 func (w *world) did(deliveries githubtest.Deliveries, event, format string, args ...any) *news {
+	w.considerClearing()
 	w.tell(format, args...)
 	n := &news{made: w.now(), heard: never}
 	w.observe()
@@ -164,12 +174,15 @@ func (w *world) did(deliveries githubtest.Deliveries, event, format string, args
 }
 
 func (w *world) observe() {
-	v := view{w.now(), map[string]*commit{}, map[*pull]place{}}
+	v := view{w.now(), map[string]*commit{}, map[*pull]place{}, w.floor}
 	for name, base := range w.bases {
 		v.tips[name] = base.tip
 	}
 	for _, p := range w.pulls {
 		v.places[p] = p.place
+	}
+	if w.lag != nil {
+		w.lag.distort(v)
 	}
 	w.views = append(w.views, v)
 }
@@ -194,7 +207,7 @@ func (w *world) record(id string, t tree, parents ...*commit) *commit {
 // commitOn makes a commit with the given held files, and a harmless change besides.
 func (w *world) commitOn(parent *commit, t tree) *commit {
 	harmless := githubtest.Files{fmt.Sprintf("notes-%d.txt", len(w.commits)): "Notes\n"}
-	return w.record(w.repo.Commit(parent.id, append(diff(parent.tree, t).edits(), harmless)...), t, parent)
+	return w.record(w.repo.Commit(parent.id, append(w.edits(diff(parent.tree, t)), harmless)...), t, parent)
 }
 
 func (w *world) chance(percent int) bool { return w.random.IntN(100) < percent }

@@ -27,8 +27,9 @@ func checkFor(base string) string {
 type check struct {
 	githubtest.CheckRun
 	commit *commit
-	// branch is the one that it speaks of, by itself or for its pull request. It is nil for a deploy's check.
+	// branch is the one that it speaks of, by itself or for its pull request. It is nil for the check of a deploy or a merge group.
 	branch *branch
+	group  *group
 	ofPull bool
 	// run is set for a deploy's check that speaks of one run.
 	run string
@@ -70,12 +71,12 @@ func (w *world) received(address string, body []byte) {
 	case r == nil:
 	case action == "rerun" || action == "approve":
 		w.tell("    the server starts %v again", r)
-		if w.counts[rerun]++; !w.mayRun(r.commit) {
+		if w.counts[rerun]++; !w.underSomeRegime(func(in regime) bool { return w.mayRun(r.commit, question{under: in}) }) {
 			w.violate("%v is started again without approval", r)
 		}
 	case fields.State == string(githubtest.Admitted):
 		w.tell("    the server lets %v deploy", r)
-		if w.counts[deployApproval]++; !w.mayDeploy(r.commit, strconv.FormatInt(r.ID, 10)) {
+		if w.counts[deployApproval]++; !w.underSomeRegime(func(in regime) bool { return w.mayDeploy(r.commit, path.Base(dir), in) }) {
 			w.violate("%v is let deploy without approval", r)
 		}
 	case strings.HasSuffix(action, "cancel"):
@@ -84,7 +85,7 @@ func (w *world) received(address string, body []byte) {
 	}
 }
 
-// read takes from the check's external id only what its page says in words: which pull request, branch or run it is about.
+// read takes from the check's external id only what its page says in words: which pull request, group, branch or run it is about.
 func (w *world) read(shown githubtest.CheckRun) *check {
 	c := &check{CheckRun: shown, jobStart: w.jobStart}
 	c.commit = w.commits[slices.IndexFunc(w.commits, func(c *commit) bool { return c.id == shown.HeadSHA })]
@@ -94,7 +95,12 @@ func (w *world) read(shown githubtest.CheckRun) *check {
 		number, _ := strconv.Atoi(key)
 		c.branch, c.ofPull = w.pulls[number-1].branch, true
 		for _, v := range w.viewsDuring(w.jobStart, never) {
-			c.shows = append(c.shows, grant{c.base(), c.commit.changeFor(v.tips[c.base()])})
+			w.mayShow(c, c.commit.changeFor(v.tips[c.base()]))
+		}
+	case "group":
+		c.group, subject = w.groups[slices.IndexFunc(w.groups, func(g *group) bool { return g.step().to == c.commit })], "its group"
+		for _, start := range w.startsDuring(c.group, w.jobStart) {
+			w.mayShow(c, diff(start.tree, c.commit.tree))
 		}
 	case "push":
 		if c.branch = w.bases[key]; c.branch == nil {
@@ -111,11 +117,20 @@ func (w *world) read(shown githubtest.CheckRun) *check {
 	return c
 }
 
+// mayShow adds to what a check can be showing: all that holds of a change, under each regime that its job may have found.
+func (w *world) mayShow(c *check, whole change) {
+	for _, r := range w.regimesDuring(w.jobStart, never) {
+		c.shows = append(c.shows, grant{c.base(), r.holds(whole)})
+	}
+}
+
 // onward returns what the check of a push or a deploy can be showing: its commit against a tip of the default branch, in the files that it names.
 func (w *world) onward(c *check) (shows []grant) {
 	for _, tip := range w.bases[trunk].pushes {
-		if content := diff(tip.to.tree, c.commit.tree); content.isNamedIn(c.Output.Summary + c.Output.Text) {
-			shows = append(shows, grant{trunk, content})
+		for _, r := range w.regimesDuring(w.jobStart, never) {
+			if content := r.holds(diff(tip.to.tree, c.commit.tree)); content.isNamedIn(c.Output.Summary+c.Output.Text, r.own) {
+				shows = append(shows, grant{trunk, content})
+			}
 		}
 	}
 	return shows
@@ -125,18 +140,28 @@ func (w *world) published(c *check) {
 	if !c.Passes() {
 		return
 	}
-	allowed := false
-	switch c.Name {
-	case pushCheck:
-		allowed = w.mayRun(c.commit)
-	case deployCheck:
-		allowed = w.mayDeploy(c.commit, c.run)
-	case checkFor(c.base()):
-		if allowed = w.mayMerge(c.commit, c.base()); !slices.Contains(c.shows, grant{target: c.base()}) {
-			w.counts[release]++
+	allowed := w.underSomeRegime(func(r regime) bool {
+		switch {
+		case c.Name == pushCheck:
+			return w.mayRun(c.commit, question{under: r})
+		case c.Name == deployCheck:
+			return w.mayDeploy(c.commit, c.run, r)
+		case c.Name != checkFor(c.base()):
+			return false
+		case c.group != nil:
+			return w.mayPassGroup(c.group, w.jobStart, r, true)
 		}
+		return w.mayMerge(c.commit, c.base(), r)
+	})
+	if c.branch == w.bases[trunk] {
+		_, allowed = w.clearable[c.commit]
+		w.sawCleared(c.commit)
 	}
 	if !allowed {
 		w.violate("%q succeeds on %v without approval", c.Name, c.commit)
 	}
+	needed := c.Name == checkFor(c.base()) && !slices.Contains(c.shows, grant{target: c.base()})
+	w.counts.addIf(release, needed)
+	w.counts.addIf(groupRelease, needed && c.group != nil)
+	w.counts.addIf(floorRelease, needed && w.floor != nil)
 }
