@@ -35,18 +35,11 @@ func (q *Queue) merge(ctx context.Context, tx *sqldb.Tx, id int64, t ticket) (ti
 	if err != nil || like == nil {
 		return t, err
 	}
-	heads := []string{like.job.Head, t.job.Head}
 	like.job, like.lane, like.asked = mergeJobs(like.job, t.job), min(like.lane, t.lane), later(like.asked, t.asked)
 	if like.behind == 0 && t.due.Before(like.due) {
 		like.due, like.behind = t.due, t.behind
 	}
-	for _, head := range heads {
-		// A job looks for stray workflow runs only on the commit that it names.
-		if err == nil && head != "" && head != like.job.Head {
-			err = q.EnqueueIn(ctx, tx, Job{Delivery: like.job.Delivery, Repo: like.job.Repo, Head: head, Runs: true})
-		}
-	}
-	return *like, err
+	return *like, nil
 }
 
 // mergeJobs describes the work as the later delivery does, and dates it from the earlier.

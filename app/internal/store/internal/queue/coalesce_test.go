@@ -15,7 +15,7 @@ func TestCoalescing(t *testing.T) {
 	t.Parallel()
 	event, outage := pullEvent(10, 1, "a"), failWith(errors.New("GitHub is down"))
 	queueCases(t, map[string]func(*testing.T, *rig){
-		"a burst is one job, and a look at the runs of each commit that it overtook": func(t *testing.T, q *rig) {
+		"a burst is one job": func(t *testing.T, q *rig) {
 			push, review := pullEvent(10, 1, "b"), pullEvent(10, 1, "")
 			push.Received, review.Received, review.Delivery, review.Repo.Name = noon.Add(1), noon.Add(2), "last", "new/name"
 			runs := Job{Repo: event.Repo, Head: "a", Runs: true, Received: noon}
@@ -27,9 +27,7 @@ func TestCoalescing(t *testing.T) {
 				t.Error(diff)
 			}
 			q.add(event, push)
-			if q.step(succeed); q.step(succeed) != (Job{Repo: event.Repo, Head: "a", Runs: true}) {
-				t.Error("nothing looks at the runs of the overtaken commit")
-			}
+			q.step(succeed)
 			q.wantJobs(0, 0)
 		},
 		"jobs that ask for different things stay apart": func(_ *testing.T, q *rig) {
