@@ -106,8 +106,10 @@ func (v *visit) closing(isUnfinished bool) (list effects.List) {
 		return append(list, effects.Queue(again))
 	}
 	for _, subject := range v.departed {
-		head, _ := v.headOf(subject)
-		list = append(list, effects.ForgetHead(head))
+		// A head that has only just been named is left to its own subject's job, which looks again if the API lags.
+		if head, _ := v.headOf(subject); subject == v.known.Subject || !head.IsAwaited(time.Now()) {
+			list = append(list, effects.ForgetHead(head))
+		}
 	}
 	return list
 }
