@@ -56,7 +56,7 @@ func (v *visit) perform(ctx context.Context, effect effects.Effect) error {
 	case effects.HandOver:
 		return db.HandOver(ctx, repo.ID, e.Branch, e.Pull, e.Target)
 	case effects.DropReleases:
-		return db.DropReleases(ctx, repo.ID, e.Subject, e.Head)
+		return db.DropReleases(ctx, repo, e.Subject, e.Head)
 	case effects.RecordMerge:
 		return db.AddMerge(ctx, repo, e.Merge, e.Bypass)
 	case effects.SavePolicy:

@@ -41,7 +41,7 @@ func (v *visit) release(ctx context.Context, r effects.Release) error {
 		}
 		return err
 	case effects.SaveRelease:
-		return v.store.SaveRelease(ctx, v.repo.ID, store.Release(passage))
+		return v.store.SaveRelease(ctx, v.repo.Repo, store.Release(passage))
 	}
 	return fmt.Errorf("no way to apply %T", r.Passage)
 }

@@ -54,7 +54,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Reason: "nothing is held"}),
 		s.SaveSweep(ctx, repo.ID, "main", Sweep{Tip: "merged", Cleared: "first"}),
 		s.Watch(ctx, repo, "watching", "main", "merged"),
-		s.SaveRelease(ctx, repo.ID, Release{Subject: pull.Subject, Head: "head", Target: "main", Mark: review.Seq, Findings: review.Findings}),
+		s.SaveRelease(ctx, repo, Release{Subject: pull.Subject, Head: "head", Target: "main", Mark: review.Seq, Findings: review.Findings}),
 		s.AddMerge(ctx, repo, Merge{Subject: "pull/3", Branch: "main", Commit: "merged", Author: author, Approved: []string{"c"}},
 			&Entry{RepoID: repo.ID, RepoName: repo.Name, Subject: "pull/3", Action: "merge", Outcome: "bypassed", ActorID: approver.ID, ActorLogin: approver.Login}),
 		s.TieDeploys(ctx, repo.ID, 94, "head", pull.Source, []string{"production", "staging"}),

@@ -26,7 +26,7 @@ func TestPrune(t *testing.T) {
 		check(t, addRun(ctx, s, repo, Run{ExternalID: "run", Head: "a"}, ""))
 		check(t, s.Advance(ctx, repo, Advance{Branch: "main", To: "tip"}))
 		check(t, s.Watch(ctx, repo, "a", "main", "tip"))
-		check(t, s.SaveRelease(ctx, repo.ID, Release{Subject: "pull/1", Head: "a"}))
+		check(t, s.SaveRelease(ctx, repo, Release{Subject: "pull/1", Head: "a"}))
 		check(t, s.AddMerge(ctx, repo, Merge{Subject: "pull/2", Branch: "main"}, nil))
 		check(t, s.SavePolicy(ctx, repo.ID, *policy.Default()))
 		check(t, s.SaveCancellation(ctx, repo, "a", Cancellation{Run: 1, Stage: Cancelled}))

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
@@ -18,18 +19,38 @@ type Release struct {
 }
 
 // SaveRelease records a release, in place of any earlier one of its subject at its commit.
-func (s *Store) SaveRelease(ctx context.Context, repo int64, r Release) error {
-	err := s.db.ExecIn(ctx, repo, `
+func (s *Store) SaveRelease(ctx context.Context, repo gate.Repo, r Release) error {
+	return sqldb.Wrap("store release", s.changeReleases(ctx, repo, r.Subject, `
 		INSERT INTO releases (repo_id, head, subject, target, mark, findings) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (repo_id, head, subject) DO UPDATE SET target = excluded.target, mark = excluded.mark, findings = excluded.findings`,
-		repo, r.Head, r.Subject, r.Target, r.Mark, strings.Join(r.Findings, " "))
-	return sqldb.Wrap("store release", err)
+		ON CONFLICT (repo_id, head, subject) DO UPDATE SET target = excluded.target, mark = excluded.mark, findings = excluded.findings
+		WHERE releases.target <> excluded.target OR releases.mark <> excluded.mark OR releases.findings <> excluded.findings
+		RETURNING target`,
+		repo.ID, r.Head, r.Subject, r.Target, r.Mark, strings.Join(r.Findings, " ")))
 }
 
 // DropReleases forgets a subject's release at a commit or, if head is empty, at every commit.
-func (s *Store) DropReleases(ctx context.Context, repo int64, subject gate.Subject, head string) error {
-	err := s.db.ExecIn(ctx, repo, `DELETE FROM releases WHERE repo_id = $1 AND subject = $2 AND (head = $3 OR $3 = '')`, repo, subject, head)
-	return sqldb.Wrap("drop releases", err)
+func (s *Store) DropReleases(ctx context.Context, repo gate.Repo, subject gate.Subject, head string) error {
+	return sqldb.Wrap("drop releases", s.changeReleases(ctx, repo, subject,
+		`DELETE FROM releases WHERE repo_id = $1 AND subject = $2 AND (head = $3 OR $3 = '') RETURNING target`, repo.ID, subject, head))
+}
+
+// changeReleases runs a statement that returns the targets of the releases that it changes.
+// It queues a job for each other merge group of those branches, since a group passes on what is released in it and ahead of it.
+func (s *Store) changeReleases(ctx context.Context, repo gate.Repo, of gate.Subject, statement string, args ...any) error {
+	return s.db.TransactIn(ctx, repo.ID, func(tx *sqldb.Tx) error {
+		targets, err := sqldb.Column[string](ctx, tx, statement, args...)
+		if err != nil || len(targets) == 0 {
+			return err
+		}
+		groups, err := sqldb.Column[gate.Subject](ctx, tx,
+			`SELECT subject FROM heads WHERE repo_id = $1 AND subject LIKE $2 ORDER BY subject`, repo.ID, gate.NewSubject(gate.GroupKind, "%"))
+		for _, group := range groups {
+			if err == nil && group != of && slices.Contains(targets, group.Group().Base) {
+				err = s.EnqueueIn(ctx, tx, Job{Repo: repo, Subject: group})
+			}
+		}
+		return err
+	})
 }
 
 // Releases returns the releases at a commit.

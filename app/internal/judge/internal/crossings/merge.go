@@ -29,17 +29,9 @@ func askOfMerge(k *facts.Known, c gate.Crossing, authors []gate.Person) (q Quest
 	return q
 }
 
-// Conclude implements Kind. When a success is withdrawn, the groups in the target's queue may have passed on its account.
+// Conclude implements Kind. A release that comes or goes has the groups in the target's queue judged again.
 func (intoBranch) Conclude(k *facts.Known, v Verdict) (Display, effects.List) {
-	list := keepRelease(k, v)
-	if last, shown := k.Checks(v.Head)[v.Check]; shown && last.State != gate.Held && v.State == gate.Held {
-		for _, subject := range k.OpenSubjects() {
-			if subject.Group().Base == v.Target {
-				list = append(list, effects.Queue(k.Job(subject, "")))
-			}
-		}
-	}
-	return Display{}, list
+	return Display{}, keepRelease(k, v)
 }
 
 // Group is the kind that holds the merge queue.

@@ -11,7 +11,7 @@ import (
 	"github.com/holdgate/holdgate/app/internal/store"
 )
 
-// Sweep has open pull requests judged again if their verdicts may have changed with a protected branch.
+// Sweep has open pull requests and merge groups judged again if their verdicts may have changed with a protected branch.
 // Surfaces count from when they reach its tip, which pull requests are compared with, and a policy from when it is cleared.
 func Sweep(k *facts.Known, name string) effects.List {
 	b := k.Branch(name)
@@ -21,14 +21,20 @@ func Sweep(k *facts.Known, name string) effects.List {
 	last := k.LastSweep(name)
 	all := name == k.Repo().DefaultBranch && policyDiffers(k, last.Cleared, b.Cleared)
 	var jobs effects.Pace
+	var list effects.List
 	if all || anyFindingOnTheWay(k, last.Tip, b.Tip) {
 		for _, pull := range k.OpenPulls() {
 			if (all || pull.Target() == name) && github.IsObjectID(pull.Head.SHA) {
 				jobs = append(jobs, store.Job{Repo: k.Repo(), Subject: gate.PullSubject(pull.Number), Head: pull.Head.SHA})
 			}
 		}
+		for _, subject := range k.OpenSubjects() {
+			if base := subject.Group().Base; base == name || all && base != "" {
+				list = append(list, effects.Queue(k.Job(subject, ""))) // unpaced, since a group merges by itself
+			}
+		}
 	}
-	return effects.List{jobs, effects.SaveSweep{Branch: name, Sweep: store.Sweep{Tip: b.Tip, Cleared: b.Cleared}}}
+	return append(list, jobs, effects.SaveSweep{Branch: name, Sweep: store.Sweep{Tip: b.Tip, Cleared: b.Cleared}})
 }
 
 // policyDiffers and anyFinding take what can no longer be compared, as after a force-push, to have changed.
