@@ -24,7 +24,7 @@
 //  2. When trouble has ended and one round of healing has run, each open pull request shows success if it and all
 //     that share its check are clean or approved, and action_required otherwise. So does each merge group, by what is
 //     approved in it and in the pull requests up to it.
-//  3. If no delivery was lost, and no lag outlasted the server's looks, that is so without healing.
+//  3. If no delivery was lost, and no lag outlasted the server's looks or met with another event, that is so without healing.
 //
 // # What a server cannot know
 //

@@ -127,15 +127,35 @@ func (w *world) live(things int) {
 	}
 }
 
+// propose opens a pull request from a new branch, which changes one held file.
+func (w *world) propose(name string, file int) *branch {
+	b, tip := &branch{name: name, repo: w.repo}, w.bases[trunk].tip
+	w.branches = append(w.branches, b)
+	w.push(w.author, b, w.commitOn(tip, w.alteredIn(tip.tree, file)))
+	w.open(b)
+	return b
+}
+
 // releaseARun is how some histories begin, since chance seldom has a run cancelled and then its very commit released.
 func (w *world) releaseARun() {
-	b := &branch{name: "released", repo: w.repo}
-	w.branches = append(w.branches, b)
-	w.push(w.author, b, w.commitOn(w.bases[trunk].tip, tree{apiFile: 2}))
-	w.open(b)
+	b := w.propose("released", apiFile)
 	w.startRunWith(100)
 	w.insist(b)
 	w.rest()
+}
+
+// windUp adds to some histories what chance seldom leaves standing at the end of one.
+func (w *world) windUp() {
+	if w.setting.queue && w.chance(30) {
+		w.insist(w.propose("queued", apiFile))
+		if w.enqueue() {
+			w.passTime()
+			w.revoke()
+		}
+	}
+	if w.setting.floor && w.chance(50) {
+		w.propose("allowed", webFile)
+	}
 }
 
 // loseAPull is how some histories end, since chance seldom leaves a wrong verdict that only healing can put right.

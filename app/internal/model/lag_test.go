@@ -9,10 +9,12 @@ type lag struct {
 	pull      *pull
 	tip, head *commit
 	until     time.Time
-	catchUps  []func()
+	// deeds counts what people have done during it, its own push included.
+	deeds    int
+	catchUps []func()
 }
 
-// longestLook is about how long the server goes on looking for a head that an event has named.
+// longestLook is about how long the server goes on looking for the head that it last heard of.
 const longestLook = 40 * time.Second
 
 // mayLag is called before a branch moves.
@@ -34,7 +36,7 @@ func (w *world) mayLag(b *branch) {
 		return
 	}
 	length := oneOf(w, 2*time.Second, 4*time.Second, 10*time.Second, 30*time.Second, 2*longestLook)
-	w.lag, l.until, w.lost = l, time.Now().Add(length), w.lost || length > longestLook
+	w.lag, l.until, w.lost = l, time.Now().Add(length), w.lost || length > longestLook || len(w.inFlight) > 0
 	w.tell("for %s the API lags behind %s (the ref: %t, its pull request: %t)", length, b.name, l.branch != nil, l.pull != nil)
 }
 

@@ -222,7 +222,7 @@ func play(t *testing.T, seed uint64, newDatabase database) *world {
 			w.releaseARun()
 		}
 		w.live(*length/2 + w.random.IntN(*length))
-		if seed%quickShare == 2 {
+		if w.windUp(); seed%quickShare == 2 {
 			w.loseAPull()
 		}
 		w.calmDown()

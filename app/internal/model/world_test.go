@@ -167,7 +167,10 @@ func (w *world) did(deliveries githubtest.Deliveries, event, format string, args
 	w.considerClearing()
 	w.tell(format, args...)
 	n := &news{made: w.now(), heard: never}
-	w.observe()
+	if w.observe(); w.lag != nil {
+		w.lag.deeds++
+		w.lost = w.lost || w.lag.deeds > 1 // the last event to arrive need not name the newest head
+	}
 	w.send(deliveries, event, n)
 	time.Sleep(time.Second) // GitHub's clock tells no finer order
 	return n
