@@ -57,5 +57,5 @@
 //
 // Policies and floors differ only in approval.count and approval.by, and policies also in allow and comment. No history has a
 // second protected branch, a forced default branch, a broken policy or a second replica. Two jobs take turns at calls to GitHub and
-// at locks, and never between two statements to the database.
+// at locks, and never between two statements to the database. The read of a blob never fails, and is no such call.
 package model

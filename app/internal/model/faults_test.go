@@ -17,6 +17,9 @@ func (w *world) RoundTrip(request *http.Request) (response *http.Response, err e
 	if strings.HasSuffix(request.URL.Path, "/access_tokens") {
 		return w.serve(request) // the caller holds a mutex, and synctest cannot tell that another job waits for that
 	}
+	if strings.Contains(request.URL.Path, "/git/blobs/") {
+		return w.hub.RoundTrip(request) // which are read ahead is not up to the seed, so they must not draw on it
+	}
 	caller, _ := request.Context().Value(jobKey{}).(*job)
 	cmp.Or(caller, w.turn.Load()).stop(request.Method+" "+request.URL.RequestURI(), func() {
 		if w.perMille(w.weather.interruptions) {
