@@ -1,6 +1,9 @@
 package detectors
 
-import "github.com/holdgate/holdgate/detectors/internal/surface"
+import (
+	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/policy"
+)
 
 // A Finding is one thing that a change makes a trusted tool run, load or allow.
 //
@@ -40,8 +43,14 @@ type Finding struct {
 	Bump *Bump `json:"bump,omitempty"`
 	// AllowedBy is the line of the policy that turned this hold into a notice, or 0.
 	AllowedBy int `json:"allowed_by,omitempty"`
+	// FromDefaults is true if that line, or else the setting that holds the path, is in the operator's defaults.
+	FromDefaults bool `json:"from_defaults,omitempty"`
 	// HeldBy is set only under a floor. On a notice, it names the policy that would hold it but for observe mode.
 	HeldBy Holder `json:"held_by,omitempty"`
+}
+
+func (f *Finding) allow(by policy.Allowance) {
+	f.Hold, f.AllowedBy, f.FromDefaults = false, by.Line, by.IsInherited
 }
 
 // Occasion puts When in words, such as "when the folder is opened".

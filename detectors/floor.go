@@ -22,7 +22,10 @@ func findUnderFloor(ctx context.Context, change Change, own []Finding) ([]Findin
 func holdAlike(a, b *policy.Policy) bool {
 	other := *b
 	other.Mode, other.StrictFor, other.Approval, other.Branches = a.Mode, a.StrictFor, a.Approval, a.Branches
-	other.Comment, other.CI, other.Deploy = a.Comment, a.CI, a.Deploy
+	other.Comment, other.CI, other.Deploy, other.Inherited.Mode = a.Comment, a.CI, a.Deploy, a.Inherited.Mode
+	if !a.Strict() {
+		other.Inherited.Strict = a.Inherited.Strict
+	}
 	return reflect.DeepEqual(*a, other)
 }
 

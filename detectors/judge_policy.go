@@ -26,12 +26,23 @@ func (c *comparison) judgeByPolicy() {
 		} else if !delta.New.Exists() {
 			verb = "is removed"
 		}
-		if c.policy.Holds(delta.Path) {
-			c.add(fileFinding(listedRule, delta, "the file "+verb+", and the policy lists its path under hold"))
-		} else if c.policy.Strict() {
-			c.add(fileFinding(listedRule, delta, "the file "+verb+", and the strict profile holds every path"))
+		isListed, isInherited := c.policy.Holds(delta.Path), c.policy.InheritsHold(delta.Path)
+		if !isListed && !c.policy.Strict() {
+			continue
 		}
+		cause := listedCauses[[2]bool{isListed, isInherited}]
+		f := fileFinding(listedRule, delta, "the file "+verb+", and "+cause)
+		f.FromDefaults = isInherited
+		c.add(f)
 	}
+}
+
+// listedCauses is by whether `hold` lists the path, and whether the setting is inherited.
+var listedCauses = map[[2]bool]string{
+	{true, false}:  "the policy lists its path under hold",
+	{true, true}:   "the operator's defaults list its path under hold",
+	{false, false}: "the strict profile holds every path",
+	{false, true}:  "the strict profile of the operator's defaults holds every path",
 }
 
 // policyFaults returns a note for the reviewer if the new policy would be broken.

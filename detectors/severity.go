@@ -77,8 +77,8 @@ func (s *scan) rankAll() {
 			continue
 		}
 		d.Severity = d.severity()
-		if line, allowed := s.policy.AllowsUpTo(d.Path, d.Rule, policy.Severity(d.Severity)); allowed && d.Hold && d.hasKnownSeverity() {
-			d.Hold, d.AllowedBy = false, line
+		if entry, allowed := s.policy.Allowance(d.Path, d.Rule, policy.Severity(d.Severity)); allowed && d.Hold && d.hasKnownSeverity() {
+			d.allow(entry)
 		}
 	}
 }

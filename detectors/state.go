@@ -59,8 +59,8 @@ func (s *scan) add(f draft) {
 	}
 	// As a part of its file, it would keep the whole file in memory.
 	f.Evidence = strings.Clone(f.Evidence)
-	if line, allowed := s.policy.Allows(f.Path, f.Rule); allowed && f.Hold {
-		f.Hold, f.AllowedBy = false, line
+	if entry, allowed := s.policy.Allowance(f.Path, f.Rule, ""); allowed && f.Hold {
+		f.allow(entry)
 	}
 	s.findings = append(s.findings, f)
 }

@@ -24,11 +24,11 @@ func Rows(findings []detectors.Finding) (rows []Row) {
 	type key struct {
 		group     string
 		hold      bool
-		allowedBy int
+		allowedBy string
 	}
 	places := map[key]int{}
 	for _, f := range findings {
-		k := key{f.Group, f.Hold, f.AllowedBy}
+		k := key{f.Group, f.Hold, Allowance(f)}
 		if _, known := places[k]; !known || f.Group == "" {
 			places[k], rows = len(rows), append(rows, nil)
 		}
@@ -45,6 +45,17 @@ func Rows(findings []detectors.Finding) (rows []Row) {
 
 func hasSecret(f detectors.Finding) bool {
 	return len(f.PowerFrom) > 0 && f.PowerFrom[0].Kind == string(surface.Secret)
+}
+
+// Allowance says which line of which file has turned a hold into a notice, or returns "".
+func Allowance(f detectors.Finding) string {
+	switch {
+	case f.AllowedBy == 0:
+		return ""
+	case f.FromDefaults:
+		return fmt.Sprintf("line %d of the operator's defaults", f.AllowedBy)
+	}
+	return fmt.Sprintf("line %d of the policy", f.AllowedBy)
 }
 
 // Place returns "path:line", or less of it if the finding has less.

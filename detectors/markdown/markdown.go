@@ -72,7 +72,7 @@ func Row(row layout.Row, repositoryURL, commit string) string {
 	detail("Reached through:", chain(f.Via))
 	b.WriteString(bumpLines(f))
 	if f.AllowedBy > 0 {
-		detail("Allowed by", fmt.Sprintf("line %d of the policy", f.AllowedBy))
+		detail("Allowed by", layout.Allowance(f))
 	}
 	if evidence := row.Evidence(); evidence != "" {
 		detail("Evidence:", Code(evidence))

@@ -13,10 +13,10 @@ type Floor struct {
 	observe []string
 }
 
-// ParseFloor reads a floor: the keys of a policy, and `observe`. Every error is an *Error.
+// ParseFloor reads a floor: the keys of a policy, `repos` under `allow`, and `observe`. Every error is an *Error.
 func ParseFloor(data []byte) (*Floor, error) {
 	f := &Floor{policy: Default()}
-	keys := f.policy.schema()
+	keys := f.policy.operatorSchema()
 	keys["observe"] = scalars(&f.observe, parseRepositoryGlob)
 	if err := keys.parse(data, "the floor"); err != nil {
 		return nil, err
@@ -30,11 +30,11 @@ func (f *Floor) For(repository string) *Policy {
 	if f == nil {
 		return nil
 	}
-	applied := *f.policy
+	applied := f.policy.within(repository)
 	if firstMatch(f.observe, fold(repository)) >= 0 {
 		applied.Mode = ModeObserve
 	}
-	return &applied
+	return applied
 }
 
 func parseRepositoryGlob(glob string) (string, error) {

@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -28,13 +29,7 @@ func (e *Error) Error() string {
 
 // Parse reads a policy file. A key that is absent or has no value keeps its default, so empty
 // input gives the default policy. Every error is an *Error.
-func Parse(data []byte) (*Policy, error) {
-	p := Default()
-	if err := p.schema().parse(data, "the policy"); err != nil {
-		return nil, err
-	}
-	return p, nil
-}
+func Parse(data []byte) (*Policy, error) { return (*Defaults)(nil).Parse("", data) }
 
 // parse reads a whole file, which errors call by name.
 func (known fields) parse(data []byte, name string) error {
@@ -75,9 +70,11 @@ func (p *Policy) schema() fields {
 }
 
 // allowance reads a glob, or a mapping that narrows globs to some rules or severities.
-func allowance(entry *Allowance) reader {
+func allowance(entry *Allowance) reader { return allowanceWith(entry, fields{}) }
+
+func allowanceWith(entry *Allowance, keys fields) reader {
 	paths := scalars(&entry.Paths, parsePathGlob)
-	narrowed := mapping(fields{
+	maps.Copy(keys, fields{
 		"paths":  paths,
 		"rules":  notEmpty(scalars(&entry.Rules, parseGlob)),
 		"up_to":  scalar(&entry.UpTo, oneOf(Low, Medium, High)),
@@ -88,7 +85,7 @@ func allowance(entry *Allowance) reader {
 		if v.Kind == yaml.ScalarNode {
 			return paths(v)
 		}
-		if err := narrowed(v); err != nil {
+		if err := mapping(keys)(v); err != nil {
 			return err
 		}
 		if len(entry.Paths) == 0 {

@@ -26,9 +26,10 @@ type Policy struct {
 	// Branches lists globs of protected branches besides the default one. See Protects.
 	Branches []string
 	// Comment asks for one comment on a held pull request.
-	Comment bool
-	CI      CI
-	Deploy  Deploy
+	Comment   bool
+	CI        CI
+	Deploy    Deploy
+	Inherited Inherited `json:",omitzero"`
 }
 
 // Mode says whether a hold blocks anything.
@@ -59,6 +60,10 @@ type Allowance struct {
 	UpTo Severity
 	// Line is where the entry starts in the file.
 	Line int
+	// Repos are globs of "owner/name", in an operator's file. None means every repository.
+	Repos []string `json:",omitempty"`
+	// IsInherited is true if that file is the operator's defaults.
+	IsInherited bool `json:",omitempty"`
 }
 
 // Severity is that of a finding.
@@ -170,8 +175,18 @@ func (p *Policy) ForAuthor(login string, bot bool) *Policy {
 
 // Holds reports whether path is listed under `hold`, or lies in a folder that is listed by name.
 // Letter case is ignored, as it is by the file systems of macOS and Windows.
-func (p *Policy) Holds(path string) bool {
-	return slices.ContainsFunc(p.Hold, func(glob string) bool {
+func (p *Policy) Holds(path string) bool { return anyHolds(p.Hold, path) }
+
+// InheritsHold reports whether a path is held by `hold` or the strict profile only as the operator's defaults have them.
+func (p *Policy) InheritsHold(path string) bool {
+	if p.Holds(path) {
+		return !anyHolds(p.Hold[min(p.Inherited.Holds, len(p.Hold)):], path)
+	}
+	return p.Strict() && p.Inherited.Strict
+}
+
+func anyHolds(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
 		glob, path := fold(glob), fold(path)
 		return matches(glob, path) || strings.HasPrefix(path, glob+"/")
 	})
@@ -183,17 +198,23 @@ func (p *Policy) Allows(path, rule string) (line int, ok bool) { return p.Allows
 
 // AllowsUpTo is Allows for a finding whose severity is known.
 func (p *Policy) AllowsUpTo(path, rule string, severity Severity) (line int, ok bool) {
+	entry, ok := p.Allowance(path, rule, severity)
+	return entry.Line, ok
+}
+
+// Allowance is AllowsUpTo that returns the whole entry. An empty severity is an unknown one.
+func (p *Policy) Allowance(path, rule string, severity Severity) (Allowance, bool) {
 	if len(p.Allow) == 0 || fold(path) == Path || fold(path) == ".github" {
-		return 0, false
+		return Allowance{}, false
 	}
 	order := []Severity{Low, Medium, High}
 	for _, entry := range p.Allow {
 		isMild := entry.UpTo == "" || slices.Contains(order[:slices.Index(order, entry.UpTo)+1], severity)
 		if isMild && firstMatch(entry.Paths, path) >= 0 && (len(entry.Rules) == 0 || firstMatch(entry.Rules, rule) >= 0) {
-			return entry.Line, true
+			return entry, true
 		}
 	}
-	return 0, false
+	return Allowance{}, false
 }
 
 // Protects returns the first pattern under `branches` that matches a branch, named without "refs/heads/".

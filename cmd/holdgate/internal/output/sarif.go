@@ -75,7 +75,7 @@ func newSARIFResult(f detectors.Finding) sarifResult {
 		result.Level = sarifRanks[f.Severity].level
 	}
 	if f.AllowedBy > 0 {
-		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: fmt.Sprintf("Allowed by line %d of the policy.", f.AllowedBy)}}
+		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: "Allowed by " + layout.Allowance(f) + "."}}
 	}
 	return result
 }

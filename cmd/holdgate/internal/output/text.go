@@ -38,7 +38,7 @@ func writeRow(text *bytes.Buffer, row layout.Row, colours palette) {
 	f := row[0]
 	about := ", " + f.Rule
 	if f.AllowedBy > 0 {
-		about += fmt.Sprintf(", allowed by line %d of the policy", f.AllowedBy)
+		about += ", allowed by " + layout.Allowance(f)
 	}
 	if f.Path != "" {
 		// Editors and terminals make a link of "path:line: ".
