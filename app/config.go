@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/setup"
 	"github.com/holdgate/holdgate/app/internal/store"
@@ -36,6 +37,8 @@ type Config struct {
 	PublicURL string
 	// Floor is optional: the path of an operator's policy, which every repository must satisfy too.
 	Floor string
+	// Defaults is optional: the path of the policy that every repository starts from, and may loosen.
+	Defaults string
 	// Log is optional. Nil means slog.Default.
 	Log *slog.Logger
 }
@@ -93,18 +96,26 @@ func (c Config) storedCredentials() (none setup.Credentials, err error) {
 	return stored, nil
 }
 
-// floor returns nil if none is named.
-func (c Config) floor() (*policy.Floor, error) {
-	if c.Floor == "" {
+// operator reads the defaults and the floor.
+func (c Config) operator() (o gate.Operator, err error) {
+	if o.Defaults, err = readSetting("HOLDGATE_DEFAULTS", c.Defaults, policy.ParseDefaults); err == nil {
+		o.Floor, err = readSetting("HOLDGATE_FLOOR", c.Floor, policy.ParseFloor)
+	}
+	return o, err
+}
+
+// readSetting returns nil if the variable names no file.
+func readSetting[T any](variable, file string, parse func([]byte) (*T, error)) (*T, error) {
+	if file == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(c.Floor)
+	text, err := os.ReadFile(file)
 	if err != nil {
-		return nil, fmt.Errorf("read HOLDGATE_FLOOR: %w", err)
+		return nil, fmt.Errorf("read %s: %w", variable, err)
 	}
-	floor, err := policy.ParseFloor(text)
+	parsed, err := parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("read HOLDGATE_FLOOR, %s: %w", c.Floor, err)
+		return nil, fmt.Errorf("read %s, %s: %w", variable, file, err)
 	}
-	return floor, nil
+	return parsed, nil
 }

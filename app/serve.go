@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/holdgate/holdgate/app/internal/edge"
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/intake"
 	"github.com/holdgate/holdgate/app/internal/logs"
@@ -21,7 +22,6 @@ import (
 	"github.com/holdgate/holdgate/app/internal/reconcile"
 	"github.com/holdgate/holdgate/app/internal/setup"
 	"github.com/holdgate/holdgate/app/internal/store"
-	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/webhook"
 )
 
@@ -34,7 +34,7 @@ func Serve(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if s.floor, err = config.floor(); err != nil {
+	if s.operator, err = config.operator(); err != nil {
 		return err
 	}
 	// Listen first: a second server that is started by mistake must not touch the first one's jobs.
@@ -88,13 +88,13 @@ func listen(ctx context.Context, variable, address string) (net.Listener, error)
 
 // A server answers with the routes of set-up until it has credentials, and with the App's from then on.
 type server struct {
-	config  Config
-	floor   *policy.Floor
-	db      *store.Store
-	log     *slog.Logger
-	metrics *metrics.Metrics
-	group   *errgroup.Group
-	routes  atomic.Pointer[http.ServeMux]
+	config   Config
+	operator gate.Operator
+	db       *store.Store
+	log      *slog.Logger
+	metrics  *metrics.Metrics
+	group    *errgroup.Group
+	routes   atomic.Pointer[http.ServeMux]
 	// wizard is nil unless the server started without credentials.
 	wizard *setup.Wizard
 }
@@ -109,7 +109,7 @@ func (s *server) start(ctx context.Context, credentials setup.Credentials) error
 		s.log.WarnContext(ctx, "the webhook secret has white space round it: unless the App's has the same, every delivery is refused")
 	}
 	s.metrics.WatchGitHub(api)
-	reconciler := reconcile.New(reconcile.Config{AppID: credentials.AppID, GitHub: api, Store: s.db, Log: s.log, Metrics: s.metrics, Floor: s.floor})
+	reconciler := reconcile.New(reconcile.Config{AppID: credentials.AppID, GitHub: api, Store: s.db, Log: s.log, Metrics: s.metrics, Defaults: s.operator.Defaults, Floor: s.operator.Floor})
 	deliveries := edge.Admit(webhook.Handler{Secret: credentials.WebhookSecret, Accept: intake.New(credentials.AppID, s.db).Accept, Log: s.log})
 	s.route(newRoutes(s.ready, s.metrics.CountDeliveries(deliveries).ServeHTTP))
 	s.group.Go(func() error { return s.work(ctx, reconciler) })

@@ -91,6 +91,8 @@ type CheckRun struct {
 	HeadSHA    string `json:"head_sha"`
 	ExternalID string `json:"external_id"`
 	App        App    `json:"app"`
+	// CompletedAt is zero for a run that has no conclusion.
+	CompletedAt time.Time `json:"completed_at"`
 	// PullRequests never lists one from a fork.
 	PullRequests []PullRequestRef `json:"pull_requests"`
 }

@@ -27,6 +27,7 @@ type serveCommand struct {
 	Database       string   `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"A SQLite file, created if need be, or a postgres:// URL. Default: holdgate.db"`
 	PublicURL      string   `name:"public-url" env:"HOLDGATE_PUBLIC_URL" placeholder:"URL" help:"Where GitHub reaches this server, for first-run set-up, which otherwise asks."`
 	Floor          string   `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"A policy that every repository must satisfy beside its own. Read at the start."`
+	Defaults       string   `env:"HOLDGATE_DEFAULTS" placeholder:"FILE" help:"The policy that every repository starts from, and may loosen. Read at the start."`
 	MetricsListen  string   `env:"HOLDGATE_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics for Prometheus. Default: nowhere."`
 	LogFormat      string   `env:"HOLDGATE_LOG_FORMAT" placeholder:"text|json" help:"The form of the log, on standard error. Default: text"`
 }
@@ -65,6 +66,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		Database:      cmp.Or(c.Database, defaultDatabase),
 		PublicURL:     strings.TrimSpace(c.PublicURL),
 		Floor:         c.Floor,
+		Defaults:      c.Defaults,
 		Log:           log,
 	})
 }

@@ -15,6 +15,8 @@ type Case struct {
 	Report     *detectors.Report
 	History    History
 	Insistence Insistence
+	// Rejections are all that stand in the repository.
+	Rejections []Rejection
 	// Covered is true if all that holds has been approved elsewhere.
 	Covered bool
 }
@@ -24,7 +26,9 @@ func (c Case) waits() bool {
 	return c.holds() && !Observes(c.Policy, c.Floor)
 }
 
-func (c Case) holds() bool { return c.Report.Verdict != detectors.Pass || c.Insistence.Insists() }
+func (c Case) holds() bool {
+	return c.Report.Verdict != detectors.Pass || c.Insistence.Insists() || len(c.keeping()) > 0
+}
 
 // PolicyOnly reports whether the policy file is changed, and the repository's policy holds nothing else.
 func (c Case) PolicyOnly() bool {
@@ -39,6 +43,8 @@ func (c Case) Needed() int { return max(c.Policy.Approval.Count, 1) }
 
 // ShutsOut reports whether a person is the author, and the policy leaves the author no way to approve.
 func (c Case) ShutsOut(person Person) bool {
-	rules := c.Policy.Approval
-	return person.Is(c.Author) && (rules.Self == policy.SelfNever || !slices.Contains(rules.Methods, policy.MethodButton))
+	return person.Is(c.Author) && !Side{Policy: c.Policy}.letsSelf()
 }
+
+// IsOwn reports whether a person is the author or a pusher.
+func (c Case) IsOwn(person Person, role Role) bool { return role.Pushed || person.Is(c.Author) }

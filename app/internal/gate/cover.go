@@ -33,14 +33,16 @@ func Covers(approved []string, report *detectors.Report) bool {
 // sameChanges reports whether an act is about what holds now. The digest changes when an action bump
 // comes of age, and an approval outlasts that: it covered all that is left, and only the bump besides.
 func (c Case) sameChanges(act Act) bool {
-	if act.Digest == c.Report.Digest {
-		return true
-	}
+	return act.Digest == c.Report.Digest || c.holds() && differsByAgeAlone(act.Findings, c.Report)
+}
+
+// differsByAgeAlone reports whether a report holds just the findings with some ids, but for bumps that have come of age.
+func differsByAgeAlone(ids []string, report *detectors.Report) bool {
 	isGone := func(id string) bool {
-		return !slices.ContainsFunc(c.Report.Findings, func(f detectors.Finding) bool {
+		return !slices.ContainsFunc(report.Findings, func(f detectors.Finding) bool {
 			// HeldIDs gives a hold of the floor a second id, with a prefix.
 			return strings.HasSuffix(id, f.ID) && (f.Hold || f.Bump != nil && !f.Bump.RoutineAt.IsZero())
 		})
 	}
-	return c.holds() && Covers(act.Findings, c.Report) && !slices.ContainsFunc(act.Findings, isGone)
+	return Covers(ids, report) && !slices.ContainsFunc(ids, isGone)
 }

@@ -14,7 +14,9 @@ type Crossing struct {
 	// Open is false once the subject has been merged or given up.
 	Open bool
 	// Head is the commit that is to cross.
-	Head   string
+	Head string
+	// Title and Author are a pull request's.
+	Title  string
 	Author Person
 	Source Source
 	// Base is the branch that the subject names. Target is the one that the content ends up in,

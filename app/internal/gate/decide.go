@@ -31,6 +31,10 @@ type Decision struct {
 	Needs []Need
 	// ByStandIn says that one of them is from an admin who stands in for missing approvers.
 	ByStandIn bool
+	// BySelf says that one of them is from the author or a pusher.
+	BySelf bool
+	// RejectedBy keep the case held. RejectedEarlierBy are of what its pull request had before.
+	RejectedBy, RejectedEarlierBy []Rejection
 	// Refusals are the latest attempts on these held changes that do not count, oldest first.
 	Refusals []Act
 	// ApprovedBefore lists the ids of findings in the latest standing approval of another digest.
@@ -55,7 +59,7 @@ func (c Case) concerns(act Act) bool { return act.Target == c.Target && c.sameCh
 // Decide gives the verdict on an open crossing whose acts are all settled. roles is by person id.
 func (c Case) Decide(roles map[int64]Role) Decision {
 	const shownRefusals = 5
-	var d Decision
+	d := Decision{RejectedBy: c.keeping(), RejectedEarlierBy: c.earlier()}
 	void := map[int64]string{} // reasons, by Seq
 	for _, approval := range c.History.Standing() {
 		reason := c.policyObjection(approval, roles[approval.Actor.ID])
@@ -66,7 +70,7 @@ func (c Case) Decide(roles map[int64]Role) Decision {
 		case reason != "":
 			void[approval.Seq] = reason
 		default:
-			d.Approvals = addApproval(d.Approvals, approval)
+			d.Approvals, d.BySelf = addApproval(d.Approvals, approval), d.BySelf || c.IsOwn(approval.Actor, roles[approval.Actor.ID])
 		}
 	}
 	for _, side := range c.holders() {
@@ -96,6 +100,8 @@ func (c Case) Decide(roles map[int64]Role) Decision {
 		d.State = Passed
 	case !c.waits():
 		d.State = Observed
+	case len(d.RejectedBy) > 0:
+		d.State = Held
 	case c.Covered || !slices.ContainsFunc(d.Needs, func(n Need) bool { return !n.Met }):
 		d.State = Released
 	default:

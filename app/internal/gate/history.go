@@ -22,7 +22,9 @@ type Act struct {
 	// Base is the branch that the subject named at the time, where the event tells.
 	Base  string
 	Actor Person
-	// At is by GitHub's clock. It is zero for a button, whose event has no time.
+	// Note is the reason that was given for a rejection. It has been through detectors.Printable.
+	Note string
+	// At is by GitHub's clock. A button's event has none, so it is zero for Approve, and worked out for Reject.
 	At time.Time
 
 	// The rest is set when the act is settled.
@@ -44,6 +46,7 @@ type Kind string
 const (
 	Approve Kind = "approve"
 	Revoke  Kind = "revoke"
+	Reject  Kind = "reject"
 	Dismiss Kind = "dismiss" // of the review with the same Ref
 	Close   Kind = "close"
 	Reopen  Kind = "reopen"
@@ -106,13 +109,13 @@ func (h History) Mark() int64 {
 // A closing that may be a merge does not count, since what stood at a merge is what the merge brought in.
 func (h History) WithdrawnSince(mark int64) bool {
 	return slices.ContainsFunc(h, func(act Act) bool {
-		return act.Seq > mark && act.Outcome != Refused && (act.Kind == Revoke || act.Kind == Dismiss || act.Kind == Reopen || act.Kind == Close && act.Claim == Unmerged)
+		return act.Seq > mark && act.Outcome != Refused && (act.Kind == Revoke || act.Kind == Reject || act.Kind == Dismiss || act.Kind == Reopen || act.Kind == Close && act.Claim == Unmerged)
 	})
 }
 
-// AwaitsRevocation reports whether a revocation is yet to be settled.
+// AwaitsRevocation reports whether a revocation or a rejection is yet to be settled.
 func (h History) AwaitsRevocation() bool {
-	return slices.ContainsFunc(h, func(act Act) bool { return act.Kind == Revoke && act.Outcome == Pending })
+	return slices.ContainsFunc(h, func(act Act) bool { return (act.Kind == Revoke || act.Kind == Reject) && act.Outcome == Pending })
 }
 
 // StandsSince reports whether an approval given by a Mark still stands. None does after a closing,

@@ -8,7 +8,7 @@ import (
 
 const notListed = "the policy does not list them as an approver"
 
-// objection returns why an approval or a revocation does not count, or "". A revocation counts on a closed pull
+// objection returns why an approval, a revocation or a rejection does not count, or "". The last two count on a closed pull
 // request too: a merge can overtake it, and what stood approved at a merge goes on to release deploys.
 func (c Case) objection(act Act, facts Facts) string {
 	switch closed := !c.Open && act.Kind == Approve; {
@@ -17,7 +17,7 @@ func (c Case) objection(act Act, facts Facts) string {
 	case closed:
 		return "the case is closed: its branch or merge group is gone"
 	case !act.Actor.Human:
-		return "only a person can approve or revoke, not a bot or an App"
+		return "only a person can approve, revoke or reject, not a bot or an App"
 	case act.Kind == Approve && !c.waits():
 		return "nothing is held"
 	case !facts.CanWrite:
@@ -26,6 +26,10 @@ func (c Case) objection(act Act, facts Facts) string {
 		return notListed
 	case act.Kind == Revoke:
 		return ""
+	case act.Kind == Reject:
+		return c.rejectionObjection(act, facts)
+	case slices.ContainsFunc(c.keeping(), func(r Rejection) bool { return act.Actor.Is(r.Actor) && predates(act, facts, r) }):
+		return "it dates from before their rejection; approve again from the newest check"
 	}
 	if reason := c.policyObjection(act, facts.Role); reason != "" {
 		return reason
@@ -75,12 +79,14 @@ func (c Case) sideObjection(side Side, approval Act, role Role) string {
 	if side.IsFloor {
 		name = "the operator's floor"
 	}
-	self := role.Pushed || approval.Actor.Is(c.Author)
+	self := c.IsOwn(approval.Actor, role)
 	switch {
 	case !side.lists(role):
 		return notListed
 	case !slices.Contains(side.Approval.Methods, approval.Method):
 		return name + " does not accept approval by " + string(approval.Method)
+	case self && c.isRejectedByOthers(approval.Actor):
+		return "after a rejection the author, and anyone who pushed to the branch, cannot approve"
 	case !self || !side.barsSelf(approval):
 		return ""
 	case side.Approval.Self == policy.SelfNever:
@@ -89,14 +95,19 @@ func (c Case) sideObjection(side Side, approval Act, role Role) string {
 	return "the author, and anyone who pushed to the branch, can approve only with the Approve button"
 }
 
-// BarsSelf reports whether any side closes an act to the author and pushers.
+// BarsSelf reports whether an act may count for less if it is by the author or a pusher.
 func (c Case) BarsSelf(act Act) bool {
-	return slices.ContainsFunc(c.holders(), func(s Side) bool { return s.barsSelf(act) })
+	return act.Kind == Reject || len(c.keeping())+len(c.earlier()) > 0 || slices.ContainsFunc(c.holders(), func(s Side) bool { return s.barsSelf(act) })
 }
 
 // barsSelf spares the button: an agent that works with a person's token can review and comment, but cannot press it.
 func (s Side) barsSelf(act Act) bool {
 	return act.Kind == Approve && (act.Method != policy.MethodButton || s.Approval.Self == policy.SelfNever)
+}
+
+// letsSelf reports whether the author and pushers have any way to approve.
+func (s Side) letsSelf() bool {
+	return slices.ContainsFunc(s.Approval.Methods, func(method policy.Method) bool { return !s.barsSelf(Act{Kind: Approve, Method: method}) })
 }
 
 // claimObjection holds an approval to what the approver was looking at.

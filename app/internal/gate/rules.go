@@ -6,11 +6,17 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
+// An Operator is what whoever runs the server has set for all its repositories. Either part may be nil.
+type Operator struct {
+	Defaults *policy.Defaults
+	Floor    *policy.Floor
+}
+
 // Rules are the policies in force in a repository.
 type Rules struct {
 	// Policy is the repository's, with the floor's branches and CI settings joined to it.
 	Policy *policy.Policy
-	// Own is the repository's alone.
+	// Own is the repository's over the operator's defaults, without the floor.
 	Own *policy.Policy
 	// Floor is the operator's policy for this repository, or nil. It must release what it holds, as Policy must.
 	Floor *policy.Policy

@@ -21,15 +21,15 @@ type Role struct {
 type Shown struct {
 	State          State
 	Target, Digest string
-	// Mark is the History's at the time.
+	// Mark is the Case's at the time.
 	Mark int64
 }
 
 // Facts are what had to be looked up to settle an act.
 type Facts struct {
 	Role
-	CanWrite bool
-	// Shown is for a button, and zero if its check run is unknown.
+	CanWrite, IsAdmin bool
+	// Shown is for a button, and zero if its check run is unknown. For a comment that rejects, it is what was shown when that was written.
 	Shown Shown
 	// Reviewed is for a review: the digest of its commit, or "" if there is no such commit.
 	Reviewed string
@@ -39,7 +39,7 @@ type Facts struct {
 
 // NeedsFacts reports whether Settle would consult the facts about an act.
 func (c Case) NeedsFacts(act Act) bool {
-	return act.Actor.Human && (act.Kind == Revoke || act.Kind == Approve && c.Open && c.waits())
+	return act.Actor.Human && (act.Kind == Revoke || act.Kind == Reject || act.Kind == Approve && c.Open && c.waits())
 }
 
 // Settle returns a pending act with its outcome. The acts that arrived before it must be settled already.
@@ -48,7 +48,7 @@ func (c Case) Settle(act Act, facts Facts) Act {
 	if c.Open {
 		act.Digest = c.Report.Digest
 	}
-	if act.Kind != Approve && act.Kind != Revoke {
+	if act.Kind != Approve && act.Kind != Revoke && act.Kind != Reject {
 		return act
 	}
 	if act.Method == policy.MethodReview && c.Open && !c.waits() {
@@ -57,6 +57,8 @@ func (c Case) Settle(act Act, facts Facts) Act {
 		act.Outcome = Refused
 	} else if act.Kind == Approve {
 		act.Findings = HeldIDs(c.Report)
+	} else if act.Kind == Reject {
+		act.Digest = c.rejectedDigests(act, facts)[0]
 	}
 	return act
 }

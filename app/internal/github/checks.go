@@ -55,8 +55,8 @@ func (run CheckRun) options() gh.CreateCheckRunOptions {
 			Path: &a.Path, StartLine: &a.Line, EndLine: &a.Line, AnnotationLevel: &a.Level, Title: &a.Title, Message: &a.Message,
 		})
 	}
-	if b := run.Page.Button; b != nil {
-		options.Actions = []*gh.CheckRunAction{{Label: b.Label, Description: b.Description, Identifier: b.Identifier}}
+	for _, b := range run.Page.Buttons {
+		options.Actions = append(options.Actions, &gh.CheckRunAction{Label: b.Label, Description: b.Description, Identifier: b.Identifier})
 	}
 	return options
 }

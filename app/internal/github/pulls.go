@@ -15,6 +15,7 @@ import (
 type Pull struct {
 	Number int    `json:"number"`
 	State  string `json:"state"`
+	Title  string `json:"title"`
 	User   User   `json:"user"`
 	Head   Branch `json:"head"`
 	Base   Branch `json:"base"`

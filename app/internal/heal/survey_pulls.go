@@ -34,20 +34,28 @@ func (s *survey) findDismissals(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// findRevocations reads comments only to take approvals away. One that it finds counts as if it had been delivered late.
+// findRevocations reads comments only for revocations and rejections. One that it finds counts as if it had been delivered late.
+// A rejection reaches beyond its own pull request, so those that are held are read too.
 func (s *survey) findRevocations(ctx context.Context) error {
-	var errs []error
-	for _, subject := range slices.Sorted(maps.Keys(s.histories)) {
-		history := s.histories[subject]
-		if subject.Kind() != gate.PullKind || len(history.Live()) == 0 {
+	subjects, err := s.store.HeldSubjects(ctx, s.repo.ID)
+	errs := []error{err}
+	for subject, history := range s.histories {
+		if len(history.Live()) > 0 {
+			subjects = append(subjects, subject)
+		}
+	}
+	slices.Sort(subjects)
+	for _, subject := range slices.Compact(subjects) {
+		if subject.PullNumber() == 0 {
 			continue
 		}
+		history, historyErr := s.store.History(ctx, s.repo.ID, subject)
 		comments, err := s.repo.UneditedComments(ctx, subject.PullNumber())
-		errs = append(errs, err)
+		errs = append(errs, historyErr, err)
 		for _, comment := range comments {
-			act := gate.Act{Kind: gate.Revoke, Method: policy.MethodComment, Ref: strconv.FormatInt(comment.ID, 10), Actor: comment.Writer, At: comment.At}
+			act := intake.ActOfComment(comment.ID, comment.Body, comment.Writer, comment.At)
 			known := slices.ContainsFunc(history, func(other gate.Act) bool { return other.Kind == act.Kind && other.Ref == act.Ref })
-			if intake.Revokes(comment.Body) && act.Actor.Human && !known {
+			if (act.Kind == gate.Revoke || act.Kind == gate.Reject) && act.Actor.Human && !known {
 				errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: subject}, Act: &act}))
 			}
 		}

@@ -30,7 +30,8 @@ func (d *logged) mayVoid() bool {
 }
 
 func (d *logged) mayWithdraw() bool {
-	return d.is(webhook.EventIssueComment, "created") || d.is(webhook.EventPullRequest, "closed", "reopened", "edited")
+	return d.is(webhook.EventIssueComment, "created") || d.is(webhook.EventPullRequest, "closed", "reopened", "edited") ||
+		d.is(webhook.EventCheckRun, "requested_action")
 }
 
 func (d *logged) mayApprove() bool {
@@ -91,7 +92,7 @@ func (h *Healer) isDismissed(ctx context.Context, d *logged) (dismissed bool, er
 	return dismissed, err
 }
 
-// readGist takes a comment that cannot be read for a revocation, and anything else for an approval.
+// readGist takes a comment or a press that cannot be read for a revocation, and anything else for an approval.
 func (h *Healer) readGist(ctx context.Context, d *logged) error {
 	if d.gist != nil {
 		return nil

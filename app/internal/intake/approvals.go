@@ -28,18 +28,13 @@ func fromReview(event webhook.Event) store.Delivery {
 // fromComment takes only new comments, since any writer can edit anyone's.
 func fromComment(event webhook.Event) store.Delivery {
 	comment := event.Comment
-	kind, digest := parseCommand(comment.Body)
-	if event.Action != "created" || event.Issue.PullRequest == nil || kind == "" {
-		return store.Delivery{}
-	}
 	actor := writer(comment.User, event.Sender)
 	actor.Human = actor.Human && comment.PerformedViaGitHubApp == nil
-	return store.Delivery{
-		Job: store.Job{Subject: gate.PullSubject(event.Issue.Number)},
-		Act: &gate.Act{
-			Kind: kind, Method: policy.MethodComment, Ref: strconv.FormatInt(comment.ID, 10), Claim: digest, Actor: actor, At: comment.CreatedAt,
-		},
+	act := ActOfComment(comment.ID, comment.Body, actor, comment.CreatedAt)
+	if event.Action != "created" || event.Issue.PullRequest == nil || act.Kind == "" {
+		return store.Delivery{}
 	}
+	return store.Delivery{Job: store.Job{Subject: gate.PullSubject(event.Issue.Number)}, Act: &act}
 }
 
 // altersComment reports whether someone has edited or deleted another's comment on a pull request, as any writer can.

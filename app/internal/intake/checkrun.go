@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"strconv"
+	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/page"
@@ -17,7 +18,8 @@ func (in *Intake) fromCheckRun(ctx context.Context, repo gate.Repo, event webhoo
 	if in.owns(check.App) && (event.Action == "created" || event.Action == "completed") {
 		return in.fromEcho(ctx, repo.ID, check)
 	}
-	pressed := event.Action == "requested_action" && event.RequestedAction.Identifier == page.ApproveIdentifier
+	kind := kindOfPress(event)
+	pressed := kind != ""
 	if !in.owns(check.App) || !pressed && event.Action != "rerequested" {
 		return store.Delivery{}, nil
 	}
@@ -35,14 +37,35 @@ func (in *Intake) fromCheckRun(ctx context.Context, repo gate.Repo, event webhoo
 		return kept, nil
 	}
 	press := gate.Act{
-		Kind: gate.Approve, Method: policy.MethodButton, Ref: strconv.FormatInt(check.ID, 10), Claim: run.ExternalID, Actor: person(event.Sender),
+		Kind: kind, Method: policy.MethodButton, Ref: strconv.FormatInt(check.ID, 10), Claim: run.ExternalID, Actor: person(event.Sender),
 	}
 	if run.Subject == "" {
 		press.Outcome, press.Reason = gate.Refused, "the button's check run is unknown"
 		return kept, in.store.Audit(ctx, store.ActEntry(gate.Crossing{Repo: repo, Head: check.HeadSHA}, press))
 	}
-	kept.Act = &press
-	return kept, nil
+	if kept.Act = &press; kind == gate.Reject {
+		press.At, err = in.timeOfPress(ctx, repo.ID, run.ExternalID, check)
+	}
+	return kept, err
+}
+
+// kindOfPress returns "" for an event that is no press of one of our buttons.
+func kindOfPress(event webhook.Event) gate.Kind {
+	if event.Action != "requested_action" {
+		return ""
+	}
+	return map[string]gate.Kind{page.ApproveIdentifier: gate.Approve, page.RejectIdentifier: gate.Reject}[event.RequestedAction.Identifier]
+}
+
+// timeOfPress works out by GitHub's clock when a button was pressed, or returns zero. It errs early by the time that a delivery may take.
+// With it, an approval that was made before a rejection and is delivered after cannot lift it.
+func (in *Intake) timeOfPress(ctx context.Context, repo int64, externalID string, check *webhook.CheckRun) (time.Time, error) {
+	const transit = 2 * time.Second
+	age, known, err := in.store.RunAge(ctx, repo, externalID)
+	if !known || check.CompletedAt.IsZero() {
+		return time.Time{}, err
+	}
+	return check.CompletedAt.Add(max(age-transit, 0)), nil
 }
 
 // fromEcho is for GitHub's news of a run that we created. That calls for work only if the run is a stray: its request

@@ -2,17 +2,23 @@ package intake
 
 import (
 	"encoding/hex"
+	"fmt"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/policy"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
-// parseCommand finds the command in a comment. kind is "" if there is none, and digest is "" unless
-// an approval gives a well-formed one. A revocation outweighs an approval.
+// parseCommand finds the command in a comment. kind is "" if there is none. argument is an approval's digest, if that
+// is well formed, or a rejection's reason. A rejection outweighs a revocation, and both an approval.
 //
 // A command is a line of its own that readers see as prose: one that is quoted, set as code or
 // hidden in an HTML comment is only being talked about, or was pasted unseen.
-func parseCommand(comment string) (kind gate.Kind, digest string) {
+func parseCommand(comment string) (kind gate.Kind, argument string) {
 	var fence string // that opened the present code block
 	hidden := false
 	rest := comment // that follows the present line
@@ -32,22 +38,28 @@ func parseCommand(comment string) (kind gate.Kind, digest string) {
 			fence = text[:len(text)-len(strings.TrimLeft(text, text[:1]))]
 		case len(words) < 2 || words[0] != "/holdgate":
 		case words[1] == "revoke":
-			return gate.Revoke, ""
+			kind, argument = gate.Revoke, ""
+		case strings.TrimRight(words[1], ":,.!") == "reject":
+			const longestReason = 500
+			return gate.Reject, fmt.Sprintf("%.*s", longestReason, detectors.Printable(strings.Join(strings.Fields(text)[2:], " ")))
 		case strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t"):
-		case words[1] == "approve" && digest == "":
+		case words[1] == "approve" && kind != gate.Revoke && argument == "":
 			kind = gate.Approve
 			if len(words) == 3 && isDigest(words[2]) {
-				digest = words[2]
+				argument = words[2]
 			}
 		}
 	}
-	return kind, digest
+	return kind, argument
 }
 
-// Revokes reports whether a comment has the command that withdraws approvals.
-func Revokes(comment string) bool {
-	kind, _ := parseCommand(comment)
-	return kind == gate.Revoke
+// ActOfComment returns what a comment does. Its Kind is "" if it has no command.
+func ActOfComment(id int64, body string, writer gate.Person, at time.Time) gate.Act {
+	act := gate.Act{Method: policy.MethodComment, Ref: strconv.FormatInt(id, 10), Actor: writer, At: at}
+	if act.Kind, act.Claim = parseCommand(body); act.Kind == gate.Reject {
+		act.Claim, act.Note = "", act.Claim
+	}
+	return act
 }
 
 func isDigest(word string) bool {

@@ -53,6 +53,8 @@ func (v *visit) perform(ctx context.Context, effect effects.Effect) error {
 		return v.settle(ctx, e)
 	case effects.AddAct:
 		return db.AddAct(ctx, e.Crossing, e.Act)
+	case effects.SaveHold:
+		return db.SaveHold(ctx, repo.ID, store.HoldDetails(e))
 	case effects.HandOver:
 		return db.HandOver(ctx, repo.ID, e.Branch, e.Pull, e.Target)
 	case effects.DropReleases:
@@ -90,7 +92,7 @@ func (v *visit) perform(ctx context.Context, effect effects.Effect) error {
 }
 
 func (v *visit) settle(ctx context.Context, e effects.SettleAct) error {
-	err := v.store.Settle(ctx, e.Crossing, e.Act)
+	err := v.store.Settle(ctx, store.Settlement(e))
 	if act := e.Act; err == nil && act.Outcome != gate.Ignored {
 		v.log.InfoContext(ctx, "act settled", "repo", v.repo.Name, "subject", e.Crossing.Subject, "act", act.Kind,
 			"method", act.Method, "actor", act.Actor.Login, "outcome", act.Outcome, "reason", act.Reason)

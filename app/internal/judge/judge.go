@@ -21,16 +21,16 @@ const CallsPerPull = 12
 
 // A Judge turns jobs into check runs. It is safe for concurrent use.
 type Judge struct {
-	store   *store.Store
-	floor   *policy.Floor
-	log     *slog.Logger
-	metrics *metrics.Metrics
-	scanner *scans.Scanner
+	store    *store.Store
+	operator gate.Operator
+	log      *slog.Logger
+	metrics  *metrics.Metrics
+	scanner  *scans.Scanner
 }
 
-// New returns a Judge. floor is the operator's policy, or nil.
-func New(db *store.Store, floor *policy.Floor, log *slog.Logger, counts *metrics.Metrics) *Judge {
-	return &Judge{store: db, floor: floor, log: log, metrics: counts, scanner: scans.New(db)}
+// New returns a Judge.
+func New(db *store.Store, operator gate.Operator, log *slog.Logger, counts *metrics.Metrics) *Judge {
+	return &Judge{store: db, operator: operator, log: log, metrics: counts, scanner: scans.New(db)}
 }
 
 // StartGuarding gives the default branch its first cleared tip, unless the repository is empty.
@@ -53,9 +53,13 @@ func (j *Judge) BasisOf(c gate.Crossing) store.Basis {
 	return store.Basis{Subject: c.Subject, Head: c.Head, Route: route, FloorHash: j.FloorHash(c.Repo.Name)}
 }
 
-// FloorHash identifies the floor as it applies to a repository, or that there is none.
+// FloorHash identifies the floor and the defaults as they apply to a repository, or that there are none.
 func (j *Judge) FloorHash(repo string) string {
-	text, _ := json.Marshal(j.floor.For(repo)) // a policy is plain data
+	text, _ := json.Marshal(j.operator.Floor.For(repo)) // a policy is plain data
+	if j.operator.Defaults != nil {
+		defaults, _ := json.Marshal(j.operator.Defaults.For(repo))
+		text = append(text, defaults...)
+	}
 	hash := sha256.Sum256(text)
 	return hex.EncodeToString(hash[:16])
 }

@@ -42,7 +42,7 @@ type tally struct {
 }
 
 func (j *Judge) newVisit(repo *github.Repo, occasion facts.Occasion) *visit {
-	return &visit{Judge: j, repo: repo, known: facts.New(facts.Sources{Store: j.store, GitHub: repo, Scanner: j.scanner, Floor: j.floor}, occasion)}
+	return &visit{Judge: j, repo: repo, known: facts.New(facts.Sources{Store: j.store, GitHub: repo, Scanner: j.scanner, Operator: j.operator}, occasion)}
 }
 
 // run is the outline. Workflow runs come before the checks, so that those can tell of them, and answers to deploys after.
@@ -67,7 +67,9 @@ func (v *visit) run(ctx context.Context) error {
 	if k.Head != "" && unfound == nil && v.verdicts.Err() == nil {
 		governed, runsErr = v.govern(ctx)
 	}
-	checksErr := errors.Join(unfound, v.verdicts.Err(), v.doEach(ctx, func() effects.List { return checks.Publish(k, v.verdicts, unfound) }))
+	checksErr := errors.Join(unfound, v.verdicts.Err(), v.doEach(ctx, func() effects.List {
+		return append(checks.Holds(v.verdicts), checks.Publish(k, v.verdicts, unfound)...)
+	}))
 	answersErr := each(governed.Waiting, func(w deploys.Waiting) error { return v.do(ctx, func() effects.List { return governed.Answer(k, w) }) })
 	if checksErr == nil {
 		commentsErr = v.doEach(ctx, func() effects.List { return checks.Comments(k, v.verdicts, v.closed) })

@@ -32,14 +32,14 @@ func approval(v View) string {
 	parts := []string{"### How to approve"}
 	for _, need := range v.needs() {
 		parts = append(parts, asks(v, need))
-		if !need.Met {
+		if !need.Met || v.IsRejected() {
 			parts = append(parts, methods(v, need.Rules), authors(v, need.Rules))
 		}
 	}
 	if len(v.lacking()) > 1 {
 		parts = append(parts, "Both must release. One person's approval can count for both.")
 	}
-	return paragraphs(parts...)
+	return paragraphs(append(parts, howToReject(v))...)
 }
 
 func (v View) needs() []Need {
@@ -50,7 +50,7 @@ func (v View) needs() []Need {
 }
 
 func (v View) lacking() []Need {
-	return slices.DeleteFunc(slices.Clone(v.needs()), func(n Need) bool { return n.Met })
+	return slices.DeleteFunc(slices.Clone(v.needs()), func(n Need) bool { return n.Met && !v.IsRejected() })
 }
 
 // accepts reports whether an approval by a method could bring the release nearer.
@@ -119,7 +119,8 @@ func authors(v View, rules policy.Approval) string {
 	if len(v.Authors) > 0 {
 		who += " (" + join(v.Authors, "and", name) + ")"
 	}
-	if rules.Self == policy.SelfNever || !slices.Contains(rules.Methods, policy.MethodButton) {
+	isAfterRejection := slices.ContainsFunc(v.Rejections, func(r Rejection) bool { return r.IsEarlier })
+	if rules.Self == policy.SelfNever || isAfterRejection || !slices.Contains(rules.Methods, policy.MethodButton) {
 		return who + " cannot approve."
 	}
 	return who + " can approve by the button alone, since an agent with their token could review or comment."

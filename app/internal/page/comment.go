@@ -20,7 +20,9 @@ func Comment(v View, checkRun int64) string {
 		return "**No longer held.** The policy is in observe mode, so nothing is blocked."
 	}
 	link := "Review it, and see how to approve"
-	if v.accepts(policy.MethodButton) {
+	if v.IsRejected() {
+		link = "See who rejected it, and why"
+	} else if v.accepts(policy.MethodButton) {
 		link = "Review it and press Approve"
 	}
 	return paragraphs(

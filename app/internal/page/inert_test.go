@@ -3,6 +3,7 @@ package page
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -120,7 +121,7 @@ func checkLimits(t *testing.T, p Page) {
 			t.Errorf("GitHub would refuse the annotation %+v", a)
 		}
 	}
-	if b := p.Button; b != nil && (len(b.Label) > 20 || len(b.Identifier) > 20 || len(b.Description) > 40) {
+	if slices.ContainsFunc(p.Buttons, func(b Button) bool { return len(b.Label) > 20 || len(b.Identifier) > 20 || len(b.Description) > 40 }) {
 		t.Errorf("GitHub would refuse the button %+v", b)
 	}
 }

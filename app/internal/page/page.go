@@ -33,7 +33,7 @@ func Render(v View) Page {
 	page := Page{
 		Title: title(v, found),
 		Summary: paragraphs(
-			headline(found), lead(v, found), v.Insists, warning(v), heading, worst, more,
+			headline(found), lead(v, found), rejections(v), v.Insists, warning(v), heading, worst, more,
 			approvedBefore(found), allowed(found), floor(v), shared(v), paragraphs(v.Notes...), approval(v), refusals(v),
 		),
 		Text: details(v, []section{
@@ -44,7 +44,10 @@ func Render(v View) Page {
 		Annotations: annotations(v, found),
 	}
 	if v.waits() && v.accepts(policy.MethodButton) {
-		page.Button = &Button{Label: "Approve", Description: "Release exactly the changes shown", Identifier: ApproveIdentifier}
+		page.Buttons = []Button{
+			{Label: "Approve", Description: "Release exactly the changes shown", Identifier: ApproveIdentifier},
+			{Label: "Reject", Description: "Keep them held, whoever else approves", Identifier: RejectIdentifier},
+		}
 	}
 	return page
 }
@@ -95,7 +98,7 @@ func title(v View, found findings) string {
 
 // state has no text from the change.
 func state(v View, found findings) string {
-	changes := whatHolds(found)
+	changes := whatHolds(v, found)
 	switch {
 	case v.State == Passed && len(found.notices) > 0:
 		return "Nothing held, " + count(len(found.notices), "notice")
@@ -107,6 +110,9 @@ func state(v View, found findings) string {
 		return "Observe mode: would hold " + changes
 	}
 	state := "Held: " + changes
+	if v.IsRejected() {
+		return "Rejected: " + changes
+	}
 	if len(found.approved) > 0 {
 		state += fmt.Sprintf(", %d new", len(layout.Rows(found.fresh)))
 	}
@@ -120,21 +126,26 @@ func state(v View, found findings) string {
 	return state
 }
 
-// whatHolds counts the held changes. Only a deploy waits when there are none.
-func whatHolds(found findings) string {
+// whatHolds counts the held changes. With none, only a deploy waits, or a bump that was rejected before it came of age.
+func whatHolds(v View, found findings) string {
 	if held := len(layout.Rows(found.fresh)) + len(layout.Rows(found.approved)); held > 0 {
 		return count(held, "change")
+	}
+	if v.Insists == "" && v.IsRejected() {
+		return "a bump"
 	}
 	return "a deploy"
 }
 
 func lead(v View, found findings) string {
-	changes := whatHolds(found)
+	changes := whatHolds(v, found)
 	switch {
 	case v.State == Passed:
 		return fmt.Sprintf("Nothing in %s needs approval.", subject(v))
 	case v.State == Released:
 		return fmt.Sprintf("**Approved:** %s in %s. If what is held changes, it needs approval again.", changes, subject(v))
+	case v.Observe && v.ObservesByDefault:
+		return fmt.Sprintf("**Observe mode,** by the operator's defaults: nothing is blocked. Once enforced, %s in %s would wait for approval.", changes, subject(v))
 	case v.Observe:
 		return fmt.Sprintf("**Observe mode:** nothing is blocked. With `mode: enforce`, %s in %s would wait for approval.", changes, subject(v))
 	}
@@ -170,21 +181,29 @@ func approvedBefore(found findings) string {
 	return text
 }
 
-// allowed says how many holds the policy turned into notices, and by which lines.
+// allowed says how many holds have become notices, and by which lines of which file.
 func allowed(found findings) string {
-	var lines []int
-	for _, f := range found.notices {
-		if f.AllowedBy > 0 {
-			lines = append(lines, f.AllowedBy)
+	var sentences []string
+	for _, file := range []struct {
+		isDefaults bool
+		format     string
+	}{
+		{false, "The policy allows %s that would otherwise hold, by %s of `" + policy.Path + "`."},
+		{true, "The operator's defaults allow %s that would otherwise hold, by %s."},
+	} {
+		var lines []int
+		for _, f := range found.notices {
+			if f.AllowedBy > 0 && f.FromDefaults == file.isDefaults {
+				lines = append(lines, f.AllowedBy)
+			}
+		}
+		if holds := len(lines); holds > 0 {
+			slices.Sort(lines)
+			named := join(slices.Compact(lines), "and", func(line int) string { return fmt.Sprint("line ", line) })
+			sentences = append(sentences, fmt.Sprintf(file.format, count(holds, "change"), named))
 		}
 	}
-	holds := len(lines)
-	if holds == 0 {
-		return ""
-	}
-	slices.Sort(lines)
-	return fmt.Sprintf("The policy allows %s that would otherwise hold, by %s of `%s`.", count(holds, "change"),
-		join(slices.Compact(lines), "and", func(line int) string { return fmt.Sprint("line ", line) }), policy.Path)
+	return strings.Join(sentences, " ")
 }
 
 // floor says where the repository's policy and the operator's floor disagree.

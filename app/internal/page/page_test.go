@@ -99,8 +99,8 @@ func show(p Page) string {
 	for _, a := range p.Annotations {
 		text += fmt.Sprintf("-- %s at %s:%d --\n%s\n%s\n", a.Level, a.Path, a.Line, a.Title, a.Message)
 	}
-	if p.Button != nil {
-		text += fmt.Sprintf("-- button %s --\n%s: %s\n", p.Button.Identifier, p.Button.Label, p.Button.Description)
+	for _, b := range p.Buttons {
+		text += fmt.Sprintf("-- button %s --\n%s: %s\n", b.Identifier, b.Label, b.Description)
 	}
 	return text
 }
@@ -121,7 +121,7 @@ func TestWarnsOnlyOfWhatRunsOnOpen(t *testing.T) {
 func TestViewWithoutReportClaimsNothing(t *testing.T) {
 	t.Parallel()
 	for _, state := range []State{Failed, Passed, Held, Released} {
-		if p := Render(View{State: state}); p.Title != "Could not judge this change" || p.Button != nil {
+		if p := Render(View{State: state}); p.Title != "Could not judge this change" || p.Buttons != nil {
 			t.Errorf("state %d: %+v", state, p)
 		}
 	}

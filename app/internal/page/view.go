@@ -24,6 +24,8 @@ type View struct {
 	State State
 	// Observe says that the policy only reports, so a Held change is not blocked.
 	Observe bool
+	// ObservesByDefault says that its mode is that of the operator's defaults.
+	ObservesByDefault bool
 	// Error is the cause, if State is Failed.
 	Error string
 	// Report may be nil if State is Failed.
@@ -57,7 +59,8 @@ type View struct {
 	// Approvals are those that count for this digest.
 	Approvals []Approval
 	// Authors lists the logins of the author and the pushers, whom Rules.Self limits.
-	Authors []string
+	Authors    []string
+	Rejections []Rejection
 	// Refusals are oldest first.
 	Refusals []Refusal
 }
@@ -78,7 +81,16 @@ type Approval struct {
 	At     time.Time // optional
 }
 
-// A Refusal is an attempt to approve or revoke that did not count.
+// A Rejection is one person's no to these changes or, if IsEarlier, to what the pull request had before.
+type Rejection struct {
+	Login     string
+	Method    policy.Method
+	At        time.Time // optional
+	Note      string    // optional
+	IsEarlier bool
+}
+
+// A Refusal is an attempt to approve, revoke or reject that did not count.
 type Refusal struct {
 	Login  string
 	Method policy.Method
@@ -91,8 +103,7 @@ type Page struct {
 	// Title is plain text. Summary and Text are Markdown, and Text may be empty.
 	Title, Summary, Text string
 	Annotations          []Annotation
-	// Button is nil if there is nothing to press.
-	Button *Button
+	Buttons              []Button
 }
 
 // An Annotation marks a line. GitHub shows its texts as they are, not as Markdown.
@@ -111,5 +122,8 @@ type Button struct {
 	Label, Description, Identifier string
 }
 
-// ApproveIdentifier is what GitHub sends back when the Approve button is pressed.
-const ApproveIdentifier = "approve"
+// What GitHub sends back when a button is pressed.
+const (
+	ApproveIdentifier = "approve"
+	RejectIdentifier  = "reject"
+)

@@ -6,6 +6,8 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
+
 	"github.com/holdgate/holdgate/app/internal/comment"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/heal"
@@ -23,8 +25,9 @@ type Config struct {
 	Store   *store.Store
 	Log     *slog.Logger
 	Metrics *metrics.Metrics
-	// Floor is the operator's policy, or nil.
-	Floor *policy.Floor
+	// Defaults and Floor are the operator's, and either may be nil.
+	Defaults *policy.Defaults
+	Floor    *policy.Floor
 }
 
 // A Reconciler runs jobs. It is safe for concurrent use.
@@ -40,7 +43,7 @@ type Reconciler struct {
 
 // New returns a Reconciler.
 func New(c Config) *Reconciler {
-	tracker, j := repos.NewTracker(c.GitHub, c.Store, c.Log), judge.New(c.Store, c.Floor, c.Log, c.Metrics)
+	tracker, j := repos.NewTracker(c.GitHub, c.Store, c.Log), judge.New(c.Store, gate.Operator{Defaults: c.Defaults, Floor: c.Floor}, c.Log, c.Metrics)
 	return &Reconciler{
 		Healer:  heal.New(c.GitHub, c.Store, c.Log, tracker, j),
 		tracker: tracker, judge: j, comments: comment.NewWriter(c.AppID, c.Store), log: c.Log,

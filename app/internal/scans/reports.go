@@ -10,6 +10,8 @@ import (
 
 type reportKey struct {
 	repo int64
+	// name chooses among the operator's entries.
+	name string
 	Key
 }
 

@@ -71,7 +71,7 @@ func (s *Scanner) Scan(ctx context.Context, repo *github.Repo, r Request) (*dete
 	if r.Against == Directly(r.Head) {
 		return &detectors.Report{Verdict: detectors.Pass}, nil
 	}
-	key := reportKey{repo.ID, r.Key()}
+	key := reportKey{repo.ID, repo.Name, r.Key()}
 	if kept, ok := s.reports.Get(key); ok && kept.isCurrent() {
 		return kept.report, nil
 	}

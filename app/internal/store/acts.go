@@ -26,9 +26,9 @@ func addAct(ctx context.Context, tx *sqldb.Tx, repo int64, subject gate.Subject,
 		at = act.At.UnixMilli()
 	}
 	return tx.Change(ctx, `
-		INSERT INTO acts (repo_id, subject, kind, method, ref, claim, base, actor_id, actor_login, actor_human, made_at, outcome)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING`,
-		repo, subject, act.Kind, act.Method, act.Ref, sqldb.Indexable(act.Claim), act.Base, act.Actor.ID, act.Actor.Login, act.Actor.Human, at, act.Outcome)
+		INSERT INTO acts (repo_id, subject, kind, method, ref, claim, base, actor_id, actor_login, actor_human, made_at, outcome, note)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) ON CONFLICT DO NOTHING`,
+		repo, subject, act.Kind, act.Method, act.Ref, sqldb.Indexable(act.Claim), act.Base, act.Actor.ID, act.Actor.Login, act.Actor.Human, at, act.Outcome, act.Note)
 }
 
 // History returns the acts on a subject in the order in which they arrived.
@@ -36,12 +36,12 @@ func (s *Store) History(ctx context.Context, repo int64, subject gate.Subject) (
 	fields := func(a *gate.Act) []any {
 		return []any{
 			&a.Seq, &a.Kind, &a.Method, &a.Ref, &a.Claim, &a.Base, &a.Actor.ID, &a.Actor.Login, &a.Actor.Human, (*instant)(&a.At),
-			&a.Outcome, &a.Reason, &a.Target, &a.Digest, (*words)(&a.Findings),
+			&a.Outcome, &a.Reason, &a.Target, &a.Digest, (*words)(&a.Findings), &a.Note,
 		}
 	}
 	acts, err := sqldb.All(ctx, s.db, fields, `
 		SELECT seq, kind, method, ref, claim, base, actor_id, actor_login, actor_human, made_at,
-		       outcome, reason, target, digest, findings
+		       outcome, reason, target, digest, findings, note
 		FROM acts WHERE repo_id = $1 AND subject = $2 ORDER BY seq`, repo, subject)
 	return acts, sqldb.Wrap("read acts", err)
 }
@@ -54,9 +54,19 @@ func (s *Store) ActedOn(ctx context.Context, repo int64) ([]gate.Subject, error)
 	return subjects, sqldb.Wrap("read acts", err)
 }
 
+// A Settlement is a pending act with its outcome.
+type Settlement struct {
+	Crossing gate.Crossing
+	Act      gate.Act
+	// Rejects and Lifts are the rejections that it makes and ends.
+	Rejects, Lifts []gate.Rejection
+	Entry          Entry
+}
+
 // Settle stores the outcome of a pending act and audits it. It is an error if another job has
 // settled the act meanwhile: that outcome stands, and the caller must read it.
-func (s *Store) Settle(ctx context.Context, crossing gate.Crossing, act gate.Act) error {
+func (s *Store) Settle(ctx context.Context, settled Settlement) error {
+	crossing, act := settled.Crossing, settled.Act
 	return sqldb.Wrap("store outcome", s.db.TransactIn(ctx, crossing.Repo.ID, func(tx *sqldb.Tx) error {
 		changed, err := tx.Change(ctx, `
 			UPDATE acts SET outcome = $1, reason = $2, source = $3, target = $4, digest = $5, findings = $6
@@ -70,7 +80,10 @@ func (s *Store) Settle(ctx context.Context, crossing gate.Crossing, act gate.Act
 		case act.Outcome == gate.Ignored:
 			return nil
 		}
-		return s.audit(ctx, tx, ActEntry(crossing, act))
+		if err := s.changeRejections(ctx, tx, settled); err != nil {
+			return err
+		}
+		return s.audit(ctx, tx, settled.Entry)
 	}))
 }
 

@@ -18,13 +18,13 @@ func TestAnActIsStoredSettledAndAuditedOnce(t *testing.T) {
 		act := gate.Act{Kind: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "commit", Base: "main", Actor: approver, At: noon}
 		check(t, s.Accept(ctx, Delivery{Job: job, Act: &act}))
 		act.Seq, act.Outcome, act.Target, act.Digest, act.Findings = 1, gate.Accepted, "main", "digest", []string{"a", "b"}
-		check(t, s.Settle(ctx, crossing, act))
+		check(t, settle(ctx, s, crossing, act))
 
 		replay := act
 		replay.Outcome = gate.Pending
 		check(t, s.Accept(ctx, Delivery{Job: job, Act: &replay}))
 		replay.Outcome = gate.Refused
-		if s.Settle(ctx, crossing, replay) == nil {
+		if settle(ctx, s, crossing, replay) == nil {
 			t.Error("an act was settled twice")
 		}
 		history, err := s.History(ctx, 1, crossing.Subject)

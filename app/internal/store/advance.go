@@ -13,9 +13,8 @@ import (
 type Advance struct {
 	// From is empty for the first cleared tip.
 	Branch, From, To string
-	// Reason and Approvers are for the audit log.
-	Reason    string
-	Approvers []string
+	// Verdict is that which allowed the move, as the audit log has it. It may have only a Reason.
+	Verdict Entry
 	// Spends is the subject whose approvals allowed the move, if any did. They end with it.
 	Spends gate.Subject
 }
@@ -42,10 +41,9 @@ func (s *Store) Advance(ctx context.Context, repo gate.Repo, a Advance) error {
 			_, err = addAct(ctx, tx, repo.ID, a.Spends, gate.Act{Kind: gate.Close, Ref: rand.Text(), Outcome: gate.Accepted})
 		}
 		if err == nil && a.From != "" {
-			err = s.audit(ctx, tx, Entry{
-				RepoID: repo.ID, RepoName: repo.Name, Subject: gate.NewSubject(gate.PushKind, a.Branch), Head: a.To, Target: a.Branch,
-				Action: "clear", Outcome: "advanced", Reason: a.Reason, Approvers: a.Approvers,
-			})
+			e := EntryOn(gate.Crossing{Repo: repo, Subject: gate.PushSubject(a.Branch), Head: a.To, Target: a.Branch}, "clear", "advanced")
+			e.Reason, e.Author, e.Approvers, e.BySelf = a.Verdict.Reason, a.Verdict.Author, a.Verdict.Approvers, a.Verdict.BySelf
+			err = s.audit(ctx, tx, e)
 		}
 		if err == nil && a.From != "" {
 			err = s.EnqueueIn(ctx, tx, SweepJob(repo, a.Branch))

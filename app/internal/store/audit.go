@@ -1,8 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
+
+	"github.com/holdgate/holdgate/detectors"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
@@ -26,19 +30,26 @@ type Entry struct {
 	ActorID         int64
 	ActorLogin      string
 	Reason          string
+	// Author is the login of the pull request's author, or else of the first who is known to have pushed.
+	Author string `json:",omitempty"`
 	// Approvers are the logins of those whose approvals a release counts.
-	Approvers []string `json:"-"`
+	Approvers []string `json:",omitempty"`
+	// BySelf is true if the actor, or one of the approvers, is the author or a pusher.
+	BySelf bool `json:",omitempty"`
+	// Gist is set by the store: from Report, which is then kept, or else from the one that it has kept for Digest.
+	Gist
+	Report *detectors.Report `json:"-"`
 }
 
 // EntryOn begins an entry about a crossing.
 func EntryOn(c gate.Crossing, action, outcome string) Entry {
-	return Entry{RepoID: c.Repo.ID, RepoName: c.Repo.Name, Subject: c.Subject, Head: c.Head, Target: c.Target, Action: action, Outcome: outcome}
+	return Entry{RepoID: c.Repo.ID, RepoName: c.Repo.Name, Subject: c.Subject, Head: c.Head, Target: c.Target, Author: c.Author.Login, Action: action, Outcome: outcome}
 }
 
 // ActEntry describes a settled act.
 func ActEntry(c gate.Crossing, act gate.Act) Entry {
 	e := EntryOn(c, string(act.Kind), string(act.Outcome))
-	e.Target, e.Digest, e.Method, e.ActorID, e.ActorLogin, e.Reason = act.Target, act.Digest, string(act.Method), act.Actor.ID, act.Actor.Login, act.Reason
+	e.Target, e.Digest, e.Method, e.ActorID, e.ActorLogin, e.Reason = act.Target, act.Digest, string(act.Method), act.Actor.ID, act.Actor.Login, cmp.Or(act.Reason, act.Note)
 	return e
 }
 
@@ -47,17 +58,24 @@ func (s *Store) Audit(ctx context.Context, e Entry) error {
 	return sqldb.Wrap("write audit log", s.db.TransactIn(ctx, e.RepoID, func(tx *sqldb.Tx) error { return s.audit(ctx, tx, e) }))
 }
 
-const auditColumns = `recorded_at, repo_id, repo_name, subject, head, target, digest, action, outcome, method, actor_id, actor_login, reason`
+const auditColumns = `recorded_at, repo_id, repo_name, subject, head, target, digest, action, outcome, method, actor_id, actor_login, reason,
+	author, by_self, approvers, severity, gains, paths`
 
 // audit appends an entry, and copies it to the server's log, unless tx is rolled back.
-func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) error {
-	e.At = s.now().Truncate(time.Millisecond).UTC()
-	err := tx.QueryRow(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING seq`,
-		e.At.UnixMilli(), e.RepoID, e.RepoName, e.Subject, e.Head, e.Target, e.Digest,
-		e.Action, e.Outcome, e.Method, e.ActorID, e.ActorLogin, e.Reason).Scan(&e.Seq)
-	for _, login := range e.Approvers {
+func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) (err error) {
+	if e.At = s.now().Truncate(time.Millisecond).UTC(); e.Digest != "" {
+		if e.Gist, err = saveReport(ctx, tx, e.RepoID, e.Digest, e.Report); err != nil {
+			return err
+		}
+	}
+	err = tx.QueryRow(ctx, `INSERT INTO audit (`+auditColumns+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) RETURNING seq`,
+		e.At.UnixMilli(), e.RepoID, e.RepoName, e.Subject, e.Head, e.Target, e.Digest, e.Action, e.Outcome, e.Method, e.ActorID, e.ActorLogin, e.Reason,
+		e.Author, e.BySelf, asJSON(&e.Approvers), e.Severity, asJSON(&e.Gains), asJSON(&e.Paths)).Scan(&e.Seq)
+	for _, tag := range e.tags() {
 		if err == nil {
-			err = tx.Exec(ctx, `INSERT INTO audit_approvers (seq, login) VALUES ($1, $2) ON CONFLICT DO NOTHING`, e.Seq, login)
+			err = tx.Exec(ctx, `INSERT INTO audit_tags (kind, value, seq) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+				tag.kind, sqldb.Indexable(strings.ToLower(tag.value)), e.Seq)
 		}
 	}
 	if err == nil {
@@ -66,11 +84,28 @@ func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) error {
 	return err
 }
 
+// A tag lets an entry be found by one item of its lists.
+type tag struct{ kind, value string }
+
+func (e Entry) tags() (tags []tag) {
+	for _, login := range e.Approvers {
+		tags = append(tags, tag{"approver", login})
+	}
+	for _, path := range e.Paths {
+		tags = append(tags, tag{"path", path})
+	}
+	for _, gain := range e.Gains {
+		tags = append(tags, tag{"gain/" + gain.Kind, gain.Name})
+	}
+	return tags
+}
+
 // logEntry uses the names that docs/audit-log.md lists.
 func (s *Store) logEntry(ctx context.Context, e Entry) {
 	s.log.InfoContext(ctx, "audit", "seq", e.Seq, "at", e.At, "repo_id", e.RepoID, "repo", e.RepoName,
 		"subject", e.Subject, "head", e.Head, "target", e.Target, "digest", e.Digest, "action", e.Action, "outcome", e.Outcome,
-		"method", e.Method, "actor_id", e.ActorID, "actor", e.ActorLogin, "reason", e.Reason)
+		"method", e.Method, "actor_id", e.ActorID, "actor", e.ActorLogin, "reason", e.Reason,
+		"author", e.Author, "self", e.BySelf, "approvers", e.Approvers, "severity", e.Severity, "gains", e.Gains, "paths", e.Paths)
 }
 
 const selectAudit = `SELECT seq, ` + auditColumns + ` FROM audit `
@@ -79,5 +114,6 @@ func (e *Entry) fields() []any {
 	return []any{
 		&e.Seq, (*instant)(&e.At), &e.RepoID, &e.RepoName, &e.Subject, &e.Head, &e.Target, &e.Digest,
 		&e.Action, &e.Outcome, &e.Method, &e.ActorID, &e.ActorLogin, &e.Reason,
+		&e.Author, &e.BySelf, asJSON(&e.Approvers), &e.Severity, asJSON(&e.Gains), asJSON(&e.Paths),
 	}
 }

@@ -2,6 +2,8 @@ package store
 
 import (
 	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
 	"strings"
 	"time"
 )
@@ -28,4 +30,24 @@ func (i *instant) Scan(column any) error {
 		*i = instant(time.UnixMilli(millis.Int64).UTC())
 	}
 	return err
+}
+
+// A jsonColumn reads and writes a value as JSON. An empty column or NULL leaves it as it is.
+type jsonColumn[T any] struct{ value *T }
+
+func asJSON[T any](value *T) jsonColumn[T] { return jsonColumn[T]{value} }
+
+// Scan implements sql.Scanner.
+func (c jsonColumn[T]) Scan(column any) error {
+	var text sql.NullString
+	if err := text.Scan(column); err != nil || text.String == "" {
+		return err
+	}
+	return json.Unmarshal([]byte(text.String), c.value)
+}
+
+// Value implements driver.Valuer.
+func (c jsonColumn[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(c.value)
+	return string(text), err
 }

@@ -43,7 +43,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 	check(t, err)
 	review.Seq, review.Outcome, review.Target, review.Digest, review.Findings = history[0].Seq, gate.Accepted, "main", "digest", []string{"a", "b"}
 	check(t, errors.Join(
-		s.Settle(ctx, pull, review),
+		settle(ctx, s, pull, review),
 		addRun(ctx, s, repo, Run{
 			Shown:      gate.Shown{State: gate.Held, Target: "main", Digest: "digest", Mark: review.Seq},
 			ExternalID: runID, Head: "head", Name: "holdgate", Subject: pull.Subject, Fingerprint: "fingerprint",
@@ -51,7 +51,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.ConfirmRun(ctx, repo.ID, runID, 71),
 		s.SavePolicy(ctx, repo.ID, *dbtest.Must(policy.Parse([]byte(everySetting)))(t)),
 		s.Advance(ctx, repo, Advance{Branch: "main", To: "first"}),
-		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Reason: "nothing is held"}),
+		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Verdict: Entry{Reason: "nothing is held"}}),
 		s.SaveSweep(ctx, repo.ID, "main", Sweep{Tip: "merged", Cleared: "first"}),
 		s.Watch(ctx, repo, "watching", "main", "merged"),
 		s.SaveRelease(ctx, repo, Release{Subject: pull.Subject, Head: "head", Target: "main", Mark: review.Seq, Findings: review.Findings}),
@@ -123,7 +123,7 @@ func readContents(t *testing.T, s *Store, location string) contents {
 		Pending:       dbtest.Must(s.History(ctx, repo, "pull/2"))(t),
 		Pushers:       dbtest.Must(s.Pushers(ctx, repo, gate.NewSource(repo, "topic")))(t),
 		Runs:          dbtest.Must(s.LatestRuns(ctx, repo, "head"))(t),
-		Policy:        dbtest.Must(s.LastValidPolicy(ctx, repo))(t),
+		Policy:        dbtest.Must(s.LastValidPolicy(ctx, repo, policy.Default()))(t),
 		Main:          dbtest.Must(s.Branch(ctx, repo, "main"))(t),
 		Topic:         dbtest.Must(s.Branch(ctx, repo, "topic"))(t),
 		Cleared:       dbtest.Must(s.ClearedOn(ctx, repo, "merged"))(t),

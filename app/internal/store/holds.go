@@ -39,6 +39,12 @@ func (s *Store) CountHolds(ctx context.Context) (count int, err error) {
 	return count, sqldb.Wrap("count holds", err)
 }
 
+// HeldSubjects returns the subjects of a repository that their checks block.
+func (s *Store) HeldSubjects(ctx context.Context, repo int64) ([]gate.Subject, error) {
+	subjects, err := sqldb.Column[gate.Subject](ctx, s.db, `SELECT p.subject FROM`+blocked+`WHERE p.repo_id = $1`, repo)
+	return subjects, sqldb.Wrap("read holds", err)
+}
+
 // Holds returns the held and failed crossings whose subjects have not left their commits, oldest first.
 // repo is as in a Filter.
 func (r *Reader) Holds(ctx context.Context, repo string) ([]Hold, error) {

@@ -28,11 +28,12 @@ func (s *Store) SavePolicy(ctx context.Context, repo int64, valid policy.Policy)
 	return sqldb.Wrap("store policy", err)
 }
 
-// LastValidPolicy returns what SavePolicy was last given, or else the default. Even with an error, it returns a policy.
-func (s *Store) LastValidPolicy(ctx context.Context, repo int64) (*policy.Policy, error) {
-	last := policy.Default()
+// LastValidPolicy returns what SavePolicy was last given, or else fallback. Even with an error, it returns a policy.
+func (s *Store) LastValidPolicy(ctx context.Context, repo int64, fallback *policy.Policy) (*policy.Policy, error) {
+	last := fallback
 	stored, err := sqldb.Column[string](ctx, s.db, `SELECT settings FROM policies WHERE repo_id = $1`, repo)
 	if err == nil && len(stored) > 0 {
+		last = policy.Default()
 		err = json.Unmarshal([]byte(stored[0]), last)
 	}
 	return last, sqldb.Wrap("read last valid policy", err)

@@ -17,6 +17,7 @@ const isOpen = `EXISTS (SELECT 1 FROM heads WHERE heads.repo_id = comments.repo_
 //   - acts, runs and deploys are what tells a replayed approval, button or request from a new one;
 //   - pushers bar people from approving, and a commit or branch can return at any time;
 //   - branches, cleared, releases, merges and policies are what verdicts are measured from;
+//   - reports are what the audit log refers to, and rejections last until they are lifted;
 //   - heads and watchers are work still owed, and go when it is done.
 var pruneRules = []sqldb.PruneRule{
 	// What is this old is of a repository that is idle or gone, or of an earlier engine.
@@ -26,6 +27,11 @@ var pruneRules = []sqldb.PruneRule{
 	{
 		Change: `DELETE FROM cancellations`, Table: "cancellations", Key: "repo_id, head, run_id, attempt",
 		Where: `changed_at < $1`, Age: 90 * day,
+	},
+	{
+		Change: `DELETE FROM holds`, Table: "holds", Key: "repo_id, head, subject", Age: day,
+		Where: `since < $1 AND NOT EXISTS (SELECT 1 FROM heads WHERE heads.repo_id = holds.repo_id AND heads.head = holds.head)
+			AND NOT EXISTS (SELECT 1 FROM deploys WHERE deploys.repo_id = holds.repo_id AND deploys.head = holds.head AND outcome = '')`,
 	},
 	// If its pull request is reopened and held, a comment is found again on GitHub.
 	{

@@ -46,7 +46,7 @@ func (r *Reader) Entries(ctx context.Context, f Filter, each func(Entry) error) 
 	entries := sqldb.Rows(ctx, r.db, (*Entry).fields, selectAudit+`WHERE `+ofRepo+`
 		AND ($2 = '0' OR subject = 'pull/' || $2 OR subject LIKE 'group/%:' || $2 || ':%'
 			OR subject NOT LIKE 'pull/%' AND (repo_id, head) IN (SELECT repo_id, head FROM audit WHERE subject = 'pull/' || $2))
-		AND ($3 = '' OR lower(actor_login) = lower($3) OR seq IN (SELECT seq FROM audit_approvers WHERE lower(login) = lower($3)))
+		AND ($3 = '' OR lower(actor_login) = lower($3) OR seq IN (SELECT seq FROM audit_tags WHERE kind = 'approver' AND value = lower($3)))
 		AND recorded_at >= $4 AND recorded_at < $5 ORDER BY seq`,
 		f.Repo, strconv.Itoa(f.PullRequest), f.Person, f.Since.UnixMilli(), until)
 	for e, err := range entries {

@@ -34,9 +34,9 @@ func (s *Store) AddRun(ctx context.Context, run Run, decision Entry) error {
 			return err
 		}
 		err = tx.Exec(ctx, `
-			INSERT INTO runs (external_id, repo_id, head, name, subject, target, digest, mark, state, fingerprint)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-			run.ExternalID, repo, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.Mark, run.State, run.Fingerprint)
+			INSERT INTO runs (external_id, repo_id, head, name, subject, target, digest, mark, state, fingerprint, made_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+			run.ExternalID, repo, run.Head, run.Name, run.Subject, run.Target, run.Digest, run.Mark, run.State, run.Fingerprint, s.now().UnixMilli())
 		if err != nil || slices.Contains(repeats, true) {
 			return err
 		}

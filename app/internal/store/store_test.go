@@ -100,3 +100,7 @@ func addRun(ctx context.Context, s *Store, repo gate.Repo, run Run, reason strin
 	entry.Digest, entry.Reason, entry.Approvers = run.Digest, reason, approvers
 	return s.AddRun(ctx, run, entry)
 }
+
+func settle(ctx context.Context, s *Store, c gate.Crossing, act gate.Act) error {
+	return s.Settle(ctx, Settlement{Crossing: c, Act: act, Entry: ActEntry(c, act)})
+}

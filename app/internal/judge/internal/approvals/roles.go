@@ -3,6 +3,7 @@
 package approvals
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,15 @@ type People struct {
 	Authors, Pushers []gate.Person
 	// Log has more pushers. It is read only for an act that a pusher may not make.
 	Log facts.PushLog
+}
+
+func (p People) all(k *facts.Known) []gate.Person {
+	return slices.Concat(p.Authors, p.Pushers, k.LoggedPushers(p.Log))
+}
+
+// AuthorLogin returns that of a pull request's author, or else of the first who is known to have had a hand in the crossing, or "".
+func (p People) AuthorLogin(c gate.Crossing) string {
+	return cmp.Or(slices.Concat([]gate.Person{c.Author}, p.Authors, p.Pushers)...).Login
 }
 
 // AuthorsOf returns who has had a hand in a pull request or a branch: whoever opened it or pushed to it.
@@ -47,7 +57,7 @@ func Roles(k *facts.Known, c gate.Case, people People) map[int64]gate.Role {
 func roleOf(k *facts.Known, c gate.Case, people People, act gate.Act) gate.Role {
 	role := gate.Role{Listed: lists(k, c.Policy, act.Actor), ListedByFloor: c.Floor != nil && lists(k, c.Floor, act.Actor)}
 	role.StandsIn = (!role.Listed || c.Needed() > 1) && standsIn(k, c, act.Actor)
-	role.Pushed = c.BarsSelf(act) && slices.ContainsFunc(slices.Concat(people.Authors, people.Pushers, k.LoggedPushers(people.Log)), act.Actor.Is)
+	role.Pushed = slices.ContainsFunc(slices.Concat(people.Authors, people.Pushers), act.Actor.Is) || c.BarsSelf(act) && slices.ContainsFunc(people.all(k), act.Actor.Is)
 	return role
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/holdgate/holdgate/app/internal/store"
+
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/effects"
@@ -12,19 +14,30 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// Settle gives each pending act its outcome, in the order of arrival, and returns the history with those.
+// Settle gives each pending act its outcome, in the order of arrival, and returns the case as it then stands.
 // It comes before every verdict, so nothing succeeds while a revocation is still to be looked at.
 // against is what a reviewed commit is judged against.
-func Settle(k *facts.Known, c gate.Case, people People, against scans.Baseline) (gate.History, effects.List) {
-	var list effects.List
+func Settle(k *facts.Known, c gate.Case, people People, against scans.Baseline) (_ gate.Case, list effects.List) {
 	c.History = slices.Clone(c.History)
 	for i, act := range c.History {
-		if act.Outcome == gate.Pending {
-			c.History[i] = c.Settle(act, factsOf(k, c, people, against, act))
-			list = append(list, effects.SettleAct{Crossing: c.Crossing, Act: c.History[i]})
+		if act.Outcome != gate.Pending {
+			continue
 		}
+		found := factsOf(k, c, people, against, act)
+		act = c.Settle(act, found)
+		s := effects.SettleAct{Crossing: c.Crossing, Act: act, Lifts: c.LiftedBy(act, found), Entry: store.ActEntry(c.Crossing, act)}
+		if act.Kind == gate.Reject {
+			s.Rejects = c.RejectionsBy(act, found, people.all(k))
+		}
+		if s.Entry.Author, s.Entry.BySelf = people.AuthorLogin(c.Crossing), c.IsOwn(act.Actor, found.Role); c.Open && act.Digest == c.Report.Digest {
+			s.Entry.Report = c.Report
+		}
+		c.History[i], list = act, append(list, s)
+		c.Rejections = slices.DeleteFunc(slices.Concat(c.Rejections, s.Rejects), func(r gate.Rejection) bool {
+			return slices.ContainsFunc(s.Lifts, func(lifted gate.Rejection) bool { return lifted.Seq == r.Seq && lifted.Digest == r.Digest })
+		})
 	}
-	return c.History, list
+	return c, list
 }
 
 // Close settles the acts on a closed subject, and ends its approvals even if the event that says so is lost.
@@ -33,7 +46,8 @@ func Close(k *facts.Known, c gate.Case) (gate.History, effects.List) {
 		// The present rules rest on the cleared tip, which may depend on this revocation.
 		c.Rules = k.LastRules()
 	}
-	history, list := Settle(k, c, People{}, scans.Baseline{})
+	c, list := Settle(k, c, People{Pushers: k.Pushers(c.Source, gate.Source(c.Subject))}, scans.Baseline{})
+	history := c.History
 	if len(history.Standing()) > 0 {
 		list = append(list, effects.AddAct{Crossing: c.Crossing, Act: gate.Act{Kind: gate.Close, Ref: fmt.Sprint("seen after ", history.Mark())}})
 	}
@@ -44,13 +58,15 @@ func factsOf(k *facts.Known, c gate.Case, people People, against scans.Baseline,
 	if found.CanWrite = c.NeedsFacts(act) && k.Access(act.Actor) >= github.Write; !found.CanWrite {
 		return found
 	}
-	found.Role = roleOf(k, c, people, act)
+	found.Role, found.IsAdmin = roleOf(k, c, people, act), k.Access(act.Actor) == github.Admin
 	if act.Kind == gate.Approve && !c.NamesTarget(act) {
 		found.ShownTarget = k.ShownTarget(c.Subject)
 	}
 	switch {
 	case act.Method == policy.MethodButton:
 		found.Shown = k.Shown(act.Claim)
+	case act.Kind == gate.Reject:
+		found.Shown = k.ShownAt(c.Subject, act)
 	case act.Method == policy.MethodReview && github.IsObjectID(act.Claim):
 		if report, exists := k.ReportIfAny(c.Rules, against, act.Claim); exists {
 			found.Reviewed = report.Digest

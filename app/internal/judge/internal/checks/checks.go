@@ -90,7 +90,7 @@ func runOf(name string, v crossings.Verdict, output page.Page) store.Run {
 	}
 	if v.State == gate.Held {
 		// A button counts once for each person, and not after a withdrawal, so every act earns a new one.
-		run.Mark = v.History.Mark()
+		run.Mark = v.Mark()
 	}
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(struct { // both are plain data

@@ -29,11 +29,7 @@ func present(v crossings.Verdict, others crossings.Verdicts) page.View {
 		view.SharedWith = append(view.SharedWith, other.Subject.PullNumber())
 	}
 	slices.Sort(view.SharedWith)
-	for _, person := range slices.Concat(v.Question.Authors, v.Question.Pushers) {
-		if person.Login != "" && !slices.Contains(view.Authors, person.Login) {
-			view.Authors = append(view.Authors, person.Login)
-		}
-	}
+	view.Authors, view.Rejections, view.ObservesByDefault = peopleOf(v), rejectionsOf(v), v.Policy.Inherited.Mode
 	if v.Floor != nil {
 		for _, need := range v.Needs {
 			view.Needs = append(view.Needs, page.Need{OfFloor: need.IsFloor, Rules: need.Approval, Approvals: shownApprovals(need.Approvals), Met: need.Met})
@@ -43,6 +39,23 @@ func present(v crossings.Verdict, others crossings.Verdicts) page.View {
 		view.Refusals = append(view.Refusals, page.Refusal{Login: act.Actor.Login, Method: act.Method, Reason: act.Reason, At: act.At})
 	}
 	return view
+}
+
+// peopleOf returns the logins of the author and the pushers.
+func peopleOf(v crossings.Verdict) (logins []string) {
+	for _, person := range slices.Concat(v.Question.Authors, v.Question.Pushers) {
+		if person.Login != "" && !slices.Contains(logins, person.Login) {
+			logins = append(logins, person.Login)
+		}
+	}
+	return logins
+}
+
+func rejectionsOf(v crossings.Verdict) (shown []page.Rejection) {
+	for i, r := range slices.Concat(v.RejectedBy, v.RejectedEarlierBy) {
+		shown = append(shown, page.Rejection{Login: r.Actor.Login, Method: r.Method, At: r.At, Note: r.Note, IsEarlier: i >= len(v.RejectedBy)})
+	}
+	return shown
 }
 
 func shownApprovals(acts []gate.Act) (shown []page.Approval) {

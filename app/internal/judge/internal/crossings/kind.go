@@ -39,6 +39,8 @@ type Question struct {
 	// IsCovered and Insistence are as in a gate.Case.
 	IsCovered  bool
 	Insistence gate.Insistence
+	// IsCleared is true for a cleared tip, which no later rejection takes back.
+	IsCleared bool
 	// Notes are Markdown for the check.
 	Notes []string
 	// Handover is to be done first, if there is any. It adds to the subject's history.

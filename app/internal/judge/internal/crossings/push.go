@@ -66,7 +66,7 @@ func askOfProtected(k *facts.Known, c gate.Crossing) Question {
 	b := k.Branch(c.Target)
 	if b.Cleared == c.Head {
 		return Question{
-			Against: scans.Directly(cmp.Or(k.ClearedOn(c.Head)[c.Target], c.Head)), GovernsRuns: true, IsCovered: true,
+			Against: scans.Directly(cmp.Or(k.ClearedOn(c.Head)[c.Target], c.Head)), GovernsRuns: true, IsCovered: true, IsCleared: true,
 			Notes: []string{"This commit is cleared: CI and deploys may go ahead."},
 		}
 	}
@@ -93,9 +93,8 @@ func (Push) Conclude(k *facts.Known, v Verdict) (Display, effects.List) {
 	case v.Covered:
 		display.Hidden = last.State.Clears() && last.GitHubID != 0 && !k.Republish
 	case v.State.Clears():
-		entry := v.Entry()
 		return display, effects.List{effects.Release{On: effects.GroundsOf(v.State), Passage: effects.MoveTip{
-			Branch: v.Target, From: k.Branch(v.Target).Cleared, To: v.Head, Reason: entry.Reason, Approvers: entry.Approvers, Spends: v.Subject,
+			Branch: v.Target, From: k.Branch(v.Target).Cleared, To: v.Head, Verdict: v.Entry(), Spends: v.Subject,
 		}}}
 	case last.State != gate.Held: // a held tip moves no cleared tip, yet pull requests are compared with it
 		return display, effects.List{effects.Queue(store.SweepJob(k.Repo(), v.Target))}

@@ -41,8 +41,11 @@ func Decide(k *facts.Known, kind Kind, c gate.Case, q Question) (Verdict, effect
 		c.Rules = c.Undiscussed()
 	}
 	c.Report = k.Report(c.Rules, q.Against, c.Head)
-	var settling, concluding effects.List
-	c.History, settling = approvals.Settle(k, c, q.People, q.Against)
+	if !q.IsCleared {
+		c.Rejections = k.Rejections()
+	}
+	var concluding effects.List
+	c, settling := approvals.Settle(k, c, q.People, q.Against)
 	v := Verdict{Case: c, Decision: c.Decide(approvals.Roles(k, c, q.People)), Question: q, Check: kind.CheckName(c.Crossing, c.Policy)}
 	v.Display, concluding = kind.Conclude(k, v)
 	return v, append(settling, concluding...)
@@ -54,9 +57,13 @@ func (v Verdict) Failed(err error) Verdict {
 	return v
 }
 
+// AuthorLogin returns whose work the crossing is, or "".
+func (v Verdict) AuthorLogin() string { return v.Question.AuthorLogin(v.Crossing) }
+
 // Entry describes the verdict for the audit log.
 func (v Verdict) Entry() store.Entry {
 	entry := store.EntryOn(v.Crossing, "decide", string(v.State))
+	entry.Author, entry.BySelf, entry.Report = v.AuthorLogin(), v.BySelf, v.Report
 	var named []string
 	for _, act := range v.Approvals {
 		entry.Approvers, named = append(entry.Approvers, act.Actor.Login), append(named, act.Actor.Login+" ("+string(act.Method)+")")

@@ -12,30 +12,42 @@ import (
 	"github.com/holdgate/holdgate/detectors/markdown"
 )
 
-// verdictOf returns the state that decides on a deploy, or "", and the check that shows it.
-func (d Kind) verdictOf(k *facts.Known, w Waiting) (_ gate.State, check string) {
+// verdictsOn returns the state that decides on a deploy, or "", and the verdicts that hold it.
+func (d Kind) verdictsOn(k *facts.Known, w Waiting) (_ gate.State, holding crossings.Verdicts) {
+	deciding, state := d.Verdicts.Governing(), d.State
 	if own := d.Verdicts.Where(func(v crossings.Verdict) bool { return v.Subject == w.Subject }); len(own) > 0 {
-		return own[0].State, own[0].Check
+		deciding, state = append(own, deciding...), own[0].State
 	} else if d.needsCrossing(k, w) {
-		return "", ""
+		return "", nil
 	}
-	for _, v := range d.Verdicts.Governing() {
-		if v.State == gate.Held {
-			return d.State, v.Check
+	if state != gate.Held {
+		return state, nil
+	}
+	return state, deciding.Where(func(v crossings.Verdict) bool { return v.State == gate.Held })
+}
+
+// refusal returns why a held deploy is to fail and not to wait, as Markdown, or "".
+func (d Kind) refusal(w Waiting, holding crossings.Verdicts) string {
+	for _, v := range holding {
+		if len(v.RejectedBy) > 0 {
+			return fmt.Sprintf("Rejected by %s. See the check %s on commit %.7s.", markdown.Code(v.RejectedBy[0].Actor.Login), markdown.Code(v.Check), v.Head)
 		}
 	}
-	return d.State, ""
+	if len(holding) > 0 && d.isAbandoned(w) {
+		return "The pull request was closed without being merged, while this deploy was held."
+	}
+	return ""
 }
 
 func (d Kind) isAbandoned(w Waiting) bool { return w.Abandoned && len(d.Verdicts.OfPulls()) == 0 }
 
 // Note tells a deploy why it waits, once. That also shows whether it waits for this App or for some other rule.
 func (d Kind) Note(k *facts.Known, w Waiting) effects.List {
-	state, check := d.verdictOf(k, w)
-	if state != gate.Held || w.Noted || d.isAbandoned(w) {
+	_, holding := d.verdictsOn(k, w)
+	if len(holding) == 0 || w.Noted || d.refusal(w, holding) != "" {
 		return nil
 	}
-	text := fmt.Sprintf("Held by holdgate until a person approves. See the check %s on commit %.7s.", markdown.Code(check), k.Head)
+	text := fmt.Sprintf("Held by holdgate until a person approves. See the check %s on commit %.7s.", markdown.Code(holding[0].Check), k.Head)
 	return effects.List{effects.NoteDeploy{Deploy: w.Deploy, Subject: w.Subject, Text: text}}
 }
 
@@ -49,15 +61,13 @@ func (d Kind) IsNeedless(k *facts.Known, v crossings.Verdict) bool {
 
 // Answer approves or rejects a deploy, or leaves it waiting.
 func (d Kind) Answer(k *facts.Known, w Waiting) effects.List {
-	switch state, _ := d.verdictOf(k, w); {
+	switch state, holding := d.verdictsOn(k, w); {
 	case state.Clears():
 		return effects.List{effects.Release{On: effects.GroundsOf(state), Passage: effects.ApproveDeploy{
 			Deploy: w.Deploy, Subject: w.Subject, Text: "holdgate holds nothing back in this deploy, or it has been approved.",
 		}}}
-	case state == gate.Held && d.isAbandoned(w):
-		return effects.List{effects.RejectDeploy{
-			Deploy: w.Deploy, Subject: w.Subject, Text: "The pull request was closed without being merged, while this deploy was held.",
-		}}
+	case d.refusal(w, holding) != "":
+		return effects.List{effects.RejectDeploy{Deploy: w.Deploy, Subject: w.Subject, Text: d.refusal(w, holding)}}
 	}
 	return nil
 }

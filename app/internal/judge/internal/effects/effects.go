@@ -23,12 +23,14 @@ type (
 	// SaveBasis notes what a published verdict rests on.
 	SaveBasis store.Basis
 	// SettleAct stores the outcome of a pending act.
-	SettleAct struct {
+	SettleAct store.Settlement
+	// AddAct stores an act that was observed and not delivered.
+	AddAct struct {
 		Crossing gate.Crossing
 		Act      gate.Act
 	}
-	// AddAct stores an act that was observed and not delivered.
-	AddAct SettleAct
+	// SaveHold keeps the details of a held crossing.
+	SaveHold store.HoldDetails
 	// HandOver gives a branch's approvals for a target to its pull request.
 	HandOver struct {
 		Branch, Pull gate.Subject
@@ -84,9 +86,9 @@ type (
 type (
 	// BlockCheck publishes a check run that blocks.
 	BlockCheck Check
-	// CancelRun cancels an attempt of a workflow run, and ForceCancelRun one that has not obeyed.
+	// CancelRun cancels an attempt of a workflow run.
 	CancelRun store.Cancellation
-	// ForceCancelRun also stops the jobs marked `if: always()`.
+	// ForceCancelRun is for one that has not obeyed. It also stops the jobs marked `if: always()`.
 	ForceCancelRun store.Cancellation
 	// NoteDeploy tells a deploy why it waits.
 	NoteDeploy Answer
@@ -115,6 +117,7 @@ func (RememberHead) effect()   {}
 func (ForgetHead) effect()     {}
 func (SaveBasis) effect()      {}
 func (SettleAct) effect()      {}
+func (SaveHold) effect()       {}
 func (AddAct) effect()         {}
 func (HandOver) effect()       {}
 func (DropReleases) effect()   {}

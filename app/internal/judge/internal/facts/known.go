@@ -14,7 +14,6 @@ import (
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/scans"
 	"github.com/holdgate/holdgate/app/internal/store"
-	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // Sources are where facts come from.
@@ -22,8 +21,7 @@ type Sources struct {
 	Store   *store.Store
 	GitHub  *github.Repo
 	Scanner *scans.Scanner
-	// Floor is the operator's policy, or nil.
-	Floor *policy.Floor
+	gate.Operator
 }
 
 // An Occasion is why a job has come to a commit.

@@ -77,6 +77,7 @@ func (k *Known) CrossingOf(pull github.Pull) gate.Crossing {
 		Subject: gate.PullSubject(pull.Number),
 		Open:    pull.State != "closed",
 		Head:    pull.Head.SHA,
+		Title:   pull.Title,
 		Author:  pull.User.Person(),
 		Source:  gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref),
 		Base:    pull.Base.Ref,

@@ -21,7 +21,7 @@ func (k *Known) Rules() gate.Rules {
 func (k *Known) readRules(ctx context.Context, commit string) (r gate.Rules, err error) {
 	text, err := k.readPolicyFile(ctx, commit)
 	if err == nil {
-		r.Policy, err = policy.Parse(text)
+		r.Policy, err = k.from.Defaults.Parse(k.Repo().Name, text)
 	}
 	if _, broken := errors.AsType[*policy.Error](err); broken {
 		cause := err
@@ -41,7 +41,7 @@ func (k *Known) LastRules() gate.Rules {
 }
 
 func (k *Known) readLastRules(ctx context.Context) (gate.Rules, error) {
-	last, err := k.from.Store.LastValidPolicy(ctx, k.Repo().ID)
+	last, err := k.from.Store.LastValidPolicy(ctx, k.Repo().ID, k.from.Defaults.For(k.Repo().Name))
 	last.Mode = policy.ModeEnforce
 	return k.withFloor(gate.Rules{Policy: last}), err
 }

@@ -30,6 +30,8 @@ type storedFacts struct {
 	cancellations single[[]store.Cancellation]
 	deploys       single[[]store.Deploy]
 	deployed      single[[]int64]
+	rejections    single[[]gate.Rejection]
+	shownAt       map[int64]gate.Shown
 	lastRules     single[gate.Rules]
 }
 
@@ -63,6 +65,18 @@ func (k *Known) Checks(commit string) map[string]store.Run {
 // Shown returns what the check run with an external id showed.
 func (k *Known) Shown(externalID string) gate.Shown {
 	return askStore(k, &k.stored.shown, externalID, (*store.Store).Shown)
+}
+
+// ShownAt returns what a subject's check showed when an act was made.
+func (k *Known) ShownAt(subject gate.Subject, act gate.Act) gate.Shown {
+	return ask(k, &k.stored.shownAt, act.Seq, func(ctx context.Context) (gate.Shown, error) {
+		return k.from.Store.ShownAt(ctx, k.Repo().ID, subject, act.At)
+	})
+}
+
+// Rejections returns all that stand in the repository.
+func (k *Known) Rejections() []gate.Rejection {
+	return askOnce(k, &k.stored.rejections, func(ctx context.Context) ([]gate.Rejection, error) { return k.from.Store.Rejections(ctx, k.Repo().ID) })
 }
 
 // ShownTarget returns the target of a subject's latest verdict, or "".

@@ -4,6 +4,9 @@ package tips
 import (
 	"cmp"
 
+	"github.com/holdgate/holdgate/app/internal/judge/internal/approvals"
+	"github.com/holdgate/holdgate/app/internal/store"
+
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/effects"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
@@ -49,7 +52,7 @@ func advance(k *facts.Known, b facts.Branch) (to string, list effects.List) {
 		return to, move(b, to, effects.NothingHeld, "cleared on the branch that this was cut from")
 	case r.Observes():
 		return b.Tip, move(b, b.Tip, effects.ObserveMode, "observe mode")
-	case !r.DependOnAuthors() && k.Passes(r, scans.Directly(b.Cleared), b.Tip):
+	case !r.DependOnAuthors() && approvals.Suffice(k, nil, k.Report(r, scans.Directly(b.Cleared), b.Tip)):
 		return b.Tip, move(b, b.Tip, effects.NothingHeld, "nothing held")
 	}
 	stretch := OnBranch(k, b)
@@ -60,7 +63,7 @@ func advance(k *facts.Known, b facts.Branch) (to string, list effects.List) {
 }
 
 func move(b facts.Branch, to string, on effects.Grounds, reason string) effects.List {
-	return effects.List{effects.Release{On: on, Passage: effects.MoveTip{Branch: b.Name, From: b.Cleared, To: to, Reason: reason}}}
+	return effects.List{effects.Release{On: on, Passage: effects.MoveTip{Branch: b.Name, From: b.Cleared, To: to, Verdict: store.Entry{Reason: reason}}}}
 }
 
 // start chooses a branch's first cleared tip, such that no push that was delivered is waved through.

@@ -37,7 +37,7 @@ func stretch(k *facts.Known, from, head string, stepAt func(github.Commit) step)
 	for _, commit := range Chain(k, from, head) {
 		at := stepAt(commit)
 		approved, s.Authors, s.Effects = append(approved, at.approved...), append(s.Authors, at.authors...), append(s.Effects, at.effects...)
-		if (at.merges || commit.ID == head) && gate.Covers(approved, k.Report(k.Rules().ForAuthors(s.Authors), scans.Directly(from), commit.ID)) {
+		if (at.merges || commit.ID == head) && approvals.Suffice(k, approved, k.Report(k.Rules().ForAuthors(s.Authors), scans.Directly(from), commit.ID)) {
 			s.End = commit.ID
 			break
 		}

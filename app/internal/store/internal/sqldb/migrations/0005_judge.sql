@@ -6,14 +6,15 @@ ALTER TABLE deploys RENAME COLUMN doubt TO about;
 ALTER TABLE deploys ADD COLUMN cause TEXT NOT NULL DEFAULT '';
 UPDATE deploys SET cause = 'recorded' WHERE about <> '';
 
--- Those whose approvals an entry of the audit log counts. Earlier entries name them only in their reason.
-CREATE TABLE audit_approvers (
+-- An index of the lists in the audit log's entries: an approver, a path, or a gain of some kind. Values are in lower case.
+CREATE TABLE audit_tags (
+    kind  TEXT   NOT NULL,
+    value TEXT   NOT NULL,
     seq   BIGINT NOT NULL,
-    login TEXT   NOT NULL,
-    PRIMARY KEY (seq, login)
+    PRIMARY KEY (kind, value, seq)
 );
-CREATE INDEX audit_approvers_by_login ON audit_approvers (lower(login));
-INSERT INTO audit_approvers (seq, login)
-SELECT seq, login FROM audit
+-- Earlier entries name their approvers only in their reason.
+INSERT INTO audit_tags (kind, value, seq)
+SELECT DISTINCT 'approver', lower(login), seq FROM audit
 JOIN (SELECT DISTINCT repo_id, actor_login AS login FROM audit WHERE action = 'approve') people USING (repo_id)
 WHERE reason LIKE 'approved by %' AND replace(reason, ' ' || login || ' (', '') <> reason;

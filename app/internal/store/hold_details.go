@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
+	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/policy"
+)
+
+// HoldDetails are what people need to know of a held crossing. Their text has been through detectors.Printable, and their JSON is stored data.
+type HoldDetails struct {
+	Subject gate.Subject `json:"subject"`
+	Head    string       `json:"head"`
+	Target  string       `json:"target"`
+	Digest  string       `json:"digest"`
+	// Check names the check run that shows it.
+	Check string `json:"check"`
+	// Title is a pull request's, and Author a login. Either may be empty.
+	Title  string `json:"title"`
+	Author string `json:"author"`
+	// Severity is the worst, and Headline says what is new. Both are empty for a deploy that waits with nothing held.
+	Severity detectors.Severity `json:"severity"`
+	Headline string             `json:"headline"`
+	// Insists is why it waits all the same, as a sentence of Markdown.
+	Insists string `json:"insists,omitempty"`
+	// People are the logins of the author and the pushers.
+	People     []string        `json:"people"`
+	Needs      []HoldNeed      `json:"needs"`
+	Rejections []HoldRejection `json:"rejections,omitempty"`
+}
+
+// A HoldNeed is what the repository's policy, or the floor, asks for.
+type HoldNeed struct {
+	OfFloor bool            `json:"of_floor"`
+	Rules   policy.Approval `json:"rules"`
+	// Given are the logins whose approvals count for it.
+	Given []string `json:"given"`
+	Met   bool     `json:"met"`
+}
+
+// A HoldRejection is someone's no to these changes or, if IsEarlier, to what the pull request had before.
+type HoldRejection struct {
+	Login     string `json:"login"`
+	Note      string `json:"note"`
+	IsEarlier bool   `json:"is_earlier"`
+}
+
+// SaveHold keeps the details of a held crossing, and since when it has had that digest. Whether it still waits, its check says.
+func (s *Store) SaveHold(ctx context.Context, repo int64, h HoldDetails) error {
+	same, err := sqldb.Exists(ctx, s.db, `FROM holds WHERE repo_id = $1 AND head = $2 AND subject = $3 AND details = $4`, repo, h.Head, h.Subject, asJSON(&h))
+	if err == nil && !same {
+		err = s.db.ExecIn(ctx, repo, `
+			INSERT INTO holds (repo_id, head, subject, digest, since, details) VALUES ($1, $2, $3, $4, $5, $6)
+			ON CONFLICT (repo_id, head, subject) DO UPDATE
+			SET digest = $4, details = $6, since = CASE WHEN holds.digest = $4 THEN holds.since ELSE $5 END`,
+			repo, h.Head, h.Subject, h.Digest, s.now().UnixMilli(), asJSON(&h))
+	}
+	return sqldb.Wrap("store hold", err)
+}
