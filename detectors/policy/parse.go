@@ -54,7 +54,7 @@ func (p *Policy) schema() fields {
 		"approval": mapping(fields{
 			"by":      scalars(&p.Approval.By, parseApprover),
 			"count":   scalar(&p.Approval.Count, parseCount),
-			"methods": notEmpty(scalars(&p.Approval.Methods, oneOf(MethodButton, MethodReview, MethodComment))),
+			"methods": notEmpty(scalars(&p.Approval.Methods, oneOf(MethodButton, MethodReview, MethodComment, MethodPasskey))),
 			"self":    scalar(&p.Approval.Self, oneOf(SelfButton, SelfNever)),
 		}),
 		"branches": scalars(&p.Branches, parseBranchGlob),

@@ -116,6 +116,8 @@ const (
 	MethodButton  Method = "button"
 	MethodReview  Method = "review"
 	MethodComment Method = "comment"
+	// MethodPasskey is given on the page of a hold. It counts only where a policy lists it.
+	MethodPasskey Method = "passkey"
 )
 
 // Self says how a change's author and pushers may release it.

@@ -42,7 +42,7 @@ func TestInsistsAndCovered(t *testing.T) {
 func TestButtonOnlyGivesAuthorsNoNewWay(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]policy.Self{"": policy.SelfButton, "approval: {methods: [review]}": policy.SelfNever} {
-		got := ButtonOnly(heldCase(t, text).Policy).Approval
+		got := undiscussed(heldCase(t, text).Policy).Approval
 		if got.Self != want || !slices.Equal(got.Methods, []policy.Method{policy.MethodButton}) {
 			t.Errorf("%q: got %+v", text, got)
 		}

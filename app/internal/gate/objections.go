@@ -39,7 +39,7 @@ func (c Case) objection(act Act, facts Facts) string {
 	}
 	// A button has no time of its own, so it counts as pressed when its check run appeared.
 	earlier := slices.DeleteFunc(slices.Clone(c.History), func(other Act) bool { return other.Seq >= act.Seq })
-	if act.Method == policy.MethodButton {
+	if isInPerson(act.Method) {
 		act.Seq = facts.Shown.Mark
 	}
 	switch earlier.endedBy(act) {
@@ -91,6 +91,8 @@ func (c Case) sideObjection(side Side, approval Act, role Role) string {
 		return ""
 	case side.Approval.Self == policy.SelfNever:
 		return name + " does not let the author, or anyone who pushed to the branch, approve"
+	case slices.Contains(side.Approval.Methods, policy.MethodPasskey):
+		return "the author, and anyone who pushed to the branch, cannot approve by review or comment"
 	}
 	return "the author, and anyone who pushed to the branch, can approve only with the Approve button"
 }
@@ -100,9 +102,9 @@ func (c Case) BarsSelf(act Act) bool {
 	return act.Kind == Reject || len(c.keeping())+len(c.earlier()) > 0 || slices.ContainsFunc(c.holders(), func(s Side) bool { return s.barsSelf(act) })
 }
 
-// barsSelf spares the button: an agent that works with a person's token can review and comment, but cannot press it.
+// barsSelf spares the button and the passkey: an agent that works with a person's token can only review and comment.
 func (s Side) barsSelf(act Act) bool {
-	return act.Kind == Approve && (act.Method != policy.MethodButton || s.Approval.Self == policy.SelfNever)
+	return act.Kind == Approve && (!isInPerson(act.Method) || s.Approval.Self == policy.SelfNever)
 }
 
 // letsSelf reports whether the author and pushers have any way to approve.
@@ -126,6 +128,12 @@ func (c Case) claimObjection(approval Act, facts Facts) string {
 		case shown.Digest != digest:
 			return "the button is stale: the held changes differ from those its check showed"
 		}
+	case policy.MethodPasskey:
+		if facts.Shown.Target != c.Target {
+			return otherBase
+		} else if facts.Shown.Digest != digest {
+			return "the passkey was used for other changes than those held now"
+		}
 	case policy.MethodReview:
 		switch {
 		case approval.Base != "" && approval.Base != c.Base:
@@ -146,7 +154,7 @@ func (c Case) claimObjection(approval Act, facts Facts) string {
 
 // NamesTarget reports whether an approval says which target it is for. A comment never does, nor does a review in a stack.
 func (c Case) NamesTarget(approval Act) bool {
-	return approval.Method == policy.MethodButton || approval.Base == c.Target
+	return isInPerson(approval.Method) || approval.Base == c.Target
 }
 
 // predatesTarget reports whether an approval was made before a verdict on the present target could be read.

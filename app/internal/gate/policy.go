@@ -27,13 +27,13 @@ func CheckName(target, defaultBranch string, p *policy.Policy) string {
 	return "holdgate (" + target + ")"
 }
 
-// ButtonOnly returns a policy as it applies where nobody can review or comment. The button is
-// offered even if the policy leaves it out, but not to those who would then have had no way to approve.
-func ButtonOnly(p *policy.Policy) *policy.Policy {
+// undiscussed returns a policy as it applies where nobody can review or comment. If it lists neither the button nor
+// the passkey, the button is offered all the same, but not to those who would then have had no way to approve.
+func undiscussed(p *policy.Policy) *policy.Policy {
 	narrowed := *p
-	if !slices.Contains(p.Approval.Methods, policy.MethodButton) {
-		narrowed.Approval.Self = policy.SelfNever
+	narrowed.Approval.Methods = slices.DeleteFunc(slices.Clone(p.Approval.Methods), func(method policy.Method) bool { return !isInPerson(method) })
+	if len(narrowed.Approval.Methods) == 0 {
+		narrowed.Approval.Methods, narrowed.Approval.Self = []policy.Method{policy.MethodButton}, policy.SelfNever
 	}
-	narrowed.Approval.Methods = []policy.Method{policy.MethodButton}
 	return &narrowed
 }

@@ -105,13 +105,17 @@ func (c Case) RejectionsBy(act Act, facts Facts, people []Person) (made []Reject
 // mayLift reports whether an approval is by someone who can end a rejection.
 func (c Case) mayLift(r Rejection, approval Act, facts Facts) bool {
 	isOutsider := !c.IsOwn(approval.Actor, facts.Role) && !slices.Contains(r.Barred, approval.Actor.ID)
-	return approval.Actor.Is(r.Actor) ||
-		facts.IsAdmin && isOutsider && (!r.ForPolicy || facts.Listed) && (!r.ForFloor || c.Floor == nil || facts.ListedByFloor)
+	isPeer := facts.IsAdmin && isOutsider && (!r.ForPolicy || facts.Listed) && (!r.ForFloor || c.Floor == nil || facts.ListedByFloor)
+	// Where one side takes only a passkey, a method that the other takes must not undo a rejection.
+	shared := slices.DeleteFunc(slices.Clone(c.Policy.Approval.Methods), func(method policy.Method) bool {
+		return len(c.holders()) == 1 || !slices.Contains(c.Floor.Approval.Methods, method)
+	})
+	return (approval.Actor.Is(r.Actor) || isPeer) && (len(shared) == 0 || slices.Contains(shared, approval.Method))
 }
 
 // predates reports whether an approval was made without knowledge of a rejection. A button counts as pressed when its check run appeared.
 func predates(approval Act, facts Facts, r Rejection) bool {
-	return approval.Seq < r.Seq || madeBefore(approval, r.Act) || approval.Method == policy.MethodButton && facts.Shown.Mark < r.Seq
+	return approval.Seq < r.Seq || madeBefore(approval, r.Act) || isInPerson(approval.Method) && facts.Shown.Mark < r.Seq
 }
 
 // LiftedBy returns the rejections that a settled act ends.

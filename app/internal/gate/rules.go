@@ -6,10 +6,12 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// An Operator is what whoever runs the server has set for all its repositories. Either part may be nil.
+// An Operator is what whoever runs the server has set for all its repositories. Each part is optional.
 type Operator struct {
 	Defaults *policy.Defaults
 	Floor    *policy.Floor
+	// PagesURL is where people reach the server, if its pages are switched on.
+	PagesURL string
 }
 
 // Rules are the policies in force in a repository.
@@ -38,8 +40,8 @@ func (r Rules) ForAuthors(authors []Person) Rules {
 
 // Undiscussed returns the rules as they apply where nobody can review or comment.
 func (r Rules) Undiscussed() Rules {
-	if r.Policy = ButtonOnly(r.Policy); r.Floor != nil {
-		r.Floor = ButtonOnly(r.Floor)
+	if r.Policy = undiscussed(r.Policy); r.Floor != nil {
+		r.Floor = undiscussed(r.Floor)
 	}
 	return r
 }

@@ -39,6 +39,9 @@ func approval(v View) string {
 	if len(v.lacking()) > 1 {
 		parts = append(parts, "Both must release. One person's approval can count for both.")
 	}
+	if v.HoldURL != "" && !v.accepts(policy.MethodPasskey) {
+		parts = append(parts, fmt.Sprintf("[This hold's page](%s) has its history, and the inbox.", v.HoldURL))
+	}
 	return paragraphs(append(parts, howToReject(v))...)
 }
 
@@ -94,6 +97,11 @@ func methods(v View, rules policy.Approval) string {
 	if slices.Contains(rules.Methods, policy.MethodButton) {
 		b.WriteString("- Press **Approve** at the top of this page.\n")
 	}
+	if slices.Contains(rules.Methods, policy.MethodPasskey) && v.HoldURL != "" {
+		fmt.Fprintf(&b, "- Use your passkey on [this hold's page](%s).\n", v.HoldURL)
+	} else if slices.Contains(rules.Methods, policy.MethodPasskey) {
+		b.WriteString("- Use a passkey, once the operator has switched on this server's pages.\n")
+	}
 	if slices.Contains(rules.Methods, policy.MethodReview) {
 		b.WriteString("- Submit an approving review.\n")
 	}
@@ -120,10 +128,11 @@ func authors(v View, rules policy.Approval) string {
 		who += " (" + join(v.Authors, "and", name) + ")"
 	}
 	isAfterRejection := slices.ContainsFunc(v.Rejections, func(r Rejection) bool { return r.IsEarlier })
-	if rules.Self == policy.SelfNever || isAfterRejection || !slices.Contains(rules.Methods, policy.MethodButton) {
+	ways := slices.DeleteFunc(slices.Clone(rules.Methods), func(m policy.Method) bool { return m != policy.MethodButton && m != policy.MethodPasskey })
+	if rules.Self == policy.SelfNever || isAfterRejection || len(ways) == 0 {
 		return who + " cannot approve."
 	}
-	return who + " can approve by the button alone, since an agent with their token could review or comment."
+	return who + " can approve by " + join(ways, "or", func(m policy.Method) string { return "the " + string(m) }) + " alone, since an agent with their token could review or comment."
 }
 
 // refusals lists the latest, newest first.
@@ -152,7 +161,7 @@ var prose = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(
 // attempt says who acted, how and when.
 func attempt(login string, method policy.Method, at time.Time) string {
 	var notes []string
-	if slices.Contains(policy.Default().Approval.Methods, method) {
+	if slices.Contains(policy.Default().Approval.Methods, method) || method == policy.MethodPasskey {
 		notes = append(notes, string(method))
 	}
 	if !at.IsZero() {

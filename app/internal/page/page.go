@@ -123,6 +123,9 @@ func state(v View, found findings) string {
 		}
 		state += fmt.Sprintf(" (%d of %s%s)", len(need.Approvals), count(need.Rules.Count, "approval"), whose)
 	}
+	if v.accepts(policy.MethodPasskey) && !slices.ContainsFunc(policy.Default().Approval.Methods, v.accepts) {
+		state += ", for a passkey"
+	}
 	return state
 }
 

@@ -2,11 +2,18 @@
 package page
 
 import (
+	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
+
+// HoldPath returns the path of the server's page on a crossing. It has nothing in it that Markdown would act on.
+func HoldPath(repo int64, head, subject string) string {
+	return fmt.Sprintf("/inbox/hold/%d/%s?subject=%s", repo, head, url.QueryEscape(subject))
+}
 
 // State is what the gate decided.
 type State int
@@ -19,7 +26,7 @@ const (
 	Released              // something holds, and it has been approved
 )
 
-// A View is all that a page shows. Any text in it but RepositoryURL, Insists and Notes may come from an attacker.
+// A View is all that a page shows. Any text in it but the addresses, Insists and Notes may come from an attacker.
 type View struct {
 	State State
 	// Observe says that the policy only reports, so a Held change is not blocked.
@@ -33,6 +40,8 @@ type View struct {
 
 	// RepositoryURL is the repository's web address, such as "https://github.com/org/repo".
 	RepositoryURL string
+	// HoldURL is the address of the server's own page on the change, or "" if its pages are off.
+	HoldURL string
 	// Commit is the one that was judged.
 	Commit string
 	// Target is the branch or environment that the change is to enter. It is optional.

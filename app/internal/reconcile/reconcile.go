@@ -28,6 +28,8 @@ type Config struct {
 	// Defaults and Floor are the operator's, and either may be nil.
 	Defaults *policy.Defaults
 	Floor    *policy.Floor
+	// PagesURL is where people reach the server, or "" if its pages are off.
+	PagesURL string
 }
 
 // A Reconciler runs jobs. It is safe for concurrent use.
@@ -43,7 +45,7 @@ type Reconciler struct {
 
 // New returns a Reconciler.
 func New(c Config) *Reconciler {
-	tracker, j := repos.NewTracker(c.GitHub, c.Store, c.Log), judge.New(c.Store, gate.Operator{Defaults: c.Defaults, Floor: c.Floor}, c.Log, c.Metrics)
+	tracker, j := repos.NewTracker(c.GitHub, c.Store, c.Log), judge.New(c.Store, gate.Operator{Defaults: c.Defaults, Floor: c.Floor, PagesURL: c.PagesURL}, c.Log, c.Metrics)
 	return &Reconciler{
 		Healer:  heal.New(c.GitHub, c.Store, c.Log, tracker, j),
 		tracker: tracker, judge: j, comments: comment.NewWriter(c.AppID, c.Store), log: c.Log,

@@ -46,6 +46,12 @@ func (s *Store) History(ctx context.Context, repo int64, subject gate.Subject) (
 	return acts, sqldb.Wrap("read acts", err)
 }
 
+// LastAct returns the Seq of a repository's latest act, or 0. It is the Mark of whatever is shown now.
+func (s *Store) LastAct(ctx context.Context, repo int64) (seq int64, err error) {
+	err = s.db.QueryRow(ctx, `SELECT COALESCE(MAX(seq), 0) FROM acts WHERE repo_id = $1`, repo).Scan(&seq)
+	return seq, sqldb.Wrap("read acts", err)
+}
+
 // ActedOn returns the subjects that are at some commit, and have an accepted approval or an act that is not settled.
 func (s *Store) ActedOn(ctx context.Context, repo int64) ([]gate.Subject, error) {
 	subjects, err := sqldb.Column[gate.Subject](ctx, s.db, `

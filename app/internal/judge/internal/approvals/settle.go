@@ -65,6 +65,8 @@ func factsOf(k *facts.Known, c gate.Case, people People, against scans.Baseline,
 	switch {
 	case act.Method == policy.MethodButton:
 		found.Shown = k.Shown(act.Claim)
+	case act.Method == policy.MethodPasskey:
+		found.Shown = act.SignedFor()
 	case act.Kind == gate.Reject:
 		found.Shown = k.ShownAt(c.Subject, act)
 	case act.Method == policy.MethodReview && github.IsObjectID(act.Claim):

@@ -66,7 +66,7 @@ func show(k *facts.Known, name string, v crossings.Verdict, others crossings.Ver
 	if v.State == gate.Failed && confirmed && !last.State.Clears() {
 		return nil // the check blocks already, and a hold keeps its button
 	}
-	check := effects.Check{Page: page.Render(present(v, others)), Entry: v.Entry()}
+	check := effects.Check{Page: page.Render(present(k, v, others)), Entry: v.Entry()}
 	check.Run = runOf(name, v, check.Page)
 	switch same := check.Run.Fingerprint == last.Fingerprint; {
 	case same && !confirmed:

@@ -15,7 +15,7 @@ func Comments(k *facts.Known, verdicts crossings.Verdicts, closed []gate.Crossin
 	for _, v := range verdicts.OfPulls() {
 		if run := k.Checks(k.Head)[v.Check].GitHubID; run != 0 {
 			list = append(list, effects.DraftComment{Pull: v.Subject, Comment: store.Comment{
-				Head: v.Head, Text: page.Comment(present(v, nil), run), Needed: v.State == gate.Held && v.Policy.Comment,
+				Head: v.Head, Text: page.Comment(present(k, v, nil), run), Needed: v.State == gate.Held && v.Policy.Comment,
 			}})
 		}
 	}

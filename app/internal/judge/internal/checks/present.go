@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
+
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/crossings"
 	"github.com/holdgate/holdgate/app/internal/page"
@@ -15,7 +17,7 @@ var pageStates = map[gate.State]page.State{
 }
 
 // present describes a verdict for package page. others share its check.
-func present(v crossings.Verdict, others crossings.Verdicts) page.View {
+func present(k *facts.Known, v crossings.Verdict, others crossings.Verdicts) page.View {
 	view := page.View{State: pageStates[v.State], RepositoryURL: v.Repo.URL, Commit: v.Head, Target: v.Target}
 	if v.State == gate.Failed {
 		// The cause can name internal hosts and paths, and a check page can be public.
@@ -24,6 +26,9 @@ func present(v crossings.Verdict, others crossings.Verdicts) page.View {
 	}
 	view.Observe, view.Report, view.PullRequest = v.State == gate.Observed, v.Report, v.Subject.PullNumber()
 	view.Rules, view.PolicyOnly, view.Insists, view.Notes = v.Policy.Approval, v.PolicyOnly(), sentence(v.Insistence), v.Question.Notes
+	if k.PagesURL() != "" {
+		view.HoldURL = strings.TrimSuffix(k.PagesURL(), "/") + page.HoldPath(v.Repo.ID, v.Head, string(v.Subject))
+	}
 	view.Approvals, view.ApprovedBefore = shownApprovals(v.Approvals), v.ApprovedBefore
 	for _, other := range others.OfPulls() {
 		view.SharedWith = append(view.SharedWith, other.Subject.PullNumber())

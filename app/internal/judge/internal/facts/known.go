@@ -132,6 +132,9 @@ func (k *Known) fail(err error) {
 // Repo returns the repository.
 func (k *Known) Repo() gate.Repo { return k.from.GitHub.Repo }
 
+// PagesURL returns where people reach the server, or "" if its pages are off.
+func (k *Known) PagesURL() string { return k.from.PagesURL }
+
 // Job returns a job for a subject, a commit or both, which the log traces to the same delivery.
 func (k *Known) Job(subject gate.Subject, head string) store.Job {
 	return store.Job{Delivery: k.Delivery, Repo: k.Repo(), Subject: subject, Head: head}
