@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/policy"
-
-	"github.com/holdgate/holdgate/app/internal/gate"
 )
 
 // parseCommand finds the command in a comment. kind is "" if there is none. argument is an approval's digest, if that

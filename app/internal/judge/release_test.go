@@ -15,7 +15,9 @@ import (
 
 func TestAReleaseNeedsItsGrounds(t *testing.T) {
 	t.Parallel()
-	showing := func(state gate.State) effects.Check { return effects.Check{Run: store.Run{Shown: gate.Shown{State: state}}} }
+	showing := func(state gate.State) effects.Check {
+		return effects.Check{Run: store.Run{Shown: gate.Shown{State: state}}}
+	}
 	clearing := []effects.Grounds{effects.NothingHeld, effects.Approved, effects.ObserveMode}
 	// It has neither store nor GitHub, so an effect that is not refused panics.
 	v := new(Judge).newVisit(nil, facts.Occasion{})

@@ -6,9 +6,8 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/holdgate/holdgate/app/internal/gate"
-
 	"github.com/holdgate/holdgate/app/internal/comment"
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/heal"
 	"github.com/holdgate/holdgate/app/internal/judge"

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/holdgate/holdgate/detectors"
-
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
+	"github.com/holdgate/holdgate/detectors"
 )
 
 // An Entry is a row of the audit log, which the database lets no statement change or delete.

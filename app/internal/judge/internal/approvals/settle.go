@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/holdgate/holdgate/app/internal/store"
-
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/effects"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
 	"github.com/holdgate/holdgate/app/internal/scans"
+	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 

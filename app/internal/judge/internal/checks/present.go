@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
-
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/crossings"
+	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
 	"github.com/holdgate/holdgate/app/internal/page"
 	"github.com/holdgate/holdgate/detectors/markdown"
 )

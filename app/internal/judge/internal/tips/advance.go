@@ -4,13 +4,12 @@ package tips
 import (
 	"cmp"
 
-	"github.com/holdgate/holdgate/app/internal/judge/internal/approvals"
-	"github.com/holdgate/holdgate/app/internal/store"
-
 	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/judge/internal/approvals"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/effects"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
 	"github.com/holdgate/holdgate/app/internal/scans"
+	"github.com/holdgate/holdgate/app/internal/store"
 )
 
 // Next takes a protected branch's cleared tip one move further, if that needs no human. It reports whether there may be another.
