@@ -80,7 +80,7 @@ func (v *visit) run(ctx context.Context) error {
 	if governed.isStopping && k.AboutRuns {
 		return store.ErrUnfinished
 	}
-	return v.apply(ctx, v.closing(governed.isStopping))
+	return v.do(ctx, func() effects.List { return v.closing(governed.isStopping) })
 }
 
 // reminders have the commit judged again when a held bump comes of age, or a cleared tip moves that a hold may be waiting for.
@@ -108,6 +108,10 @@ func (v *visit) closing(isUnfinished bool) (list effects.List) {
 		return append(list, effects.Queue(again))
 	}
 	for _, subject := range v.departed {
+		if v.known.HasReturned(subject.PullNumber()) {
+			list = append(list, effects.Queue(v.known.Job(subject, v.known.Head)))
+			continue
+		}
 		// A head that has only just been named is left to its own subject's job, which looks again if the API lags.
 		if head, _ := v.headOf(subject); subject == v.known.Subject || !head.IsAwaited(time.Now()) {
 			list = append(list, effects.ForgetHead(head))

@@ -122,6 +122,6 @@ func checkLimits(t *testing.T, p Page) {
 		}
 	}
 	if slices.ContainsFunc(p.Buttons, func(b Button) bool { return len(b.Label) > 20 || len(b.Identifier) > 20 || len(b.Description) > 40 }) {
-		t.Errorf("GitHub would refuse the button %+v", b)
+		t.Errorf("GitHub would refuse the button %+v", p.Buttons)
 	}
 }

@@ -23,9 +23,9 @@ type fetchedFacts struct {
 	rules       map[string]gate.Rules
 	reports     map[scans.Key]optional[*detectors.Report]
 
-	pulls, located map[int]optional[github.Pull]
-	pullsOf        map[string][]github.Pull
-	openPulls      single[listing[github.Pull]]
+	pulls, located, reread map[int]optional[github.Pull]
+	pullsOf                map[string][]github.Pull
+	openPulls              single[listing[github.Pull]]
 
 	accesses map[gate.Person]github.Access
 	members  map[[3]string]bool

@@ -35,6 +35,18 @@ func (k *Known) LocatePull(number int) (github.Pull, bool) {
 	return found.value, found.absence == nil
 }
 
+// HasReturned looks again at a fork's pull request that was located elsewhere, and reports whether it is at the commit now.
+// GitHub lists no fork's for a commit, so one that is forgotten there has no say until its next event.
+func (k *Known) HasReturned(number int) bool {
+	if before, seen := k.fetched.located[number]; !seen || before.value.Merged || before.value.Head.Repo.ID == k.Repo().ID {
+		return false
+	}
+	now := ask(k, &k.fetched.reread, number, func(ctx context.Context) (optional[github.Pull], error) {
+		return optionally(k.from.GitHub.Pull(ctx, number))
+	})
+	return now.value.State != "closed" && now.value.Head.SHA == k.Head
+}
+
 // PullsOf returns the pull requests that GitHub lists as containing a commit, or as merged by it.
 func (k *Known) PullsOf(commit string) []github.Pull {
 	return ask(k, &k.fetched.pullsOf, commit, func(ctx context.Context) ([]github.Pull, error) { return k.from.GitHub.PullsOf(ctx, commit) })

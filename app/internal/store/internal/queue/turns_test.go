@@ -42,7 +42,7 @@ func TestAJobKeepsItsTurnWhenANewCommitMergesIntoIt(t *testing.T) {
 		q.add(pullEvent(10, 2, "a"))
 		q.await(`queued WHERE behind <> 0`, 1)
 		q.add(pullEvent(10, 2, "b"))
-		q.await(`queued WHERE behind <> 0`, 2) // with the look at the runs of the overtaken commit
+		q.await(`queued WHERE behind <> 0 AND head = 'b'`, 1)
 		close(running.end)
 		if got := next(); got.Head != "b" {
 			t.Errorf("%+v went first", got.Job)
