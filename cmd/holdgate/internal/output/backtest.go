@@ -30,7 +30,7 @@ func WriteBacktest(w io.Writer, format Format, revision string, result *backtest
 		}
 		text.WriteString(table(rows) + "\n")
 		rows, orWorse := []string{"WORST HOLD\tHELD\tSHARE\tOR WORSE"}, 0
-		for _, severity := range []detectors.Severity{detectors.Critical, detectors.High, detectors.Medium, detectors.Low} {
+		for _, severity := range worstFirst {
 			held := result.Severities[severity]
 			orWorse += held
 			rows = append(rows, fmt.Sprintf("%s\t%d\t%s\t%s", severity, held, share(held, result.Judged), share(orWorse, result.Judged)))
@@ -87,8 +87,6 @@ func somePaths(paths []string) string {
 	}
 	return list
 }
-
-func share(part, whole int) string { return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole)) }
 
 // BacktestProgress returns a function that shows how far a replay is. On a terminal it keeps one
 // line current and erases it at the end; elsewhere it writes a line for each 50 commits.
