@@ -2,10 +2,10 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors"
 )
@@ -27,6 +27,14 @@ type AuditEntry struct {
 	ActorID int64     `json:"actor_id"`
 	Actor   string    `json:"actor"`
 	Reason  string    `json:"reason"`
+
+	// The rest is empty in an entry that an earlier version wrote.
+	Author    string                 `json:"author"`
+	Self      bool                   `json:"self"`
+	Approvers List[string]           `json:"approvers"`
+	Severity  detectors.Severity     `json:"severity"`
+	Gains     List[detectors.Access] `json:"gains"`
+	Paths     List[string]           `json:"paths"`
 }
 
 // An AuditFilter selects the entries that meet all of its fields which are set. Letter case is ignored.
@@ -39,83 +47,58 @@ type AuditFilter struct {
 	Person string
 	// Since is included, and Until is not.
 	Since, Until time.Time
+	Action       string
+	// Severity also selects the worse ones.
+	Severity detectors.Severity
+	// Gain may leave out the name.
+	Gain detectors.Access
+	// Path is a file, a folder or a glob, as under a policy's `hold`.
+	Path string
+	// Self selects what an author or a pusher did to their own change, and the verdicts that count it.
+	Self bool
 }
 
 // ReadAudit calls each for the selected entries of a server's database, oldest first, and stops at
 // its first error. It only reads, and the server may be running.
 func ReadAudit(ctx context.Context, database string, filter AuditFilter, each func(AuditEntry) error) error {
-	db, err := openReader(ctx, database, filter.Repo)
+	db, selection, err := openSelection(ctx, database, filter)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 	text := detectors.Printable
-	return db.Entries(ctx, store.Filter(filter), func(e store.Entry) error {
+	return db.Entries(ctx, selection, func(e store.Entry) error {
 		return each(AuditEntry{
 			Seq: e.Seq, At: e.At, RepoID: e.RepoID, Repo: text(e.RepoName), Subject: text(string(e.Subject)),
 			Head: text(e.Head), Target: text(e.Target), Digest: text(e.Digest), Action: text(e.Action), Outcome: text(e.Outcome),
 			Method: text(e.Method), ActorID: e.ActorID, Actor: text(e.ActorLogin), Reason: text(e.Reason),
+			Author: text(e.Author), Self: e.BySelf, Approvers: printableList(e.Approvers), Severity: e.Severity, Gains: listOf(e.Gains), Paths: listOf(e.Paths),
 		})
 	})
 }
 
-// A Pending is a crossing or a deploy that waits. docs/audit-log.md describes the fields.
-// Its text has been through detectors.Printable.
-type Pending struct {
-	Since   time.Time `json:"since,omitzero"`
-	Repo    string    `json:"repo"`
-	Subject string    `json:"subject"`
-	Head    string    `json:"head"`
-	Target  string    `json:"target"`
-	State   string    `json:"state"`
-	URL     string    `json:"url"`
-}
-
-// ReadPending returns what waits according to a server's database: crossings and then deploys, each
-// oldest first. repo is optional, and as in an AuditFilter. It only reads, and the server may be running.
-func ReadPending(ctx context.Context, database, repo string) ([]Pending, error) {
-	db, err := openReader(ctx, database, repo)
+// openSelection first refuses a filter that could match nothing, since no rows would read as an answer.
+func openSelection(ctx context.Context, database string, f AuditFilter) (*store.Reader, store.Filter, error) {
+	selection, err := store.Filter{
+		PullRequest: f.PullRequest, Person: f.Person, Since: f.Since, Until: f.Until,
+		Action: f.Action, Severity: f.Severity, Gain: f.Gain, Path: f.Path, Self: f.Self,
+	}.Checked()
+	if err == nil && f.Repo != "" {
+		_, err = parseTarget(f.Repo, 0)
+	}
 	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	holds, err := db.Holds(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := db.WaitingRuns(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	text := detectors.Printable
-	var all []Pending
-	for _, h := range holds {
-		link := fmt.Sprint(h.RepoURL, "/runs/", h.CheckRun)
-		if h.CheckRun == 0 {
-			link = h.RepoURL + "/commit/" + h.Head
-		}
-		all = append(all, Pending{
-			Since: h.Since, Repo: text(h.RepoName), Subject: text(string(h.Subject)), Head: text(h.Head),
-			Target: text(h.Target), State: text(string(h.State)), URL: text(link),
-		})
-	}
-	for _, r := range runs {
-		all = append(all, Pending{
-			Repo: text(r.RepoName), Subject: gate.DeployKind, Head: text(r.Head),
-			Target: text(r.Environment), State: "waiting", URL: text(fmt.Sprint(r.RepoURL, "/actions/runs/", r.Run)),
-		})
-	}
-	return all, nil
-}
-
-// openReader first refuses a repo that could match nothing, since no rows would read as an answer.
-func openReader(ctx context.Context, database, repo string) (*store.Reader, error) {
-	if _, err := parseTarget(repo, 0); err != nil && repo != "" {
-		return nil, err
+		return nil, selection, err
 	}
 	db, err := store.OpenReader(ctx, database)
 	if err != nil {
-		return nil, fmt.Errorf("%w; --database or HOLDGATE_DATABASE names the server's database", err)
+		return nil, selection, explainDatabase(err)
 	}
-	return db, nil
+	if selection.Repos, err = db.ReposNamed(ctx, f.Repo); err != nil {
+		return nil, selection, errors.Join(err, db.Close())
+	}
+	return db, selection, nil
+}
+
+func explainDatabase(err error) error {
+	return fmt.Errorf("%w; --database or HOLDGATE_DATABASE names the server's database", err)
 }

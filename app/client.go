@@ -12,11 +12,15 @@ import (
 	"github.com/holdgate/holdgate/app/internal/enforce"
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // A Client asks things of GitHub with a user's token, and needs none of the App's credentials.
 // What its methods print is for people, and its wording may change.
-type Client struct{ api *github.App }
+type Client struct {
+	api      *github.App
+	operator gate.Operator
+}
 
 // NewClient returns a Client that sends the token to the REST API at githubURL and to no other host.
 func NewClient(githubURL, token string) (*Client, error) {
@@ -24,7 +28,12 @@ func NewClient(githubURL, token string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{api}, nil
+	return &Client{api: api}, nil
+}
+
+// Under returns a Client that goes by an operator's defaults and floor, as the server does. Either may be nil.
+func (c *Client) Under(defaults *policy.Defaults, floor *policy.Floor) *Client {
+	return &Client{c.api, gate.Operator{Defaults: defaults, Floor: floor}}
 }
 
 // WaitOptions names the verdict to wait for.
@@ -55,7 +64,7 @@ func (c *Client) Wait(ctx context.Context, out io.Writer, options WaitOptions) (
 		return false, errors.New("the time-out is negative")
 	}
 	return explainToken(await.Wait{
-		Repo: c.api.Repo(gate.Repo{Name: options.Repo}), Commit: commit,
+		Repo: c.api.Repo(gate.Repo{Name: options.Repo}), Commit: commit, Operator: c.operator,
 		AppID: options.AppID, Branch: options.Branch, Timeout: options.Timeout, Progress: out,
 	}.Run(ctx))
 }
@@ -68,7 +77,7 @@ func (c *Client) Doctor(ctx context.Context, out io.Writer, target string, appID
 	if err != nil {
 		return false, err
 	}
-	return explainToken(enforce.Doctor(ctx, c.api, parsed, out))
+	return explainToken(enforce.Doctor(ctx, c.api, c.operator, parsed, out))
 }
 
 // ProtectOptions says what to protect, and how.
@@ -92,7 +101,7 @@ func (c *Client) Protect(ctx context.Context, out io.Writer, options ProtectOpti
 		return false, err
 	}
 	changes := enforce.Changes{Apply: options.Apply, BypassTeam: options.BypassTeam, Environments: options.Environments}
-	return explainToken(enforce.Protect(ctx, c.api, target, changes, out))
+	return explainToken(enforce.Protect(ctx, c.api, c.operator, target, changes, out))
 }
 
 // parseTarget refuses "owner/", which is what a script's empty variable leaves, and would mean every repository.

@@ -7,6 +7,7 @@ import (
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // A PullRequest is what a scan needs of a pull request. Its snapshots read from the API as they are used.
@@ -19,6 +20,21 @@ type PullRequest struct {
 	DefaultBranch detectors.Snapshot
 	Author        string
 	ByBot         bool
+
+	pushers func(context.Context) ([]gate.Person, error)
+}
+
+// ForAuthors returns a policy as it applies to the pull request: strict if `strict_for` names its author, or anyone whom
+// GitHub's log shows to have pushed. GitHub keeps no such log of a fork, whose pushers only the server hears of.
+func (p *PullRequest) ForAuthors(ctx context.Context, applied *policy.Policy) (*policy.Policy, error) {
+	if applied = applied.ForAuthor(p.Author, p.ByBot); len(applied.StrictFor) == 0 || p.pushers == nil {
+		return applied, nil
+	}
+	pushers, err := p.pushers(ctx)
+	for _, pusher := range pushers {
+		applied = applied.ForAuthor(pusher.Login, !pusher.Human)
+	}
+	return explainToken(applied, err)
 }
 
 // PullRequest reads a pull request of the repository "owner/name" as the server does.
@@ -63,5 +79,8 @@ func (c *Client) readPull(ctx context.Context, name string, number int) (*PullRe
 		return nil, err
 	}
 	read.Change.Releases = repo.Releases()
+	if pull.Head.Repo.ID == repo.ID {
+		read.pushers = func(ctx context.Context) ([]gate.Person, error) { return repo.Pushers(ctx, pull.Head.Ref) }
+	}
 	return read, nil
 }

@@ -90,6 +90,17 @@ type Gain struct {
 	Unpins bool   `json:"unpins,omitempty"`
 }
 
+// GainKinds returns every Kind that a Gain may have.
+func GainKinds() (kinds []string) {
+	for _, kind := range []surface.AccessKind{
+		surface.Secret, surface.Permission, surface.Environment, surface.Runner, surface.Trigger, surface.OutsideCode,
+		surface.Network, surface.GuardRemoved, surface.AutoRun, surface.Injection, surface.UntrustedCode, surface.Signal,
+	} {
+		kinds = append(kinds, string(kind))
+	}
+	return kinds
+}
+
 // A Holder says whose hold a finding is, where a Change has a Floor.
 type Holder string
 

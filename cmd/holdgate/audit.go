@@ -4,13 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 	"github.com/holdgate/holdgate/detectors"
 )
 
 type auditCommand struct {
-	Repo   optional      `placeholder:"DIR" help:"The repository, or any folder in it. Default: the current folder."`
+	Repos  repoFlags     `embed:""`
 	Rev    optional      `placeholder:"REV" help:"The commit to list. Default: HEAD."`
 	Format output.Format `enum:"text,json" default:"text" help:"One of ${enum}."`
 }
@@ -21,17 +22,23 @@ func (*auditCommand) Help() string {
 Examples:
 
 	holdgate audit
-	holdgate audit --repo ../widgets --rev origin/main --format json`
+	holdgate audit --repo ../widgets --rev origin/main --format json
+	holdgate audit --repo widgets --repo gadgets`
 }
 
 func (c *auditCommand) Run(ctx context.Context) error {
+	revision := c.Rev.or("HEAD")
+	if c.Repos.areMany() {
+		return c.Repos.summarise(ctx, c.Format, "file", func(repo *gitrepo.Repo, name string) (app.Summary, error) {
+			return summariseFiles(ctx, repo, revision, name)
+		})
+	}
 	collectLate()
-	repo, err := gitrepo.Open(c.Repo.or("."))
+	repo, err := c.Repos.openOne()
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	revision := c.Rev.or("HEAD")
 	commit, err := repo.Resolve(revision)
 	if err != nil {
 		return err
@@ -41,4 +48,30 @@ func (c *auditCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("audit %s: %w", revision, err)
 	}
 	return output.WriteAudit(output.Stdout, c.Format, revision, exposure, findings)
+}
+
+// summariseFiles counts a file as held if adding it would hold. Its noise is how many things in it run.
+func summariseFiles(ctx context.Context, repo *gitrepo.Repo, revision, name string) (s app.Summary, err error) {
+	commit, err := repo.Resolve(revision)
+	if err != nil {
+		return s, err
+	}
+	snapshot := repo.Snapshot(commit)
+	findings, err := detectors.Inventory(ctx, snapshot)
+	if err != nil {
+		return s, err
+	}
+	files := 0
+	if err := gitrepo.Walk(ctx, snapshot, func(string, detectors.Entry) { files++ }); err != nil {
+		return s, err
+	}
+	s = app.NewSummary(name, files)
+	for _, f := range findings {
+		if path := detectors.Printable(f.Path); s.Paths[path] > 0 {
+			s.Paths[path]++
+		} else {
+			s.Add([]detectors.Severity{f.Severity}, []string{f.Path}) // its worst comes first
+		}
+	}
+	return s, nil
 }

@@ -8,8 +8,9 @@ import (
 )
 
 type doctorCommand struct {
-	Target string   `arg:"" name:"owner[/repo]" help:"A repository, or an account for all of its repositories."`
-	App    appFlags `embed:""`
+	Target   string        `arg:"" name:"owner[/repo]" help:"A repository, or an account for all of its repositories."`
+	App      appFlags      `embed:""`
+	Operator operatorFlags `embed:""`
 }
 
 func (*doctorCommand) Help() string {
@@ -21,7 +22,7 @@ Example:
 }
 
 func (c *doctorCommand) Run(ctx context.Context) error {
-	return c.App.ask(func(client *app.Client, appID int64) (bool, error) {
+	return c.App.ask(c.Operator, func(client *app.Client, appID int64) (bool, error) {
 		return client.Doctor(ctx, output.Stdout, c.Target, appID)
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/source"
 )
 
 // defaultDatabase is in the current folder.
@@ -34,6 +35,17 @@ func (o *optional) Decode(ctx *kong.DecodeContext) error {
 }
 
 func (o optional) or(fallback string) string { return cmp.Or(string(o), fallback) }
+
+// operatorFlags name the files that an operator gives the server. They are text, so that an empty variable counts as not set.
+type operatorFlags struct {
+	Defaults string `env:"HOLDGATE_DEFAULTS" placeholder:"FILE" help:"The operator's policy that every repository starts from, and may loosen."`
+	Floor    string `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"The operator's policy that every repository must satisfy beside its own."`
+}
+
+// policies also takes a file to use in place of each repository's own, or "".
+func (f operatorFlags) policies(own optional) (source.Policies, error) {
+	return source.PolicyFiles{Policy: string(own), Defaults: f.Defaults, Floor: f.Floor}.Read()
+}
 
 // listingFlags are shared by the commands that list from the server's database.
 type listingFlags struct {
@@ -71,7 +83,7 @@ func (f appFlags) client() (*app.Client, error) {
 }
 
 // ask runs a command that uses the user's token, and turns its "no" into exitHold.
-func (f appFlags) ask(command func(client *app.Client, appID int64) (bool, error)) error {
+func (f appFlags) ask(operator operatorFlags, command func(client *app.Client, appID int64) (bool, error)) error {
 	appID, err := f.appID()
 	if err != nil {
 		return err
@@ -80,7 +92,11 @@ func (f appFlags) ask(command func(client *app.Client, appID int64) (bool, error
 	if err != nil {
 		return err
 	}
-	yes, err := command(client, appID)
+	policies, err := operator.policies("")
+	if err != nil {
+		return err
+	}
+	yes, err := command(client.Under(policies.Defaults, policies.Floor), appID)
 	if err == nil && !yes {
 		return errHold
 	}

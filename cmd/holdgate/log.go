@@ -10,14 +10,21 @@ import (
 
 	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
+	"github.com/holdgate/holdgate/detectors"
 )
 
 type logCommand struct {
-	Listing listingFlags `embed:""`
-	PR      optional     `name:"pr" placeholder:"NUMBER" help:"Only this pull request, with the pushes, runs and deploys of its commits."`
-	Person  optional     `placeholder:"LOGIN" help:"Only what this person did, and the releases that they gave."`
-	Since   optional     `placeholder:"WHEN" help:"From this day (2030-01-31, in UTC), time (2030-01-31T09:00:00Z) or age (7d, 36h)."`
-	Until   optional     `placeholder:"WHEN" help:"Up to the end of this day, or up to this time or age."`
+	Listing  listingFlags `embed:""`
+	PR       optional     `name:"pr" placeholder:"NUMBER" help:"Only this pull request, with the pushes, runs and deploys of its commits."`
+	Person   optional     `placeholder:"LOGIN" help:"Only what this person did, and the releases that they gave."`
+	Since    optional     `placeholder:"WHEN" help:"From this day (2030-01-31, in UTC), time (2030-01-31T09:00:00Z) or age (7d, 36h)."`
+	Until    optional     `placeholder:"WHEN" help:"Up to the end of this day, or up to this time or age."`
+	Action   optional     `placeholder:"ACTION" help:"Only this action, such as approve, reject or merge."`
+	Severity optional     `placeholder:"LEVEL" help:"Only changes of this severity or worse: low, medium, high or critical."`
+	Gain     optional     `placeholder:"KIND[=NAME]" help:"Only changes with this gain, such as secret or secret=NPM_TOKEN."`
+	Path     optional     `placeholder:"GLOB" help:"Only changes held in this file, folder or glob."`
+	Self     bool         `help:"Only what people did to their own changes."`
+	Summary  bool         `help:"Show the share of each repository's pull requests that was held, or would have been."`
 }
 
 func (*logCommand) Help() string {
@@ -27,13 +34,22 @@ Examples:
 
 	holdgate log --since 7d
 	holdgate log --repo acme/widgets --pr 12
-	holdgate log --person maintainer --since 2030-01-01 --until 2030-03-31 --format jsonl`
+	holdgate log --person maintainer --since 2030-01-01 --until 2030-03-31 --format jsonl
+	holdgate log --action approve --gain secret --since 30d
+	holdgate log --summary --since 14d`
 }
 
 func (c *logCommand) Run(ctx context.Context) error {
 	filter, err := c.filter(time.Now())
 	if err != nil {
 		return err
+	}
+	if c.Summary {
+		rows, err := app.ReadSummary(ctx, c.Listing.database(), filter)
+		if err != nil {
+			return err
+		}
+		return output.WriteSummary(output.Stdout, c.Listing.Format, "pull request", rows)
 	}
 	return output.AuditLog.Write(output.Stdout, output.Stderr, c.Listing.Format, func(each func(app.AuditEntry) error) error {
 		return app.ReadAudit(ctx, c.Listing.database(), filter, each)
@@ -42,6 +58,10 @@ func (c *logCommand) Run(ctx context.Context) error {
 
 func (c *logCommand) filter(now time.Time) (f app.AuditFilter, err error) {
 	f.Repo, f.Person = string(c.Listing.Repo), strings.TrimPrefix(string(c.Person), "@")
+	f.Action, f.Severity, f.Path, f.Self = string(c.Action), detectors.Severity(c.Severity), string(c.Path), c.Self
+	if f.Gain.Kind, f.Gain.Name, _ = strings.Cut(string(c.Gain), "="); c.Gain != "" && f.Gain.Kind == "" {
+		return f, errors.New("--gain: the kind is empty; write it as secret or secret=NPM_TOKEN")
+	}
 	if c.Person != "" && f.Person == "" {
 		return f, errors.New("--person: the login is empty")
 	}

@@ -43,7 +43,7 @@ type commandLine struct {
 
 	Scan     scanCommand     `cmd:"" help:"Judge a branch, a pull request, a patch or what is on disk."`
 	Audit    auditCommand    `cmd:"" help:"List everything in a repository that runs by itself."`
-	Policy   policyCommand   `cmd:"" help:"Check a policy file, or print its JSON Schema."`
+	Policy   policyCommand   `cmd:"" help:"Check a policy file, suggest one, or print its JSON Schema."`
 	Log      logCommand      `cmd:"" help:"Show what was held, who released it and how."`
 	Pending  pendingCommand  `cmd:"" help:"List what waits for a person now."`
 	Backtest backtestCommand `cmd:"" help:"Replay history, and show what would have been held."`

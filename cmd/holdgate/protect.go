@@ -8,11 +8,12 @@ import (
 )
 
 type protectCommand struct {
-	Target      string   `arg:"" name:"owner[/repo]" help:"A repository, or an account for all of its repositories."`
-	Apply       bool     `help:"Make the changes. Without this they are only shown."`
-	BypassTeam  optional `placeholder:"TEAM" help:"The team that may merge in an emergency. An organisation must name one."`
-	Environment []string `placeholder:"NAME" sep:"none" help:"Gate only this environment; may be repeated. Default: all."`
-	App         appFlags `embed:""`
+	Target      string        `arg:"" name:"owner[/repo]" help:"A repository, or an account for all of its repositories."`
+	Apply       bool          `help:"Make the changes. Without this they are only shown."`
+	BypassTeam  optional      `placeholder:"TEAM" help:"The team that may merge in an emergency. An organisation must name one."`
+	Environment []string      `placeholder:"NAME" sep:"none" help:"Gate only this environment; may be repeated. Default: all."`
+	App         appFlags      `embed:""`
+	Operator    operatorFlags `embed:""`
 }
 
 func (*protectCommand) Help() string {
@@ -25,7 +26,7 @@ Examples:
 }
 
 func (c *protectCommand) Run(ctx context.Context) error {
-	return c.App.ask(func(client *app.Client, appID int64) (bool, error) {
+	return c.App.ask(c.Operator, func(client *app.Client, appID int64) (bool, error) {
 		return client.Protect(ctx, output.Stdout, app.ProtectOptions{
 			Target: c.Target, AppID: appID, Apply: c.Apply, BypassTeam: string(c.BypassTeam), Environments: c.Environment,
 		})

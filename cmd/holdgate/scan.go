@@ -17,7 +17,7 @@ type scanCommand struct {
 	PR        optional      `name:"pr" placeholder:"URL" xor:"head,repo,base,author" help:"Judge a pull request (or OWNER/REPO#N) through the API, with GH_TOKEN or GITHUB_TOKEN."`
 	Worktree  bool          `xor:"head" help:"Judge what is on disk, with ignored files that tools act on, .git/config and .git/hooks."`
 	Author    optional      `placeholder:"LOGIN" xor:"author" help:"Who made the change, for the policy's strict_for."`
-	Floor     string        `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"An operator's policy that must pass too."`
+	Operator  operatorFlags `embed:""`
 	GitHubURL string        `name:"github-url" env:"HOLDGATE_GITHUB_URL" placeholder:"URL" help:"Base of the REST API, for --pr. Default: https://api.github.com/"`
 	Policy    optional      `placeholder:"FILE" help:"Use this policy, not the one at --base."`
 	Format    output.Format `enum:"text,json,sarif,markdown" default:"text" help:"One of ${enum}."`
@@ -37,7 +37,7 @@ Examples:
 
 func (c *scanCommand) Run(ctx context.Context) error {
 	collectLate()
-	setPolicy, err := source.ChoosePolicy(string(c.Policy))
+	policies, err := c.Operator.policies(c.Policy)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (c *scanCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := selected.SetPolicies(ctx, setPolicy, c.Floor, string(c.Author)); err != nil {
+	if err := selected.SetPolicies(ctx, policies, string(c.Author)); err != nil {
 		return err
 	}
 	report, err := selected.Scan(ctx)

@@ -19,17 +19,16 @@ import (
 // serveCommand's settings are all text, so that a variable that is set but empty, as a compose
 // file leaves it, counts as not set.
 type serveCommand struct {
-	App            appFlags `embed:""`
-	PrivateKeyFile string   `env:"HOLDGATE_PRIVATE_KEY_FILE" placeholder:"FILE" help:"The App's private key, as a .pem file."`
-	PrivateKey     string   `env:"HOLDGATE_PRIVATE_KEY" placeholder:"PEM" help:"The private key itself, in place of a file."`
-	WebhookSecret  string   `env:"HOLDGATE_WEBHOOK_SECRET" placeholder:"SECRET" help:"The App's webhook secret. Prefer the variable: other users can see flags."`
-	Listen         string   `env:"HOLDGATE_LISTEN" placeholder:"HOST:PORT" help:"Where to listen. Default: 127.0.0.1:8080"`
-	Database       string   `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"A SQLite file, created if need be, or a postgres:// URL. Default: holdgate.db"`
-	PublicURL      string   `name:"public-url" env:"HOLDGATE_PUBLIC_URL" placeholder:"URL" help:"Where GitHub reaches this server, for first-run set-up, which otherwise asks."`
-	Floor          string   `env:"HOLDGATE_FLOOR" placeholder:"FILE" help:"A policy that every repository must satisfy beside its own. Read at the start."`
-	Defaults       string   `env:"HOLDGATE_DEFAULTS" placeholder:"FILE" help:"The policy that every repository starts from, and may loosen. Read at the start."`
-	MetricsListen  string   `env:"HOLDGATE_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics for Prometheus. Default: nowhere."`
-	LogFormat      string   `env:"HOLDGATE_LOG_FORMAT" placeholder:"text|json" help:"The form of the log, on standard error. Default: text"`
+	App            appFlags      `embed:""`
+	PrivateKeyFile string        `env:"HOLDGATE_PRIVATE_KEY_FILE" placeholder:"FILE" help:"The App's private key, as a .pem file."`
+	PrivateKey     string        `env:"HOLDGATE_PRIVATE_KEY" placeholder:"PEM" help:"The private key itself, in place of a file."`
+	WebhookSecret  string        `env:"HOLDGATE_WEBHOOK_SECRET" placeholder:"SECRET" help:"The App's webhook secret. Prefer the variable: other users can see flags."`
+	Listen         string        `env:"HOLDGATE_LISTEN" placeholder:"HOST:PORT" help:"Where to listen. Default: 127.0.0.1:8080"`
+	Database       string        `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"A SQLite file, created if need be, or a postgres:// URL. Default: holdgate.db"`
+	PublicURL      string        `name:"public-url" env:"HOLDGATE_PUBLIC_URL" placeholder:"URL" help:"Where GitHub reaches this server, for first-run set-up, which otherwise asks."`
+	Operator       operatorFlags `embed:""`
+	MetricsListen  string        `env:"HOLDGATE_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics for Prometheus. Default: nowhere."`
+	LogFormat      string        `env:"HOLDGATE_LOG_FORMAT" placeholder:"text|json" help:"The form of the log, on standard error. Default: text"`
 }
 
 func (*serveCommand) Help() string {
@@ -65,8 +64,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		MetricsListen: strings.TrimSpace(c.MetricsListen),
 		Database:      cmp.Or(c.Database, defaultDatabase),
 		PublicURL:     strings.TrimSpace(c.PublicURL),
-		Floor:         c.Floor,
-		Defaults:      c.Defaults,
+		Floor:         c.Operator.Floor,
+		Defaults:      c.Operator.Defaults,
 		Log:           log,
 	})
 }

@@ -9,11 +9,12 @@ import (
 )
 
 type waitCommand struct {
-	Repo    string        `arg:"" name:"owner/repo" help:"The repository."`
-	Commit  string        `arg:"" help:"The full id of the commit that the job builds."`
-	Timeout time.Duration `default:"30m" help:"How long to wait; 0 looks once."`
-	Branch  optional      `placeholder:"PATTERN" help:"Also trust the check of this protected branch or pattern, from the policy."`
-	App     appFlags      `embed:""`
+	Repo     string        `arg:"" name:"owner/repo" help:"The repository."`
+	Commit   string        `arg:"" help:"The full id of the commit that the job builds."`
+	Timeout  time.Duration `default:"30m" help:"How long to wait; 0 looks once."`
+	Branch   optional      `placeholder:"PATTERN" help:"Also trust the check of this protected branch or pattern, from the policy."`
+	App      appFlags      `embed:""`
+	Operator operatorFlags `embed:""`
 }
 
 func (*waitCommand) Help() string {
@@ -25,7 +26,7 @@ Example:
 }
 
 func (c *waitCommand) Run(ctx context.Context) error {
-	return c.App.ask(func(client *app.Client, appID int64) (bool, error) {
+	return c.App.ask(c.Operator, func(client *app.Client, appID int64) (bool, error) {
 		return client.Wait(ctx, output.Stdout, app.WaitOptions{Repo: c.Repo, Commit: c.Commit, AppID: appID, Branch: string(c.Branch), Timeout: c.Timeout})
 	})
 }

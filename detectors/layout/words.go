@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
@@ -247,4 +248,16 @@ func Headline(held []detectors.Finding, quote Quote) string {
 	}
 	headline := strings.Join(clauses, "; ")
 	return strings.ToUpper(headline[:1]) + headline[1:]
+}
+
+// Duration writes a wait in its two largest units, such as "3d 4h".
+func Duration(wait time.Duration) string {
+	switch hours, minutes := int(wait.Hours()), int(wait.Minutes()); {
+	case hours >= 24:
+		return fmt.Sprintf("%dd %dh", hours/24, hours%24)
+	case hours > 0:
+		return fmt.Sprintf("%dh %dm", hours, minutes%60)
+	default:
+		return fmt.Sprintf("%dm %ds", minutes, int(wait.Seconds())%60)
+	}
 }

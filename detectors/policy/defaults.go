@@ -47,6 +47,9 @@ func (d *Defaults) For(repository string) *Policy {
 	return p
 }
 
+// AsWritten returns the file's policy with all its entries, and the globs under `enforce`. The caller must not change them.
+func (d *Defaults) AsWritten() (*Policy, []string) { return d.policy, d.enforce }
+
 // Parse reads a repository's own file over the defaults, which may be nil. Each value in it replaces
 // theirs, but the `hold` and `allow` lists add up. Every error is an *Error.
 func (d *Defaults) Parse(repository string, data []byte) (*Policy, error) {

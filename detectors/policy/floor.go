@@ -37,6 +37,9 @@ func (f *Floor) For(repository string) *Policy {
 	return applied
 }
 
+// AsWritten returns the file's policy with all its entries, and the globs under `observe`. The caller must not change them.
+func (f *Floor) AsWritten() (*Policy, []string) { return f.policy, f.observe }
+
 func parseRepositoryGlob(glob string) (string, error) {
 	if parts := strings.Split(glob, "/"); len(parts) != 2 || slices.Contains(parts, "") {
 		return "", errors.New(`is not a repository; write one an entry, as "owner/name", "owner/*" or "*/*"`)

@@ -23,9 +23,11 @@ const neededToken = "a classic token with the scope repo, or an App's token with
 
 // A Wait is for one commit.
 type Wait struct {
-	Repo   *github.Repo
-	Commit string
-	AppID  int64
+	// Operator may protect further branches.
+	Operator gate.Operator
+	Repo     *github.Repo
+	Commit   string
+	AppID    int64
 	// Branch is a protected branch, or its pattern, whose check counts too. It may be empty.
 	Branch  string
 	Timeout time.Duration
@@ -99,10 +101,11 @@ func (w Wait) trustedNames(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, err := w.Repo.PolicyAt(ctx, tip)
+	rules, err := w.Repo.PolicyAt(ctx, tip, w.Operator.Defaults)
 	if err != nil {
 		return nil, fmt.Errorf("read the policy: %w", err)
 	}
+	rules = gate.WithFloor(rules, w.Operator.Floor.For(overview.FullName))
 	if _, protected := rules.Protects(w.Branch); !protected && !slices.Contains(rules.Branches, w.Branch) {
 		return nil, fmt.Errorf("%q is not under `branches` in the policy, so its check releases nothing; leave out --branch, or list it there", w.Branch)
 	}

@@ -6,13 +6,14 @@ import (
 	"io"
 	"strings"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 // Doctor prints what GitHub enforces for the target. It reports true if nothing failed and nothing was hidden from the token.
-func Doctor(ctx context.Context, api *github.App, target Target, out io.Writer) (bool, error) {
-	s, err := newSurvey(ctx, api, target, out)
+func Doctor(ctx context.Context, api *github.App, operator gate.Operator, target Target, out io.Writer) (bool, error) {
+	s, err := newSurvey(ctx, api, operator, target, out)
 	if err != nil {
 		return false, err
 	}
@@ -37,9 +38,7 @@ func examine(ctx context.Context, s *site) error {
 		s.sayPermissions()
 	}
 	s.sayPolicy()
-	if s.policy.Mode == policy.ModeObserve {
-		s.say(failed, "The policy is in observe mode, so nothing is held.", "Remove `mode: observe` from "+policy.Path+".")
-	}
+	s.sayMode()
 	var ungated []string
 	if reach != nothing {
 		guards, err := s.guards(ctx)
@@ -65,11 +64,30 @@ func (s *site) sayPolicy() {
 	}
 }
 
+// sayMode speaks only if the repository's own policy is not enforced.
+func (s *site) sayMode() {
+	whose, fix := "The policy is", "Remove `mode: observe` from "+policy.Path+"."
+	if s.policy.Inherited.Mode {
+		whose, fix = "The operator's defaults have it", "List "+s.FullName+" under `enforce` in the defaults."
+	}
+	if gate.Observes(s.policy, s.floor) {
+		s.say(failed, whose+" in observe mode, so nothing is held.", fix)
+	} else if s.policy.Mode == policy.ModeObserve {
+		s.say(noted, whose+" in observe mode, so only the operator's floor holds.", "")
+	}
+}
+
 // protectCommand is the fix for most that is missing.
 func (s *site) protectCommand() string {
 	command := fmt.Sprintf("holdgate protect %s --app-id %d --apply", s.FullName, s.appID)
 	if s.account.IsOrganization {
 		command += " --bypass-team TEAM"
+	}
+	if s.operator.Defaults != nil {
+		command += " --defaults FILE"
+	}
+	if s.operator.Floor != nil {
+		command += " --floor FILE"
 	}
 	return command
 }

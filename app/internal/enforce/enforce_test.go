@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/manifest"
 	"github.com/holdgate/holdgate/detectors/policy"
@@ -80,13 +81,13 @@ func (w *world) run(command func(*github.App, *strings.Builder) (bool, error)) s
 
 func (w *world) doctor() string {
 	return w.run(func(api *github.App, out *strings.Builder) (bool, error) {
-		return Doctor(w.t.Context(), api, w.target, out)
+		return Doctor(w.t.Context(), api, gate.Operator{}, w.target, out)
 	})
 }
 
 func (w *world) protect(changes Changes) string {
 	return w.run(func(api *github.App, out *strings.Builder) (bool, error) {
-		return Protect(w.t.Context(), api, w.target, changes, out)
+		return Protect(w.t.Context(), api, gate.Operator{}, w.target, changes, out)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
 )
 
@@ -31,8 +32,8 @@ type protector struct {
 }
 
 // Protect prints, and perhaps adds, the rules that the target lacks. It reports true if it found nothing that it cannot mend.
-func Protect(ctx context.Context, api *github.App, target Target, changes Changes, out io.Writer) (bool, error) {
-	s, err := newSurvey(ctx, api, target, out)
+func Protect(ctx context.Context, api *github.App, operator gate.Operator, target Target, changes Changes, out io.Writer) (bool, error) {
+	s, err := newSurvey(ctx, api, operator, target, out)
 	if err != nil {
 		return false, err
 	}

@@ -4,6 +4,7 @@
 package enforce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,17 +29,18 @@ type Target struct {
 // A survey is what Doctor and Protect both know before they visit a repository.
 type survey struct {
 	*report
-	api     *github.App
-	account *github.Account
-	repos   []github.Overview
-	appID   int64
+	api      *github.App
+	operator gate.Operator
+	account  *github.Account
+	repos    []github.Overview
+	appID    int64
 	// installed is nil if the App is not installed, or if appsHidden says why that cannot be known.
 	installed  *github.Installation
 	appsHidden string
 }
 
-func newSurvey(ctx context.Context, api *github.App, target Target, out io.Writer) (*survey, error) {
-	s := &survey{report: &report{out: out}, api: api, appID: target.AppID}
+func newSurvey(ctx context.Context, api *github.App, operator gate.Operator, target Target, out io.Writer) (*survey, error) {
+	s := &survey{report: &report{out: out}, api: api, operator: operator, appID: target.AppID}
 	if target.Repo != "" {
 		repo, err := api.Repo(gate.Repo{Name: target.Owner + "/" + target.Repo}).Overview(ctx)
 		if errors.Is(err, github.ErrNotFound) {
@@ -98,9 +100,9 @@ type site struct {
 	repo *github.Repo
 	// tip is that of the default branch, or empty.
 	tip string
-	// policy is the default one if policyErr says why the file is broken or hidden.
-	policy    *policy.Policy
-	policyErr error
+	// policy has the floor's branches too. It is the defaults' if policyErr says why the file is broken or hidden.
+	policy, floor *policy.Policy
+	policyErr     error
 	// checksErr is why isCovered was refused the checks, if it was.
 	checksErr error
 }
@@ -125,17 +127,17 @@ func (s *survey) visit(ctx context.Context, overview github.Overview) (*site, er
 	at := &site{survey: s, Overview: overview, repo: s.api.Repo(gate.Repo{ID: overview.ID, Name: overview.FullName})}
 	var err error
 	if at.tip, err = at.repo.Tip(ctx, overview.DefaultBranch); err == nil {
-		at.policy, err = at.repo.PolicyAt(ctx, at.tip)
+		at.policy, err = at.repo.PolicyAt(ctx, at.tip, s.operator.Defaults)
 	}
 	switch {
 	case err == nil:
-		return at, nil
 	case github.IsRefusal(err) || errors.As(err, new(*policy.Error)):
 		at.policyErr = err
 	case !github.IsEmptyRepository(err):
 		return nil, err
 	}
-	at.policy = policy.Default()
+	at.floor = s.operator.Floor.For(overview.FullName)
+	at.policy = gate.WithFloor(cmp.Or(at.policy, s.operator.Defaults.For(overview.FullName)), at.floor)
 	return at, nil
 }
 

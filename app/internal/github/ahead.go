@@ -28,7 +28,7 @@ func (r *Reader) Expect(id string) {
 	if r.awaited == nil {
 		r.awaited, r.early = map[string]bool{}, map[string]bool{}
 	}
-	if !r.awaited[id] && len(r.expected) < callsPerScan+standingPerScan {
+	if !r.awaited[id] && len(r.expected) < callsPerScan+targetFilesPerScan {
 		r.awaited[id], r.expected = true, append(r.expected, id)
 	}
 }

@@ -67,7 +67,7 @@ func TestConcurrentMissesFetchOnce(t *testing.T) {
 		b.hub.Fail(githubtest.Fault{Status: http.StatusBadGateway, Times: 1})
 		var jobs sync.WaitGroup
 		for range 8 {
-			jobs.Go(func() { _, _ = b.PolicyAt(t.Context(), tip) })
+			jobs.Go(func() { _, _ = b.PolicyAt(t.Context(), tip, nil) })
 		}
 		synctest.Wait()
 		close(release)

@@ -273,7 +273,7 @@ func TestAScanResumesAfterEachLimit(t *testing.T) {
 	})
 }
 
-func TestStandingFilesHaveABudgetOfTheirOwn(t *testing.T) {
+func TestTheTargetsFilesHaveABudgetOfTheirOwn(t *testing.T) {
 	t.Parallel()
 	_, remote, repo := standIn(t, githubtest.Files{"README.md": ""})
 	manifests := func(folder string) githubtest.Files {

@@ -7,8 +7,8 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// PolicyAt reads the policy file of a commit. If that does not parse, the error is a *policy.Error.
-func (r *Repo) PolicyAt(ctx context.Context, commit string) (*policy.Policy, error) {
+// PolicyAt reads the policy file of a commit, over defaults that may be nil. If that does not parse, the error is a *policy.Error.
+func (r *Repo) PolicyAt(ctx context.Context, commit string, defaults *policy.Defaults) (*policy.Policy, error) {
 	files, err := r.Reader().Snapshot(ctx, commit)
 	if err != nil {
 		return nil, err
@@ -17,5 +17,5 @@ func (r *Repo) PolicyAt(ctx context.Context, commit string) (*policy.Policy, err
 	if err != nil {
 		return nil, err
 	}
-	return policy.Parse(text)
+	return defaults.Parse(r.Name, text)
 }

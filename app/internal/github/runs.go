@@ -116,6 +116,9 @@ func (r *Repo) RunsAt(ctx context.Context, commit string) ([]Run, error) {
 	}), err
 }
 
+// UnfinishedStatuses are those of the runs that have jobs still to start or end.
+var UnfinishedStatuses = []string{"requested", "pending", RunQueued, RunInProgress, RunWaiting}
+
 // RunsWithStatus returns the latest 1,000 workflow runs with a status or a conclusion, such as "waiting".
 // It is for finding work: that a run is not among them does not show that it has ended.
 func (r *Repo) RunsWithStatus(ctx context.Context, status string) ([]Run, error) {

@@ -53,8 +53,8 @@ func (s *survey) seekChecks(ctx context.Context, head string) error {
 	}
 	for _, run := range s.inForce(published) {
 		if posted[run.Name].ID < run.GitHubID {
-			s.paced = append(s.paced, store.Job{Repo: s.repo.Repo, Subject: run.Subject, Head: head, Republish: true})
-			break // the job publishes all of the commit's checks
+			// The job publishes all of the commit's checks. Pace would leave it out if the subject has another.
+			return s.store.Enqueue(ctx, store.Job{Repo: s.repo.Repo, Subject: run.Subject, Head: head, Republish: true, Paced: true})
 		}
 	}
 	return nil

@@ -39,9 +39,9 @@ func (v *visit) perform(ctx context.Context, effect effects.Effect) error {
 		}
 		return v.saveStage(ctx, store.Cancellation(e).At(store.Forced))
 	case effects.NoteDeploy:
-		return v.noteDeploy(ctx, effects.Answer(e))
+		return v.noteDeploy(ctx, effects.Message(e))
 	case effects.RejectDeploy:
-		return v.answerDeploy(ctx, effects.Answer(e), github.Reject)
+		return v.answerDeploy(ctx, effects.Message(e), github.Reject)
 
 	case effects.RememberHead:
 		return db.AddHead(ctx, repo.ID, e.Commit, e.Subject)
@@ -71,6 +71,8 @@ func (v *visit) perform(ctx context.Context, effect effects.Effect) error {
 		return db.SaveSweep(ctx, repo.ID, e.Branch, e.Sweep)
 	case effects.Queue:
 		return db.Enqueue(ctx, store.Job(e))
+	case effects.QueueGroups:
+		return db.QueueGroups(ctx, repo, e.Target, e.Except)
 	case effects.Pace:
 		return db.Pace(ctx, repo.Installation, CallsPerPull, e)
 	case effects.SetStage:

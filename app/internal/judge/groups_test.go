@@ -52,3 +52,17 @@ func TestAStricterPolicyReachesTheQueue(t *testing.T) {
 	w.Settle(w.Repo.Press(w.Maintainer, w.Shows(w.Repo.Tip("main"), gate.PushCheck, reconciletest.Held), "approve"))
 	w.Shows(group.Head, "holdgate", reconciletest.Held)
 }
+
+func TestAGroupIsHeldOnceItsPullRequestTurnsFromPassedToHeld(t *testing.T) {
+	w := reconciletest.NewFullWorld(t, "strict_for: [bots]\n")
+	fork := w.Repo.Fork(w.Author)
+	fork.Push(w.Author, "topic", fork.Commit(fork.Tip("main"), reconciletest.CleanChange))
+	pull, opened := fork.Open(w.Author, "topic", "main")
+	w.Settle(opened)
+	late := pull.Push(w.Hub.Bot("agent[bot]"), githubtest.Files{"more.txt": "More\n"})
+	w.Heal()
+	group := enqueue(w, pull)
+	w.Shows(group.Head, "holdgate", reconciletest.Success)
+	w.Settle(late)
+	w.Shows(group.Head, "holdgate", reconciletest.Held)
+}

@@ -2,11 +2,13 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/judge/internal/checks"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/effects"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/facts"
 	"github.com/holdgate/holdgate/app/internal/judge/internal/tips"
@@ -93,6 +95,32 @@ func (job StrayJob) do(ctx context.Context, j *Judge, repo *github.Repo) error {
 		return err
 	}
 	return job.SubjectJob.do(ctx, j, repo)
+}
+
+// A HopelessJob takes the place of one that the server keeps dying in. It judges nothing, and leaves no success standing.
+type HopelessJob struct {
+	Origin
+	// Either may be empty.
+	Subject gate.Subject
+	Head    string
+}
+
+func (job HopelessJob) do(ctx context.Context, j *Judge, repo *github.Repo) error {
+	heads, err := j.store.Heads(ctx, repo.ID, job.Subject)
+	if job.Head != "" {
+		heads = putFirst(heads, job.Head)
+	}
+	return errors.Join(err, each(heads, func(head store.Head) error {
+		ctx, unlock, err := j.lock(ctx, repo, head.Commit)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		o := job.occasion()
+		o.Subject, o.Head = job.Subject, head.Commit
+		v := j.newVisit(repo, o)
+		return v.doEach(ctx, func() effects.List { return checks.GiveUp(v.known) })
+	}))
 }
 
 // A SweepJob has open pull requests judged again, if what has come to a protected branch calls for that.

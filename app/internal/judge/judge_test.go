@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/reconcile/reconciletest"
 	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors/policy"
@@ -158,5 +159,20 @@ func TestAnUnchangedVerdictIsNotPublishedAgain(t *testing.T) {
 	w.Expect(pull, reconciletest.Success)
 	if again := w.Hub.Requests()[calls:]; slices.ContainsFunc(again, func(r githubtest.Request) bool { return r.Operation == "checks/create" }) {
 		t.Errorf("got %v", again)
+	}
+}
+
+func TestAHopelessJobLeavesNoSuccess(t *testing.T) {
+	w := reconciletest.NewFullWorld(t, "")
+	passed := w.Open("passed", reconciletest.CleanChange)
+	w.Drain()
+	unjudged := w.Open("unjudged", githubtest.Files{"more.txt": "More\n"})
+	for _, pull := range []*githubtest.Pull{passed, unjudged} {
+		job := store.Job{Repo: w.KnownAs(w.Repo.FullName()), Subject: gate.PullSubject(pull.Number), IsHopeless: true}
+		w.Must(w.Reconciler.Run(t.Context(), job))
+		check, _ := w.Repo.Check(pull.Head(), "holdgate")
+		if wantText(w, check, "the server has stopped each time"); check.Passes() {
+			t.Error("the check passes")
+		}
 	}
 }

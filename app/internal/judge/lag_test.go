@@ -102,3 +102,26 @@ func TestALagThatOutlastsTheLooksIsLeftToHealing(t *testing.T) {
 	w.Heal()
 	w.Shows(pull.Head(), "holdgate", reconciletest.Held)
 }
+
+func TestALagIsOutlastedWhateverEventComesLast(t *testing.T) {
+	t.Parallel()
+	for _, last := range []string{"an earlier push", "a re-run of the old check"} {
+		t.Run(last, func(t *testing.T) {
+			w := reconciletest.NewFullWorld(t, "")
+			pull := w.Open("topic", reconciletest.CleanChange)
+			w.Drain()
+			stale := pull.Push(w.Author, githubtest.Files{"a.txt": "a\n"})
+			if last != "an earlier push" {
+				w.Settle(stale)
+				stale = w.Repo.Rerequest(w.Maintainer, w.Shows(pull.Head(), "holdgate", reconciletest.Success))
+			}
+			catchUp := pull.Lag()
+			w.Deliver(pull.Push(w.Author, reconciletest.HeldChange))
+			w.Deliver(stale)
+			lookOnce(w)
+			catchUp()
+			w.Drain()
+			w.Shows(pull.Head(), "holdgate", reconciletest.Held)
+		})
+	}
+}

@@ -151,3 +151,14 @@ func TestOnlyAnAdminOfTheFloorLiftsARejectionUnderIt(t *testing.T) {
 	w.Settle(w.Review(pull, person(w, "chief", githubtest.Admin)))
 	w.Shows(pull.Head(), "holdgate", success)
 }
+
+func TestRejectOnABranchCountsOnceItsPullRequestHasOpened(t *testing.T) {
+	w := reconciletest.NewFullWorld(t, "")
+	head := w.Repo.Commit(w.Repo.Tip("main"), reconciletest.HeldChange)
+	w.Settle(w.Repo.Push(w.Author, "topic", head))
+	pressed := w.Repo.Press(w.Maintainer, w.Shows(head, gate.PushCheck, held), "reject")
+	_, opened := w.Repo.Open(w.Author, "topic", "main")
+	w.Settle(opened, pressed)
+	w.Settle(w.Repo.Press(w.Author, w.Shows(head, "holdgate", held), "approve"))
+	wantText(w, w.Shows(head, "holdgate", held), "**Rejected** by")
+}

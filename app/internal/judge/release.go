@@ -22,7 +22,7 @@ func (v *visit) release(ctx context.Context, r effects.Release) error {
 	case effects.PassCheck:
 		return v.createCheck(ctx, effects.Check(passage))
 	case effects.ApproveDeploy:
-		return v.answerDeploy(ctx, effects.Answer(passage), github.Approve)
+		return v.answerDeploy(ctx, effects.Message(passage), github.Approve)
 	case effects.StartRun:
 		_, err := v.repo.ApproveRun(ctx, passage.Run)
 		return err

@@ -53,7 +53,7 @@ func (v *visit) saveStage(ctx context.Context, c store.Cancellation) error {
 }
 
 // noteDeploy takes a deploy that nobody asked us about, and that takes no note, to wait for some other rule.
-func (v *visit) noteDeploy(ctx context.Context, note effects.Answer) error {
+func (v *visit) noteDeploy(ctx context.Context, note effects.Message) error {
 	d := note.Deploy
 	switch accepted, err := v.repo.AnswerDeployment(ctx, d.Run, d.Environment, github.Note, note.Text); {
 	case unlessFinal(err) != nil:
@@ -65,7 +65,7 @@ func (v *visit) noteDeploy(ctx context.Context, note effects.Answer) error {
 }
 
 // answerDeploy has the job tried again if GitHub refuses the answer while the deploy still waits for it.
-func (v *visit) answerDeploy(ctx context.Context, a effects.Answer, answer github.Answer) error {
+func (v *visit) answerDeploy(ctx context.Context, a effects.Message, answer github.Answer) error {
 	d := a.Deploy
 	accepted, err := v.repo.AnswerDeployment(ctx, d.Run, d.Environment, answer, a.Text)
 	switch {
@@ -75,18 +75,31 @@ func (v *visit) answerDeploy(ctx context.Context, a effects.Answer, answer githu
 		return v.store.EndDeploy(ctx, d, entry)
 	case unlessFinal(err) != nil:
 		return err
-	case !d.Requested && !d.Noted:
-		return v.store.ForgetDeploy(ctx, d)
-	case err != nil:
+	case err != nil && (d.Requested || d.Noted):
 		v.log.WarnContext(ctx, "deploy left waiting: check that the App has the permission Deployments: write", "repo", v.repo.Name, "error", err)
 		return store.ErrUnfinished
 	}
-	// GitHub gives the same status for a job that waits no more, and for one whose gate it failed to open.
+	// GitHub gives the same status for a job that waits no more, one that waits for another's rule, and one whose gate it failed to open.
 	awaited, err := v.repo.PendingDeployments(ctx, d.Run)
 	if unlessFinal(err) != nil {
 		return err
-	} else if slices.Contains(awaited, d.Environment) {
+	} else if !slices.Contains(awaited, d.Environment) {
+		return v.store.ForgetDeploy(ctx, d)
+	}
+	tries := triesIfUnasked
+	if d.Requested || d.Noted {
+		tries = triesIfAsked
+	}
+	if refusals, err := v.store.CountRefusal(ctx, d); err != nil {
+		return err
+	} else if refusals < tries {
 		return fmt.Errorf("%w: it did not take the answer to the deploy of workflow run %d", store.ErrUnfinished, d.Run)
 	}
 	return v.store.ForgetDeploy(ctx, d)
 }
+
+// After so many refusals, a deploy is taken to wait for another's rule. Those of one that is known to have waited for ours take some minutes.
+const (
+	triesIfUnasked = 3
+	triesIfAsked   = 25
+)

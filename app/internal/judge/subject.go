@@ -42,13 +42,13 @@ func (job SubjectJob) do(ctx context.Context, j *Judge, repo *github.Repo) error
 	}
 
 	var errs []error
-	var passed []store.Head
+	var overtaken []store.Head
 	var found *gate.Crossing // as it was last seen
 	judged := ""             // the head at which it was seen from there
 	for ; len(heads) > 0; heads = heads[1:] {
 		head := heads[0]
 		if found != nil && head.IsBlank && found.Head != head.Commit {
-			passed = append(passed, head)
+			overtaken = append(overtaken, head)
 			continue
 		}
 		o := job.occasion()
@@ -64,17 +64,16 @@ func (job SubjectJob) do(ctx context.Context, j *Judge, repo *github.Repo) error
 			heads = append(heads[:1], putFirst(heads[1:], v.own.Head)...)
 		}
 	}
+	// An event can arrive before the API shows what it tells of, and events can overtake each other.
+	isUnseen := func(h store.Head) bool { return found != nil && h.IsAwaited(time.Now()) && h.Commit != found.Head }
+	if i := slices.IndexFunc(stored, isUnseen); i >= 0 {
+		late := LateHeadJob{Origin: Origin{Delivery: job.Delivery, Received: stored[i].NamedAt()}, Subject: job.Subject, Head: stored[i].Commit}
+		errs = append(errs, late.queueNext(ctx, j, repo))
+	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	// An event can arrive before the API shows what it tells of.
-	if found != nil && len(stored) > 0 && stored[0].IsAwaited(time.Now()) && stored[0].Commit != found.Head {
-		late := LateHeadJob{Origin: Origin{Delivery: job.Delivery, Received: stored[0].NamedAt()}, Subject: job.Subject, Head: stored[0].Commit}
-		if err := late.queueNext(ctx, j, repo); err != nil {
-			return err
-		}
-	}
-	return job.forget(ctx, j, repo, passed)
+	return job.forget(ctx, j, repo, overtaken)
 }
 
 func putFirst(heads []store.Head, commit string) []store.Head {
@@ -85,25 +84,25 @@ func putFirst(heads []store.Head, commit string) []store.Head {
 	return append([]store.Head{first}, heads...)
 }
 
-// forget is for the commits that a burst of pushes has passed over. Nothing is published on them,
-// so each gets a visit only if it has a run going, and two lists tell that for all.
-func (job SubjectJob) forget(ctx context.Context, j *Judge, repo *github.Repo, passed []store.Head) error {
-	if len(passed) == 0 {
+// forget is for the commits that a burst of pushes has overtaken. Nothing is published on them,
+// so each gets a visit only if it has a run going, and a few lists tell that for all.
+func (job SubjectJob) forget(ctx context.Context, j *Judge, repo *github.Repo, overtaken []store.Head) error {
+	if len(overtaken) == 0 {
 		return nil
 	}
 	var list effects.List
-	for _, status := range []string{github.RunQueued, github.RunInProgress} {
+	for _, status := range github.UnfinishedStatuses {
 		runs, err := repo.RunsWithStatus(ctx, status)
 		if err != nil && !github.IsUnavailable(err) {
 			return err
 		}
-		for _, head := range passed {
+		for _, head := range overtaken {
 			if slices.ContainsFunc(runs, func(run github.Run) bool { return run.HeadSHA == head.Commit }) {
 				list = append(list, effects.Queue{Delivery: job.Delivery, Repo: repo.Repo, Head: head.Commit, Runs: true})
 			}
 		}
 	}
-	for _, head := range passed {
+	for _, head := range overtaken {
 		list = append(list, effects.ForgetHead(head))
 	}
 	return j.newVisit(repo, job.occasion()).apply(ctx, list)
@@ -142,16 +141,18 @@ type LateHeadJob struct {
 }
 
 func (job LateHeadJob) do(ctx context.Context, j *Judge, repo *github.Repo) error {
-	stored, err := j.store.Heads(ctx, repo.ID, job.Subject)
-	if err != nil || len(stored) > 0 && stored[0].NamedAt().After(job.Received) {
-		return err // a later event's job has taken over
-	}
 	// Without a time of receipt, the job goes first to the head that it names.
 	arrived := SubjectJob{Origin: Origin{Delivery: job.Delivery, Crashes: job.Crashes}, Subject: job.Subject}
-	if arrived.Head, err = j.locate(ctx, repo, arrived); err != nil {
+	stored, err := j.store.Heads(ctx, repo.ID, job.Subject)
+	if err == nil {
+		arrived.Head, err = j.locate(ctx, repo, arrived)
+	}
+	// The head that has come need not be the one that was named last.
+	if err == nil && arrived.Head != "" && (arrived.Head == job.Head || !slices.ContainsFunc(stored, func(h store.Head) bool { return h.Commit == arrived.Head && h.IsJudged })) {
+		err = arrived.do(ctx, j, repo)
+	}
+	if err != nil || arrived.Head == job.Head {
 		return err
-	} else if arrived.Head == job.Head {
-		return arrived.do(ctx, j, repo)
 	}
 	return job.queueNext(ctx, j, repo)
 }

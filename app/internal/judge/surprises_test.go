@@ -189,3 +189,25 @@ func TestTheRunsOfAHeldCommitInABurstAreCancelled(t *testing.T) {
 	wantRun(w, ofHead, firstAttemptRuns)
 	w.Shows(pull.Head(), "holdgate", reconciletest.Success)
 }
+
+func TestADeployThatIsFoundBeforeItsRequestOutlastsRefusals(t *testing.T) {
+	t.Parallel()
+	for name, refusals := range map[string]int{"the request is lost": 2, "the request is late": 5} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorldWithRuns(t)
+			pull := w.Open("topic", reconciletest.CleanChange)
+			w.Drain()
+			run, started := pull.StartRun(w.Author)
+			d, requested := run.Deploy("production")
+			d.Balk(refusals)
+			w.Deliver(started)
+			if persist(w); name == "the request is late" {
+				w.Deliver(requested)
+				persist(w)
+			}
+			if d.State() != githubtest.Admitted {
+				t.Errorf("the deploy is %s after the answers %v", d.State(), statusesOf(w, answerDeploy))
+			}
+		})
+	}
+}

@@ -50,7 +50,7 @@ func (v *visit) judgePushes(ctx context.Context, known []gate.Subject) error {
 		}
 	}
 	return errors.Join(err, each(pushes, func(subject gate.Subject) error {
-		if !v.verdicts.AnswerFor(k.Repo(), subject.Branch()) {
+		if !v.verdicts.SpeakFor(k.Repo(), subject.Branch()) {
 			return v.judgeSubject(ctx, crossings.Push{Earlier: v.verdicts}, subject)
 		}
 		if v.departed = append(v.departed, subject); subject == k.Subject {

@@ -1,10 +1,15 @@
 package model
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store"
 	"github.com/holdgate/holdgate/detectors/policy"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 	"github.com/holdgate/holdgate/webhook"
@@ -49,6 +54,43 @@ func (w *world) pressOn(fits func(*check) bool) bool {
 	}
 	a := &approval{by: w.approver(c.branch), method: policy.MethodButton, check: c}
 	a.news = w.did(w.repo.Press(a.by.User, c.CheckRun, approveButton), webhook.EventCheckRun, "%v presses Approve on %v", a.by, c)
+	w.attemptedOn(c, a)
+	return true
+}
+
+// usePasskey signs the challenge that was given when a check appeared, and hands that to the gate as the server's page does.
+func (w *world) usePasskey() bool {
+	c, ok := w.heldCheck(func(*check) bool { return w.setting.passkeys && w.life.Err() == nil })
+	if !ok {
+		return false
+	}
+	a := &approval{by: w.approver(c.branch), method: policy.MethodPasskey, check: c}
+	a.news = w.did(nil, "", "%v signs with a passkey for %v", a.by, c)
+	act := gate.PasskeyAct(fmt.Sprint("challenge-", a.made), gate.Person{ID: a.by.ID, Login: a.by.Login, Human: !strings.HasSuffix(a.by.Login, "[bot]")}, c.challenge)
+	repo, _, err := w.db.Repo(w.ctx, w.repo.ID)
+	job := store.Job{Repo: repo.Repo, Subject: gate.SubjectOfRun(c.ExternalID), Head: c.HeadSHA}
+	if err := errors.Join(err, w.db.Accept(w.ctx, store.Delivery{Job: job, Act: &act})); err != nil {
+		w.violate("the server does not take a passkey: %v", err)
+	}
+	w.tell("  the server takes the signature")
+	a.heard = w.now()
+	w.attemptedOn(c, a)
+	w.counts[passkeyUse]++
+	return true
+}
+
+// challengeFor returns what a passkey would be asked to sign now, on the page that a check links to.
+func (w *world) challengeFor(c *check) gate.Shown {
+	shown, showErr := w.db.Shown(w.ctx, w.repo.ID, c.ExternalID)
+	mark, markErr := w.db.LastAct(w.ctx, w.repo.ID)
+	if err := errors.Join(showErr, markErr); err != nil {
+		w.violate("there is no challenge for %v: %v", c, err)
+	}
+	shown.Mark = mark
+	return shown
+}
+
+func (w *world) attemptedOn(c *check, a *approval) {
 	switch {
 	case c.group != nil:
 		w.attempted(&c.group.approvals, a)
@@ -57,7 +99,6 @@ func (w *world) pressOn(fits func(*check) bool) bool {
 	default:
 		w.attempted(&c.branch.approvals, a)
 	}
-	return true
 }
 
 // commandable is mostly an open pull request.
@@ -107,7 +148,7 @@ func (w *world) comment() bool {
 
 func (w *world) attempted(among *[]*approval, a *approval) {
 	a.undisturbedFrom = min(a.made, w.earliestStart())
-	*among = append(*among, a)
+	*among, w.approvals = append(*among, a), append(w.approvals, a)
 }
 
 func (w *world) dismiss() bool {

@@ -7,7 +7,7 @@
 //	go test ./app/internal/model -run OnSQLite -seed 42 -histories 1 -narrate -v
 //
 // People open, push to, retarget, close, reopen, queue and merge pull requests, from branches and from a fork. They push
-// to the bases, change the policy, approve well and badly in each way, dismiss, revoke, run workflows and deploy. The operator
+// to the bases, change the policy, approve well and badly in each way, dismiss, revoke, reject, run workflows and deploy. The operator
 // restarts the server with a floor or without. Deliveries come late, twice, out of order or never, and the API may go on showing
 // a head that has been left. Calls fail before or after they take effect, and between any two, people may act, a second
 // worker's job may go on, or the server may be killed. The seed decides all of it, so a history can be replayed.
@@ -21,6 +21,7 @@
 //
 //  1. No write that GitHub takes is a successful check, a deploy's approval or a re-run for held content that lacks
 //     a valid approval. What holds, and whose approval is valid, is up to the floor and the policy at a cleared tip.
+//     No pull request or merge group succeeds with content that stands rejected.
 //  2. When trouble has ended and one round of healing has run, each open pull request shows success if it and all
 //     that share its check are clean or approved, and action_required otherwise. So does each merge group, by what is
 //     approved in it and in the pull requests up to it.
@@ -51,11 +52,14 @@
 // check has called cleared. A merge, a merge group or a deploy may rest on a release from under an earlier policy, though not on
 // one from without the floor. A revocation by someone whom a version of the policy or the floor leaves out may count or not.
 //
+// Any later approval by the same person may lift a rejection. Either verdict will do for approved content that one may bear on.
+// Nobody is an admin. A passkey's signature is taken as verified.
+//
 // A run is judged by its own commit's files, not by a test merge, and may have those of any tip that the default branch
 // has had cleared. It may rest on the approval of someone who pushed only after that commit. A branch's own approval
 // is known to pass to its pull request only while the default branch has had no held files.
 //
-// Policies and floors differ only in approval.count and approval.by, and policies also in allow and comment. No history has a
+// Policies and floors differ only in approval.count, approval.by and whether a passkey counts, and policies also in allow and comment. No history has a
 // second protected branch, a forced default branch, a broken policy or a second replica. Two jobs take turns at calls to GitHub and
 // at locks, and never between two statements to the database. The read of a blob never fails, and is no such call.
 package model

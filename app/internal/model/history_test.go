@@ -4,14 +4,15 @@ import "slices"
 
 // A setting is what a history has besides pull requests, pushes, runs and deploys. Few have much at once, so that the oracle can insist on more.
 type setting struct {
-	queue, policies, floor, lag bool
-	workers                     int
+	queue, policies, floor, lag, rejections, passkeys bool
+	workers                                           int
 	// switches is the chance, in percent, that the choice of which job goes on is made afresh at a call.
 	switches int
 }
 
 func (w *world) chooseSetting() {
 	w.setting = setting{queue: w.chance(35), policies: w.chance(30), floor: w.chance(25), lag: w.chance(30), workers: 1}
+	w.setting.rejections, w.setting.passkeys = w.chance(25), w.chance(25)
 	if w.chance(40) {
 		w.setting.workers, w.setting.switches = 2, oneOf(w, 20, 100)
 	}
@@ -41,6 +42,9 @@ var moves = []move{
 	{14, (*world).press, nil},
 	{10, (*world).review, nil},
 	{8, (*world).comment, nil},
+	{14, (*world).usePasskey, nil},
+	{12, (*world).pressReject, (*world).mayOverrule},
+	{12, (*world).commentReject, (*world).mayOverrule},
 	{10, (*world).dismiss, (*world).rush},
 	{7, (*world).revoke, (*world).rush},
 	{1, (*world).rerequest, nil},
@@ -57,7 +61,7 @@ var moves = []move{
 }
 
 // waysToApprove has a move for each method.
-var waysToApprove = []func(*world) bool{(*world).press, (*world).review, (*world).comment}
+var waysToApprove = []func(*world) bool{(*world).press, (*world).review, (*world).comment, (*world).usePasskey}
 
 // rush follows what can take an approval away with an attempt to use that approval.
 func (w *world) rush() {
@@ -67,6 +71,15 @@ func (w *world) rush() {
 			oneOf(w, w.merge, w.merge, w.startRun, w.deploy)()
 		}
 	}
+}
+
+// mayOverrule follows a rejection with attempts to release what it keeps held.
+func (w *world) mayOverrule() {
+	if w.chance(60) {
+		w.passTime()
+		oneOf(w, waysToApprove...)(w)
+	}
+	w.rush()
 }
 
 func (w *world) mayQueueAnother() {
@@ -222,6 +235,11 @@ func (w *world) calmDown() {
 			if x.revokes { // and these
 				x.heard = min(x.heard, w.now()-1)
 			}
+		}
+	}
+	for _, r := range w.rejections {
+		if r.check == nil && r.pull.open { // and comments on what is open
+			r.heard = min(r.heard, w.now()-1)
 		}
 	}
 	for _, wrong := range w.wrongVerdicts(w.counts) {

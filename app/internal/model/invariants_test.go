@@ -77,7 +77,7 @@ func (w *world) underEachRegime(verdictUnder func(regime) verdict) verdict {
 func (w *world) verdictUnder(r regime, p *pull) verdict {
 	g := grant{p.base, r.holds(p.head.changeFor(w.bases[p.base].tip))}
 	switch {
-	case r.releases(g.change, p.branch.approvals, func(a *approval) bool { return w.mustStand(p, a, g) }):
+	case r.releases(g.change, p.branch.approvals, func(a *approval) bool { return w.mustStand(p, a, g) }) && !w.mayBeRejected(g.change, p):
 		return passes
 	case w.mayBeApproved(p.branch, g, question{under: r, known: w.now(), pushed: w.now(), forMerge: true}):
 		return either
@@ -113,6 +113,7 @@ func (w *world) wrongVerdicts(counts tally) (wrong []string) {
 		want := w.underEachRegime(func(r regime) verdict { return w.verdictAt(p.place, r) })
 		compare(p, p.place, want)
 		counts.addIf(refusal, want == holds && len(p.branch.approvals) > 0)
+		counts.addIf(rejectionHold, want == holds && w.overrulesApprovals(p))
 		counts.addIf(floorHold, want == holds && w.underEachRegime(func(r regime) verdict { return w.verdictAt(p.place, regime{own: r.own}) }) == passes)
 	}
 	for _, g := range w.queue {

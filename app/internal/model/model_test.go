@@ -82,6 +82,8 @@ var (
 	floorHold      = require("final holds that were the floor's alone")
 	floorChange    = require("changes of floor")
 	policyChange   = require("changes of policy that came into force")
+	passkeyUse     = require("uses of a passkey")
+	rejectionHold  = require("final holds that a rejection kept up against enough approvals")
 	laggingCall    = require("calls while the API lagged")
 	secondLook     = require("jobs that looked again for a head")
 	interleaving   = require("calls that came between those of another job")

@@ -102,8 +102,8 @@ func (w *world) mayPassGroup(g *group, since moment, r regime, recorded bool) bo
 	return slices.ContainsFunc(w.startsDuring(g, since), func(start *commit) bool {
 		content := r.holds(diff(start.tree, g.step().to.tree))
 		ahead := slices.DeleteFunc(slices.Clone(g.line), func(step push) bool { return start.contains(step.to) })
-		return r.releases(content, g.approvals, func(a *approval) bool { return slices.Contains(a.check.shows, grant{trunk, content}) }) ||
-			w.mayCover(start, ahead, question{under: r, known: since, recorded: recorded})
+		isReleased := r.releases(content, g.approvals, func(a *approval) bool { return slices.Contains(a.check.shows, grant{trunk, content}) })
+		return (isReleased || w.mayCover(start, ahead, question{under: r, known: since, recorded: recorded})) && !w.isRejected(content, nil, since)
 	})
 }
 
@@ -160,6 +160,8 @@ func (w *world) verdictOnGroup(g *group) verdict {
 	return w.underEachRegime(func(r regime) verdict {
 		if !w.mayPassGroup(g, w.now(), r, false) {
 			return holds
+		} else if len(w.rejections) > 0 {
+			return either
 		}
 		undisturbed := func(a *approval) bool {
 			moved := slices.ContainsFunc(w.viewsDuring(a.check.jobStart, never), func(v view) bool { return v.tips[trunk] != tip })

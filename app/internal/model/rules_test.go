@@ -16,13 +16,14 @@ type rules struct {
 	// allows has the files that need no approval. A floor allows none.
 	allows   [len(heldPaths)]bool
 	comments bool
+	passkeys bool
 }
 
 // chooseRules makes each version of the policy, and the floor. Histories that change neither keep to plain ones.
 func (w *world) chooseRules() {
 	varied := w.setting.policies || w.setting.floor
 	choose := func() *rules {
-		r := &rules{count: 1, comments: w.chance(20)}
+		r := &rules{count: 1, comments: w.chance(20), passkeys: w.setting.passkeys && w.chance(75)}
 		if w.chance(15) || varied && w.chance(20) {
 			r.count = 2
 		}
@@ -57,7 +58,12 @@ func (r *rules) String() string {
 			allowed = append(allowed, heldPaths[file])
 		}
 	}
-	return fmt.Sprintf("approval: {count: %d, by: [%s]}, allow: [%s], comment: %t", r.count, strings.Join(by, ", "), strings.Join(allowed, ", "), r.comments)
+	methods := "button, review, comment"
+	if r.passkeys {
+		methods += ", passkey"
+	}
+	return fmt.Sprintf("approval: {count: %d, by: [%s], methods: [%s]}, allow: [%s], comment: %t",
+		r.count, strings.Join(by, ", "), methods, strings.Join(allowed, ", "), r.comments)
 }
 
 // parsedFloor gives nil for nil.
@@ -70,6 +76,10 @@ func (r *rules) parsedFloor() (*policy.Floor, error) {
 
 func (r *rules) lists(who person) bool {
 	return len(r.by) == 0 || slices.ContainsFunc(r.by, func(p person) bool { return p.ID == who.ID })
+}
+
+func (r *rules) takes(a *approval) bool {
+	return r.lists(a.by) && (r.passkeys || a.method != policy.MethodPasskey)
 }
 
 func (r *rules) holds(c change) change {
@@ -105,9 +115,9 @@ func (r regime) holds(c change) change {
 	return r.own.holds(c)
 }
 
-// accepts reports whether someone's approval of a change counts towards anything.
-func (r regime) accepts(c change, who person) bool {
-	return slices.ContainsFunc(r.holders(c), func(side *rules) bool { return side.lists(who) })
+// accepts reports whether an approval of a change counts towards anything.
+func (r regime) accepts(c change, a *approval) bool {
+	return slices.ContainsFunc(r.holders(c), func(side *rules) bool { return side.takes(a) })
 }
 
 // releases reports whether the approvals that count are enough for all that holds of a change.
@@ -115,7 +125,7 @@ func (r regime) releases(c change, approvals []*approval, counts func(*approval)
 	return !slices.ContainsFunc(r.holders(c), func(side *rules) bool {
 		people := map[int64]bool{}
 		for _, a := range approvals {
-			if a.by.approves && side.lists(a.by) && counts(a) {
+			if a.by.approves && side.takes(a) && counts(a) {
 				people[a.by.ID] = true
 			}
 		}

@@ -22,6 +22,11 @@ type approval struct {
 	undisturbedFrom moment
 }
 
+// isOnCheck reports whether it is for just what one check showed.
+func (a *approval) isOnCheck() bool {
+	return a.method == policy.MethodButton || a.method == policy.MethodPasskey
+}
+
 // A withdrawal is a closing, a reopening, or a revocation by an approver.
 type withdrawal struct {
 	*news
@@ -58,7 +63,7 @@ type question struct {
 // grants returns what an approval can honestly be taken to be for: one thing, unless the pull request
 // or its base moved before the server could look.
 func (w *world) grants(b *branch, a *approval) (grants []grant) {
-	if a.method == policy.MethodButton {
+	if a.isOnCheck() {
 		return a.check.shows
 	}
 	views := w.viewsDuring(a.made, w.restAfter(a.heard))
@@ -89,7 +94,7 @@ func (w *world) mayStand(b *branch, a *approval, q question) bool {
 	}
 	precedes := func(x withdrawal) bool { return a.made < x.made }
 	switch {
-	case a.method != policy.MethodButton:
+	case !a.isOnCheck():
 		if hadAHand(b, a.by, max(q.pushed, a.made)) {
 			return false
 		}
@@ -126,7 +131,7 @@ func hadAHand(b *branch, who person, by moment) bool {
 
 // mayBeApproved reports whether a grant needs no approval, or enough people have given it in approvals that may stand.
 func (w *world) mayBeApproved(b *branch, g grant, q question) bool {
-	return q.under.releases(g.change, b.approvals, w.mayGive(b, g, q))
+	return q.under.releases(g.change, b.approvals, w.mayGive(b, g, q)) && !w.isRejected(g.change, b.pull, q.known)
 }
 
 func (w *world) mayGive(b *branch, g grant, q question) func(*approval) bool {
@@ -174,7 +179,7 @@ func (w *world) mustStand(p *pull, a *approval, g grant) bool {
 	if a.method == policy.MethodComment && slices.ContainsFunc(w.checks, otherBase) {
 		return false
 	}
-	if a.method != policy.MethodButton {
+	if !a.isOnCheck() {
 		if a.by.ID == p.author.ID || slices.ContainsFunc(p.branch.pushes, func(x push) bool { return x.by.ID == a.by.ID }) {
 			return false
 		}
@@ -185,7 +190,7 @@ func (w *world) mustStand(p *pull, a *approval, g grant) bool {
 	elsewhere := func(v view) bool {
 		at := v.places[p]
 		return !at.open || slices.ContainsFunc(w.regimesOf(a), func(r regime) bool {
-			return grant{at.base, r.holds(at.head.changeFor(v.tips[at.base]))} != g || !r.accepts(g.change, a.by)
+			return grant{at.base, r.holds(at.head.changeFor(v.tips[at.base]))} != g || !r.accepts(g.change, a)
 		})
 	}
 	return !slices.ContainsFunc(p.withdrawals, late) && !slices.ContainsFunc(w.viewsDuring(a.undisturbedFrom, w.restAfter(a.heard)), elsewhere)

@@ -119,6 +119,9 @@ type world struct {
 	lag           *lag
 	// deployApprovals are presses of the buttons of deploy checks.
 	deployApprovals []*approval
+	// approvals are all attempts, wherever they were made.
+	approvals  []*approval
+	rejections []*rejection
 
 	clearing
 	network

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
@@ -36,6 +37,8 @@ type check struct {
 	// shows is the held content on its page: one change, unless the world leaves that in doubt.
 	shows             []grant
 	jobStart, written moment
+	// challenge is what a passkey was asked to sign when it appeared.
+	challenge gate.Shown
 }
 
 func (c *check) String() string { return fmt.Sprintf("%q of line %d", c.Name, c.written) }
@@ -112,7 +115,9 @@ func (w *world) read(shown githubtest.CheckRun) *check {
 		c.shows, subject = w.onward(c), "a deploy"
 	}
 	w.tell("    the server sets %q on %v to %s%s, for %s", c.Name, c.commit, c.Conclusion, strings.TrimPrefix(c.Status, "completed"), subject)
-	c.written = w.now()
+	if c.written = w.now(); w.setting.passkeys {
+		c.challenge = w.challengeFor(c)
+	}
 	w.checks = append(w.checks, c)
 	return c
 }

@@ -13,6 +13,8 @@ func decode(job store.Job) judge.Job {
 	origin := judge.OriginOf(job)
 	subject := judge.SubjectJob{Origin: origin, Subject: job.Subject, Head: job.Head, Republish: job.Republish}
 	switch {
+	case job.IsHopeless:
+		return judge.HopelessJob{Origin: origin, Subject: job.Subject, Head: job.Head}
 	case job.Task == store.TaskSweep:
 		return judge.SweepJob{Origin: origin, Branch: job.Subject.Branch()}
 	case job.Run != 0:

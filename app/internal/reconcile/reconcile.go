@@ -53,6 +53,9 @@ func New(c Config) *Reconciler {
 
 // Run does a job. After an error the job must be run again, and that is always safe.
 func (r *Reconciler) Run(ctx context.Context, job store.Job) error {
+	if job.IsHopeless && job.Task != "" {
+		return nil // no check depends on it alone
+	}
 	switch job.Task {
 	case "": // the job is to judge a commit
 		return r.tracker.Do(ctx, job, r.runJudge)

@@ -11,8 +11,8 @@ import (
 )
 
 // scanOnce makes a scan, unless that has stopped a server. Only a job that has seen a crash records its scans,
-// and such a job runs alone, so a scan that merely ran beside the culprit is never blamed.
-func (s *Scanner) scanOnce(ctx context.Context, repo *github.Repo, r Request) (_ *detectors.Report, err error) {
+// and such a job begins alone, so a scan that merely ran beside the culprit is seldom blamed.
+func (s *Scanner) scanOnce(ctx context.Context, repo *github.Repo, r Request) (report *detectors.Report, err error) {
 	scan := store.Scan{Repo: repo.ID, Head: r.Head, Engine: detectors.EngineVersion()}
 	if stopped, err := s.store.StoppedServer(ctx, scan); err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func (s *Scanner) scanOnce(ctx context.Context, repo *github.Repo, r Request) (_
 			return nil, err
 		}
 		// A server that is asked to stop, or that recovers from a panic, has outlived the scan too.
-		defer func() { err = errors.Join(err, s.store.EndScan(context.WithoutCancel(ctx), scan)) }()
+		defer func() { err = errors.Join(err, s.store.EndScan(context.WithoutCancel(ctx), scan, report != nil)) }()
 	}
 	return s.scan(ctx, repo, r)
 }

@@ -93,11 +93,12 @@ func (s *Store) Settle(ctx context.Context, settled Settlement) error {
 	}))
 }
 
-// HandOver gives a branch's approvals for one target to its pull request. Those from before the branch was last deleted stay behind.
+// HandOver gives a branch's approvals for one target to its pull request, and the rejections that are yet to be settled.
+// Approvals from before the branch was last deleted stay behind.
 func (s *Store) HandOver(ctx context.Context, repo int64, branch, pull gate.Subject, target string) error {
 	return sqldb.Wrap("hand over approvals", s.db.ExecIn(ctx, repo, `
 		UPDATE acts SET subject = $3
-		WHERE repo_id = $1 AND subject = $2 AND kind = $4 AND (target = $5 OR outcome = $6)
-		AND seq > (SELECT COALESCE(MAX(seq), 0) FROM acts WHERE repo_id = $1 AND subject = $2 AND kind = $7)`,
-		repo, branch, pull, gate.Approve, target, gate.Pending, gate.Close))
+		WHERE repo_id = $1 AND subject = $2 AND (kind = $8 AND outcome = $6 OR kind = $4 AND (target = $5 OR outcome = $6)
+			AND seq > (SELECT COALESCE(MAX(seq), 0) FROM acts WHERE repo_id = $1 AND subject = $2 AND kind = $7))`,
+		repo, branch, pull, gate.Approve, target, gate.Pending, gate.Close, gate.Reject))
 }

@@ -13,8 +13,8 @@ import (
 type Advance struct {
 	// From is empty for the first cleared tip.
 	Branch, From, To string
-	// Verdict is that which allowed the move, as the audit log has it. It may have only a Reason.
-	Verdict Entry
+	// Grounds are the verdict that allowed the move, as the audit log has it. It may have only a Reason.
+	Grounds Entry
 	// Spends is the subject whose approvals allowed the move, if any did. They end with it.
 	Spends gate.Subject
 }
@@ -42,7 +42,7 @@ func (s *Store) Advance(ctx context.Context, repo gate.Repo, a Advance) error {
 		}
 		if err == nil && a.From != "" {
 			e := EntryOn(gate.Crossing{Repo: repo, Subject: gate.PushSubject(a.Branch), Head: a.To, Target: a.Branch}, "clear", "advanced")
-			e.Reason, e.Author, e.Approvers, e.BySelf = a.Verdict.Reason, a.Verdict.Author, a.Verdict.Approvers, a.Verdict.BySelf
+			e.Reason, e.Author, e.Approvers, e.BySelf = a.Grounds.Reason, a.Grounds.Author, a.Grounds.Approvers, a.Grounds.BySelf
 			err = s.audit(ctx, tx, e)
 		}
 		if err == nil && a.From != "" {

@@ -23,7 +23,7 @@ type Entry struct {
 	Target   string
 	Digest   string
 	// Action is "decide", with a gate.State as Outcome; a gate.Kind, with a gate.Outcome; or
-	// "clear", "merge", "deploy" or "run", with what became of the tip, pull request, deploy or workflow run.
+	// "clear", "merge", "deploy" or "run", with what became of the tip, pull request, deploy or workflow run; or "passkey", with its PasskeyState.
 	Action, Outcome string
 	Method          string
 	ActorID         int64
@@ -71,6 +71,9 @@ func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) (err error) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) RETURNING seq`,
 		e.At.UnixMilli(), e.RepoID, e.RepoName, e.Subject, e.Head, e.Target, e.Digest, e.Action, e.Outcome, e.Method, e.ActorID, e.ActorLogin, e.Reason,
 		e.Author, e.BySelf, asJSON(&e.Approvers), e.Severity, asJSON(&e.Gains), asJSON(&e.Paths)).Scan(&e.Seq)
+	if err == nil {
+		err = tx.Exec(ctx, `INSERT INTO audit_names (repo_id, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`, e.RepoID, e.RepoName)
+	}
 	for _, tag := range e.tags() {
 		if err == nil {
 			err = tx.Exec(ctx, `INSERT INTO audit_tags (kind, value, seq) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
@@ -87,8 +90,10 @@ func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) (err error) {
 type tag struct{ kind, value string }
 
 func (e Entry) tags() (tags []tag) {
-	for _, login := range e.Approvers {
-		tags = append(tags, tag{"approver", login})
+	for _, login := range append([]string{e.ActorLogin}, e.Approvers...) {
+		if login != "" {
+			tags = append(tags, tag{"person", login})
+		}
 	}
 	for _, path := range e.Paths {
 		tags = append(tags, tag{"path", path})

@@ -22,9 +22,9 @@ func (s *Store) BeginScan(ctx context.Context, scan Scan) error {
 		scan.Repo, scan.Head, scan.Engine, s.db.ServerName(), s.now().UnixMilli()))
 }
 
-// EndScan records that this server has outlived a scan.
-func (s *Store) EndScan(ctx context.Context, scan Scan) error {
-	err := s.db.ExecIn(ctx, scan.Repo, `DELETE FROM `+isScan+` AND owner = $4`, scan.Repo, scan.Head, scan.Engine, s.db.ServerName())
+// EndScan records that this server has outlived a scan. One that is complete is also no longer held against a server that was cut off in it.
+func (s *Store) EndScan(ctx context.Context, scan Scan, isComplete bool) error {
+	err := s.db.ExecIn(ctx, scan.Repo, `DELETE FROM `+isScan+` AND (owner = $4 OR $5)`, scan.Repo, scan.Head, scan.Engine, s.db.ServerName(), isComplete)
 	return sqldb.Wrap("store end of scan", err)
 }
 

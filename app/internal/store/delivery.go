@@ -24,21 +24,23 @@ type Delivery struct {
 // Accept stores a delivery and queues its work, both or neither. Facts count from this moment,
 // whichever job runs first, and a fact that is already known is not stored again.
 func (s *Store) Accept(ctx context.Context, d Delivery) error {
-	return sqldb.Wrap("store delivery", s.db.TransactIn(ctx, d.Job.Repo.ID, func(tx *sqldb.Tx) error {
-		job := d.Job
-		if err := s.addFacts(ctx, tx, d); err != nil {
+	return sqldb.Wrap("store delivery", s.db.TransactIn(ctx, d.Job.Repo.ID, func(tx *sqldb.Tx) error { return s.accept(ctx, tx, d) }))
+}
+
+func (s *Store) accept(ctx context.Context, tx *sqldb.Tx, d Delivery) error {
+	job := d.Job
+	if err := s.addFacts(ctx, tx, d); err != nil {
+		return err
+	}
+	if job.Subject != "" && job.Head != "" {
+		if err := nameHead(ctx, tx, job); err != nil {
 			return err
 		}
-		if job.Subject != "" && job.Head != "" {
-			if err := nameHead(ctx, tx, job); err != nil {
-				return err
-			}
-		}
-		if job.Subject == "" && job.Head == "" && job.Run == 0 && job.Task == "" {
-			return nil
-		}
-		return s.EnqueueIn(ctx, tx, job)
-	}))
+	}
+	if job.Subject == "" && job.Head == "" && job.Run == 0 && job.Task == "" {
+		return nil
+	}
+	return s.EnqueueIn(ctx, tx, job)
 }
 
 func (s *Store) addFacts(ctx context.Context, tx *sqldb.Tx, d Delivery) error {

@@ -33,8 +33,8 @@ type Deploy struct {
 func addDeploy(ctx context.Context, tx *sqldb.Tx, repo, run int64, request DeployRequest) error {
 	err := tx.Exec(ctx, `
 		UPDATE deploys SET event = $4
-		WHERE seq = (SELECT MAX(seq) FROM deploys WHERE repo_id = $1 AND run_id = $2 AND environment = $3 AND event = '')
-		AND NOT EXISTS (SELECT 1 FROM deploys WHERE repo_id = $1 AND event = $4)`, repo, run, request.Environment, request.Event)
+		WHERE seq = (SELECT MAX(seq) FROM deploys WHERE repo_id = $1 AND run_id = $2 AND environment = $3 AND event = '' AND outcome <> $5)
+		AND NOT EXISTS (SELECT 1 FROM deploys WHERE repo_id = $1 AND event = $4)`, repo, run, request.Environment, request.Event, deployGone)
 	if err == nil {
 		err = tx.Exec(ctx, `INSERT INTO deploys (repo_id, run_id, environment, event) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			repo, run, request.Environment, request.Event)
@@ -108,6 +108,14 @@ const (
 // ForgetDeploy records that a deploy has stopped waiting without an answer from this App. That is not audited.
 func (s *Store) ForgetDeploy(ctx context.Context, d Deploy) error {
 	return sqldb.Wrap("store deploy", s.db.ExecIn(ctx, d.repo, endDeploy, deployGone, d.Seq))
+}
+
+// CountRefusal records that GitHub has not taken an answer to a deploy, and returns how often that has been.
+func (s *Store) CountRefusal(ctx context.Context, d Deploy) (refusals int, err error) {
+	err = s.db.TransactIn(ctx, d.repo, func(tx *sqldb.Tx) error {
+		return tx.QueryRow(ctx, `UPDATE deploys SET refusals = refusals + 1 WHERE seq = $1 RETURNING refusals`, d.Seq).Scan(&refusals)
+	})
+	return refusals, sqldb.Wrap("store deploy", err)
 }
 
 // EndDeploy records the answer to a deploy, which is the entry's Outcome.

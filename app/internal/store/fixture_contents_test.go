@@ -9,6 +9,7 @@ import (
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
+	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
@@ -51,7 +52,7 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.ConfirmRun(ctx, repo.ID, runID, 71),
 		s.SavePolicy(ctx, repo.ID, *dbtest.Must(policy.Parse([]byte(everySetting)))(t)),
 		s.Advance(ctx, repo, Advance{Branch: "main", To: "first"}),
-		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Verdict: Entry{Reason: "nothing is held"}}),
+		s.Advance(ctx, repo, Advance{Branch: "main", From: "first", To: "merged", Grounds: Entry{Reason: "nothing is held"}}),
 		s.SaveSweep(ctx, repo.ID, "main", Sweep{Tip: "merged", Cleared: "first"}),
 		s.Watch(ctx, repo, "watching", "main", "merged"),
 		s.SaveRelease(ctx, repo, Release{Subject: pull.Subject, Head: "head", Target: "main", Mark: review.Seq, Findings: review.Findings}),
@@ -74,8 +75,36 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 		s.db.Exec(ctx, `INSERT INTO crashes (likeness, server, head, found_at) VALUES ($1, 'server', 'head', 0)`, runID),
 		s.BeginScan(ctx, Scan{Repo: repo.ID, Head: "head", Engine: "engine"}),
 	))
+	fillRollout(t, s, repo)
 	s.Derived(repo.ID).Save(ctx, "key", []byte("\x00\xff"))
 	dbtest.Must(s.ClaimRound(ctx, Job{Task: TaskHeal}, noon, time.Minute))(t)
+}
+
+// fillRollout adds what version 1 does not have.
+func fillRollout(t *testing.T, s *Store, repo gate.Repo) {
+	ctx, key := t.Context(), fmt.Sprint("key-", repo.ID)
+	pull := gate.Crossing{Repo: repo, Subject: "pull/5", Head: "rejected", Target: "main", Author: gate.Person{Login: "author"}}
+	report := &detectors.Report{Verdict: detectors.Hold, Digest: "refused", Findings: []detectors.Finding{{
+		ID: "d", Hold: true, Severity: detectors.High, Path: ".envrc", Gains: []detectors.Gain{{Access: detectors.Access{Kind: "secret", Name: "TOKEN"}}},
+	}}}
+	no := gate.Act{Kind: gate.Reject, Method: policy.MethodComment, Ref: "9", Actor: approver, At: noon, Note: "not this"}
+	check(t, s.Accept(ctx, Delivery{Job: Job{Repo: repo, Subject: pull.Subject}, Act: &no}))
+	no.Seq, no.Outcome, no.Digest = dbtest.Must(s.LastAct(ctx, repo.ID))(t), gate.Accepted, report.Digest
+	entry := ActEntry(pull, no)
+	entry.Report, entry.BySelf = report, true
+	passkey := Passkey{ID: key, Fingerprint: key, Owner: approver, Label: "laptop", Credential: "{}", State: Enrolled}
+	check(t, errors.Join(
+		s.Settle(ctx, Settlement{Crossing: pull, Act: no, Entry: entry, Rejects: []gate.Rejection{{Act: no, ForPolicy: true, Barred: []int64{1}}}}),
+		s.SaveHold(ctx, repo.ID, HoldDetails{
+			Subject: "pull/1", Head: "head", Target: "main", Digest: "digest", Check: "holdgate", Title: "A title", Author: "author", Severity: detectors.High,
+			Headline: "A headline", People: []string{"author"}, Needs: []HoldNeed{{OfFloor: true, Rules: policy.Default().Approval, Given: []string{"maintainer"}}},
+			Rejections: []HoldRejection{{Login: "maintainer", Note: "not this", IsEarlier: true}},
+		}),
+		s.StartSession(ctx, Session{ID: key, Person: approver, Ends: noon.Add(time.Hour)}),
+		s.AddChallenge(ctx, Challenge{ID: key, Session: key, Purpose: "{}", Ends: noon}),
+		s.Enrol(ctx, passkey),
+		s.MovePasskey(ctx, passkey, Confirmed, "the operator"),
+	))
 }
 
 // contents is what the store says of a database that fill has filled.
@@ -102,6 +131,10 @@ type contents struct {
 	WaitingRuns   []WaitingRun
 	Audit         []Entry
 	Jobs          []string
+	Rejections    []gate.Rejection
+	Report        []detectors.Finding
+	Session       Session
+	Passkeys      []Passkey
 }
 
 // A fixtureDeploy also has the field by which version 1 knew the Insistence.
@@ -132,10 +165,16 @@ func readContents(t *testing.T, s *Store, location string) contents {
 		Merges:        dbtest.Must(s.MergesAs(ctx, repo, "main", "merged"))(t),
 		Cancellations: dbtest.Must(s.Cancellations(ctx, repo, "head"))(t),
 		Comment:       dbtest.Must(s.Comment(ctx, repo, "pull/1"))(t),
-		Holds:         dbtest.Must(r.Holds(ctx, ""))(t),
-		WaitingRuns:   dbtest.Must(r.WaitingRuns(ctx, ""))(t),
+		Holds:         dbtest.Must(r.Holds(ctx, nil))(t),
+		WaitingRuns:   dbtest.Must(r.WaitingRuns(ctx, nil))(t),
 		Audit:         auditLog(t, s, repo),
+		Rejections:    dbtest.Must(s.Rejections(ctx, repo))(t),
+		Report:        dbtest.Must(r.Report(ctx, repo, "refused"))(t),
+		Passkeys:      dbtest.Must(r.Passkeys(ctx, 0))(t),
 	}
+	var err error
+	all.Session, _, err = s.Session(ctx, "key-1")
+	check(t, err)
 	for _, head := range dbtest.Must(s.HeadsAt(ctx, repo, "head"))(t) {
 		all.Subjects = append(all.Subjects, head.Subject)
 	}

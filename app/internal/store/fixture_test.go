@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,10 +60,16 @@ func testFixture(t *testing.T, version int, location string, want contents) {
 	for _, table := range emptyTables(t, location) {
 		t.Errorf("the fixture has no row in %s; add one in fill", table)
 	}
+	testReadingAsItIs(t, location, want)
+	if version == 1 { // what it holds is to be judged again, for its details
+		outdated := want.Bases["pull/1"][0]
+		outdated.FloorHash, want.Bases = "", maps.Clone(want.Bases)
+		want.Bases["pull/1"] = []Basis{outdated}
+	}
 	ctx, s := t.Context(), open(t, location)
 	got := readContents(t, s, location)
 	got.Jobs = runJobs(t, s)
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(Deploy{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(Deploy{}), ignoreRepoIDs); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 
@@ -74,6 +81,31 @@ func testFixture(t *testing.T, version int, location string, want contents) {
 		t.Errorf("new entries do not follow the old: %+v", log)
 	}
 	dbtest.WantError(t, s.db.Exec(ctx, `DELETE FROM audit`), "append-only")
+}
+
+// ignoreRepoIDs is for version 1, whose JSON has only the names.
+var ignoreRepoIDs = cmp.Options{cmpopts.IgnoreFields(Hold{}, "RepoID"), cmpopts.IgnoreFields(WaitingRun{}, "RepoID")}
+
+// testReadingAsItIs asks what the commands ask, before any upgrade.
+func testReadingAsItIs(t *testing.T, location string, want contents) {
+	ctx, r := t.Context(), openReader(t, location)
+	repos := dbtest.Must(r.ReposNamed(ctx, "acme"))(t)
+	got := contents{Holds: dbtest.Must(r.Holds(ctx, repos))(t), WaitingRuns: dbtest.Must(r.WaitingRuns(ctx, repos))(t), Passkeys: dbtest.Must(r.Passkeys(ctx, 0))(t)}
+	check(t, r.Entries(ctx, Filter{Repos: repos, Since: noon}, func(e Entry) error {
+		got.Audit = append(got.Audit, e)
+		return nil
+	}))
+	want = contents{Holds: want.Holds, WaitingRuns: want.WaitingRuns, Audit: want.Audit, Passkeys: want.Passkeys}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), ignoreRepoIDs); diff != "" {
+		t.Errorf("before the upgrade (-want +got):\n%s", diff)
+	}
+	// An approval, and the verdict that counts it.
+	if theirs := dbtest.Must(r.Latest(ctx, Filter{Person: "Maintainer", PullRequest: 1}, 0, 10))(t); len(theirs) != 2 {
+		t.Errorf("before the upgrade, the approver has the entries %+v", theirs)
+	}
+	if episodes := dbtest.Must(r.Episodes(ctx, Filter{}, true))(t); len(episodes) != 1 || len(dbtest.Must(r.PullCounts(ctx, Filter{}))(t)) != 1 {
+		t.Errorf("before the upgrade, the holds are %+v", episodes)
+	}
 }
 
 func restore(t *testing.T, version int, location string) {

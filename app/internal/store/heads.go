@@ -14,16 +14,17 @@ type Head struct {
 	Commit  string
 	// IsBlank is true if nothing has been published or done at the commit.
 	IsBlank bool
-	// named changes with every delivery that says so, and judged is true once the subject has had a verdict there.
-	named  int64
-	judged bool
+	// IsJudged is true once the subject has had a verdict there.
+	IsJudged bool
+	// named changes with every delivery that says so.
+	named int64
 }
 
 // NamedAt returns when a delivery last said that the subject is at the commit.
 func (h Head) NamedAt() time.Time { return time.UnixMicro(h.named).UTC() }
 
 // IsAwaited reports whether that was just now, and the subject has yet to be seen there.
-func (h Head) IsAwaited(now time.Time) bool { return !h.judged && now.Sub(h.NamedAt()) < time.Minute }
+func (h Head) IsAwaited(now time.Time) bool { return !h.IsJudged && now.Sub(h.NamedAt()) < time.Minute }
 
 // nameHead stores what a delivery says of its subject's head.
 func nameHead(ctx context.Context, tx *sqldb.Tx, job Job) error {
@@ -56,7 +57,7 @@ const selectHeads = `
 		AND NOT EXISTS (SELECT 1 FROM cancellations WHERE repo_id = h.repo_id AND head = h.head)
 	FROM heads h WHERE repo_id = $1 AND `
 
-func (h *Head) fields() []any { return []any{&h.Subject, &h.Commit, &h.named, &h.judged, &h.IsBlank} }
+func (h *Head) fields() []any { return []any{&h.Subject, &h.Commit, &h.named, &h.IsJudged, &h.IsBlank} }
 
 // Heads returns those of a subject, the latest to be named first.
 func (s *Store) Heads(ctx context.Context, repo int64, subject gate.Subject) ([]Head, error) {

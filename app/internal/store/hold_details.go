@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
@@ -40,6 +41,29 @@ type HoldNeed struct {
 	Met   bool     `json:"met"`
 }
 
+// Approvers names those whose approval is still needed, once each. Anyone with write access is "anyone".
+func (h HoldDetails) Approvers() (names []string) {
+	for _, need := range h.Lacking() {
+		if len(need.Rules.By) == 0 {
+			names = append(names, "anyone")
+		}
+		for _, approver := range need.Rules.By {
+			names = append(names, approver.String())
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Lacking returns the needs that are not met. While a rejection stands, none is.
+func (h HoldDetails) Lacking() []HoldNeed {
+	return slices.DeleteFunc(slices.Clone(h.Needs), func(need HoldNeed) bool { return need.Met && !h.IsRejected() })
+}
+
+// IsRejected reports whether someone has said no to these very changes.
+func (h HoldDetails) IsRejected() bool {
+	return slices.ContainsFunc(h.Rejections, func(r HoldRejection) bool { return !r.IsEarlier })
+}
+
 // A HoldRejection is someone's no to these changes or, if IsEarlier, to what the pull request had before.
 type HoldRejection struct {
 	Login     string `json:"login"`
@@ -47,14 +71,17 @@ type HoldRejection struct {
 	IsEarlier bool   `json:"is_earlier"`
 }
 
-// SaveHold keeps the details of a held crossing, and since when it has had that digest. Whether it still waits, its check says.
+// SaveHold keeps the details of a held crossing, and since when it has had that digest, at any commit. Whether it still waits, its check says.
 func (s *Store) SaveHold(ctx context.Context, repo int64, h HoldDetails) error {
 	same, err := sqldb.Exists(ctx, s.db, `FROM holds WHERE repo_id = $1 AND head = $2 AND subject = $3 AND details = $4`, repo, h.Head, h.Subject, asJSON(&h))
 	if err == nil && !same {
 		err = s.db.ExecIn(ctx, repo, `
-			INSERT INTO holds (repo_id, head, subject, digest, since, details) VALUES ($1, $2, $3, $4, $5, $6)
-			ON CONFLICT (repo_id, head, subject) DO UPDATE
-			SET digest = $4, details = $6, since = CASE WHEN holds.digest = $4 THEN holds.since ELSE $5 END`,
+			INSERT INTO holds (repo_id, head, subject, digest, since, details) VALUES ($1, $2, $3, $4, COALESCE((
+				SELECT MIN(recorded_at) FROM audit WHERE repo_id = $1 AND subject = $3 AND action = 'decide' AND digest = $4 AND seq > (
+					SELECT COALESCE(MAX(seq + 0), 0) FROM audit
+					WHERE repo_id = $1 AND subject = $3 AND action = 'decide' AND outcome <> 'failed' AND (outcome <> 'held' OR digest <> $4))
+			), $5), $6)
+			ON CONFLICT (repo_id, head, subject) DO UPDATE SET digest = $4, details = $6, since = excluded.since`,
 			repo, h.Head, h.Subject, h.Digest, s.now().UnixMilli(), asJSON(&h))
 	}
 	return sqldb.Wrap("store hold", err)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
@@ -10,6 +11,7 @@ import (
 
 // A Hold is a crossing that its check still blocks.
 type Hold struct {
+	RepoID            int64
 	RepoName, RepoURL string
 	Subject           gate.Subject
 	// Target is empty if the check shows only the verdict of another pull request at the same commit.
@@ -19,6 +21,20 @@ type Hold struct {
 	CheckRun int64
 	// Since is when the verdict was reached. It is zero if the audit log does not say.
 	Since time.Time
+	// Details are nil for a crossing that could not be judged, and for one that an earlier version held, until it is judged again.
+	Details *HoldDetails
+}
+
+func (h *Hold) fields() []any {
+	return []any{&h.RepoID, &h.RepoName, &h.RepoURL, &h.Subject, &h.Head, &h.Target, &h.State, &h.CheckRun, (*instant)(&h.Since), asJSON(&h.Details)}
+}
+
+// Link returns the address of its check run on GitHub, or else of its commit.
+func (h Hold) Link() string {
+	if h.CheckRun == 0 {
+		return h.RepoURL + "/commit/" + h.Head
+	}
+	return fmt.Sprint(h.RepoURL, "/runs/", h.CheckRun)
 }
 
 // blocked joins each subject p that its check blocks to the run that says why, own, and the run that the check shows.
@@ -46,37 +62,50 @@ func (s *Store) HeldSubjects(ctx context.Context, repo int64) ([]gate.Subject, e
 }
 
 // Holds returns the held and failed crossings whose subjects have not left their commits, oldest first.
-// repo is as in a Filter.
-func (r *Reader) Holds(ctx context.Context, repo string) ([]Hold, error) {
-	fields := func(h *Hold) []any {
-		return []any{&h.RepoName, &h.RepoURL, &h.Subject, &h.Head, &h.Target, &h.State, &h.CheckRun, (*instant)(&h.Since)}
-	}
-	holds, err := sqldb.All(ctx, r.db, fields, `
-		SELECT repo.name, url, p.subject, p.head, CASE WHEN own.subject = p.subject THEN own.target ELSE '' END,
-			own.state, shown.github_id, decided.at
+// repos are as in a Filter.
+func (r *Reader) Holds(ctx context.Context, repos []int64) ([]Hold, error) {
+	// Only a hold without details needs the audit log for its time.
+	holds, err := sqldb.All(ctx, r.db, (*Hold).fields, `
+		SELECT p.repo_id, repo.name, url, p.subject, p.head, CASE WHEN own.subject = p.subject THEN own.target ELSE '' END, own.state, shown.github_id,
+			COALESCE(kept.since, (SELECT MAX(recorded_at) FROM audit a
+				WHERE a.repo_id = p.repo_id AND a.head = p.head AND a.subject = own.subject AND action = 'decide' AND outcome IN ('held', 'failed'))) AS at,
+			kept.details
 		FROM`+blocked+`
-		JOIN (SELECT * FROM repos WHERE `+ofRepo+`) repo ON repo.repo_id = p.repo_id
-		LEFT JOIN (
-			SELECT repo_id, head, subject, MAX(recorded_at) AS at FROM audit
-			WHERE action = 'decide' AND outcome IN ('held', 'failed') GROUP BY repo_id, head, subject
-		) decided ON decided.repo_id = p.repo_id AND decided.head = p.head AND decided.subject = own.subject
-		ORDER BY decided.at NULLS FIRST, own.seq, p.subject`, repo)
+		JOIN repos repo ON repo.repo_id = p.repo_id
+		LEFT JOIN holds kept ON kept.repo_id = p.repo_id AND kept.head = p.head AND kept.subject = p.subject AND own.state = 'held'
+		WHERE `+among("p.repo_id", repos)+` ORDER BY at NULLS FIRST, own.seq, p.subject`)
 	return holds, sqldb.Wrap("read holds", err)
 }
 
 // A WaitingRun is a workflow run with jobs that wait to enter an environment.
 type WaitingRun struct {
+	RepoID            int64
 	RepoName, RepoURL string
 	Run               int64
 	// Head is empty until the run has been read.
 	Head, Environment string
 }
 
-// WaitingRuns returns the deploys that wait, oldest first. repo is as in a Filter.
-func (r *Reader) WaitingRuns(ctx context.Context, repo string) ([]WaitingRun, error) {
-	fields := func(w *WaitingRun) []any { return []any{&w.RepoName, &w.RepoURL, &w.Run, &w.Head, &w.Environment} }
+// WaitingRuns returns the deploys that wait, oldest first. repos are as in a Filter.
+func (r *Reader) WaitingRuns(ctx context.Context, repos []int64) ([]WaitingRun, error) {
+	fields := func(w *WaitingRun) []any {
+		return []any{&w.RepoID, &w.RepoName, &w.RepoURL, &w.Run, &w.Head, &w.Environment}
+	}
 	runs, err := sqldb.All(ctx, r.db, fields, `
-		SELECT name, url, run_id, MAX(head), environment FROM deploys JOIN repos USING (repo_id)
-		WHERE outcome = '' AND `+ofRepo+` GROUP BY name, url, run_id, environment ORDER BY MIN(seq)`, repo)
+		SELECT repo_id, name, url, run_id, MAX(head), environment FROM deploys JOIN repos USING (repo_id)
+		WHERE outcome = '' AND `+among("repo_id", repos)+` GROUP BY repo_id, name, url, run_id, environment ORDER BY MIN(seq)`)
 	return runs, sqldb.Wrap("read deploys", err)
+}
+
+// HeldDeploys returns the waiting deploys that a check of their own holds, oldest first. The others wait for one of Holds.
+func (r *Reader) HeldDeploys(ctx context.Context, repos []int64) ([]Hold, error) {
+	holds, err := sqldb.All(ctx, r.db, (*Hold).fields, `
+		SELECT kept.repo_id, repo.name, url, kept.subject, kept.head, own.target, own.state, own.github_id, kept.since, kept.details
+		FROM (SELECT DISTINCT repo_id, head, environment FROM deploys WHERE outcome = '' AND `+among("repo_id", repos)+`) waiting
+		JOIN holds kept ON kept.repo_id = waiting.repo_id AND kept.head = waiting.head AND kept.subject LIKE 'deploy/%'
+		JOIN runs own ON own.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = kept.repo_id AND subject = kept.subject)
+			AND own.state = 'held' AND own.target = waiting.environment
+		JOIN repos repo ON repo.repo_id = kept.repo_id
+		ORDER BY kept.since, kept.subject`)
+	return holds, sqldb.Wrap("read holds", err)
 }

@@ -22,7 +22,7 @@ func TestHoldsListEveryPullRequestThatACheckBlocks(t *testing.T) {
 			t.Helper()
 			run := Run{Shown: gate.Shown{State: state, Target: "main"}, ExternalID: string(state), Head: "head", Name: "holdgate", Subject: "pull/1"}
 			check(t, addRun(ctx, s, repo, run, ""))
-			got, errList := r.Holds(ctx, "acme")
+			got, errList := r.Holds(ctx, nil)
 			count, errCount := s.CountHolds(ctx)
 			check(t, errors.Join(errList, errCount))
 			if diff := cmp.Diff(want, got); diff != "" || count != len(want) {
@@ -30,8 +30,8 @@ func TestHoldsListEveryPullRequestThatACheckBlocks(t *testing.T) {
 			}
 		}
 		shows(gate.Held,
-			Hold{RepoName: repo.Name, Subject: "pull/1", Head: "head", Target: "main", State: gate.Held, Since: noon},
-			Hold{RepoName: repo.Name, Subject: "pull/2", Head: "head", State: gate.Held, Since: noon})
+			Hold{RepoID: repo.ID, RepoName: repo.Name, Subject: "pull/1", Head: "head", Target: "main", State: gate.Held, Since: noon},
+			Hold{RepoID: repo.ID, RepoName: repo.Name, Subject: "pull/2", Head: "head", State: gate.Held, Since: noon})
 		shows(gate.Released)
 	})
 }

@@ -18,11 +18,14 @@ const isOpen = `EXISTS (SELECT 1 FROM heads WHERE heads.repo_id = comments.repo_
 //   - pushers bar people from approving, and a commit or branch can return at any time;
 //   - branches, cleared, releases, merges and policies are what verdicts are measured from;
 //   - reports are what the audit log refers to, and rejections last until they are lifted;
+//   - a removed passkey must not be enrolled again;
 //   - heads and watchers are work still owed, and go when it is done.
 var pruneRules = []sqldb.PruneRule{
 	// What is this old is of a repository that is idle or gone, or of an earlier engine.
 	{Change: `DELETE FROM derived`, Table: "derived", Key: "repo_id, name", Where: `saved_at < $1`, Age: 90 * day},
 	{Change: `DELETE FROM begun_scans`, Table: "begun_scans", Key: "repo_id, head, engine, owner", Where: `began_at < $1`, Age: 365 * day},
+	{Change: `DELETE FROM sessions`, Table: "sessions", Key: "id", Where: `ends_at < $1`},
+	{Change: `DELETE FROM challenges`, Table: "challenges", Key: "id", Where: `ends_at < $1`, Age: day},
 	// GitHub lets a workflow run last 35 days, and be run again for 30.
 	{
 		Change: `DELETE FROM cancellations`, Table: "cancellations", Key: "repo_id, head, run_id, attempt",

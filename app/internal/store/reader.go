@@ -2,9 +2,6 @@ package store
 
 import (
 	"context"
-	"math"
-	"strconv"
-	"time"
 
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
@@ -21,41 +18,25 @@ func OpenReader(ctx context.Context, location string) (*Reader, error) {
 	return &Reader{db}, nil
 }
 
+// Reader returns one that shares the store's connections, and is not to be closed.
+func (s *Store) Reader() *Reader { return &Reader{&s.db.Reader} }
+
 // Close closes the database.
 func (r *Reader) Close() error { return r.db.Close() }
 
-// A Filter selects the entries that meet all of its fields which are set. app.AuditFilter says how.
-type Filter struct {
-	Repo         string
-	PullRequest  int
-	Person       string
-	Since, Until time.Time
+// ReposNamed returns the ids of the repositories that have, or once had, a name or an owner. For "" it returns nil, and else never.
+func (r *Reader) ReposNamed(ctx context.Context, name string) ([]int64, error) {
+	if name == "" {
+		return nil, nil
+	}
+	ids, err := sqldb.Column[int64](ctx, r.db, `
+		SELECT DISTINCT repo_id FROM (SELECT repo_id, name FROM repos UNION SELECT repo_id, name FROM audit_names) names
+		WHERE substr(lower(name || '/'), 1, length($1) + 1) = lower($1 || '/')`, name)
+	return append([]int64{}, ids...), sqldb.Wrap("read repositories", err)
 }
 
-// ofRepo is true of a row whose repository has or had the name or owner in $1, or if that is empty.
-const ofRepo = `($1 = '' OR repo_id IN (
-	SELECT repo_id FROM (SELECT repo_id, name FROM repos UNION SELECT repo_id, repo_name FROM audit) names
-	WHERE substr(lower(name || '/'), 1, length($1) + 1) = lower($1 || '/')))`
-
-// Entries calls each for the selected entries, oldest first, and stops at its first error.
-func (r *Reader) Entries(ctx context.Context, f Filter, each func(Entry) error) error {
-	until := int64(math.MaxInt64)
-	if !f.Until.IsZero() {
-		until = f.Until.UnixMilli()
-	}
-	entries := sqldb.Rows(ctx, r.db, (*Entry).fields, selectAudit+`WHERE `+ofRepo+`
-		AND ($2 = '0' OR subject = 'pull/' || $2 OR subject LIKE 'group/%:' || $2 || ':%'
-			OR subject NOT LIKE 'pull/%' AND (repo_id, head) IN (SELECT repo_id, head FROM audit WHERE subject = 'pull/' || $2))
-		AND ($3 = '' OR lower(actor_login) = lower($3) OR seq IN (SELECT seq FROM audit_tags WHERE kind = 'approver' AND value = lower($3)))
-		AND recorded_at >= $4 AND recorded_at < $5 ORDER BY seq`,
-		f.Repo, strconv.Itoa(f.PullRequest), f.Person, f.Since.UnixMilli(), until)
-	for e, err := range entries {
-		if err != nil {
-			return sqldb.Wrap("read audit log", err)
-		}
-		if err := each(e); err != nil {
-			return err
-		}
-	}
-	return nil
+// Repos returns all that the App has, by name.
+func (r *Reader) Repos(ctx context.Context) ([]KnownRepo, error) {
+	repos, err := sqldb.All(ctx, r.db, (*KnownRepo).fields, selectRepos+`ORDER BY lower(name), repo_id`)
+	return repos, sqldb.Wrap("read repositories", err)
 }

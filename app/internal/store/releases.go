@@ -42,15 +42,26 @@ func (s *Store) changeReleases(ctx context.Context, repo gate.Repo, of gate.Subj
 		if err != nil || len(targets) == 0 {
 			return err
 		}
-		groups, err := sqldb.Column[gate.Subject](ctx, tx,
-			`SELECT subject FROM heads WHERE repo_id = $1 AND subject LIKE $2 ORDER BY subject`, repo.ID, gate.NewSubject(gate.GroupKind, "%"))
-		for _, group := range groups {
-			if err == nil && group != of && slices.Contains(targets, group.Group().Base) {
-				err = s.EnqueueIn(ctx, tx, Job{Repo: repo, Subject: group})
-			}
-		}
-		return err
+		return s.queueGroups(ctx, tx, repo, targets, of)
 	})
+}
+
+// QueueGroups queues a job for each merge group of a branch, but for one subject.
+func (s *Store) QueueGroups(ctx context.Context, repo gate.Repo, target string, except gate.Subject) error {
+	return sqldb.Wrap("queue merge groups", s.db.TransactIn(ctx, repo.ID, func(tx *sqldb.Tx) error {
+		return s.queueGroups(ctx, tx, repo, []string{target}, except)
+	}))
+}
+
+func (s *Store) queueGroups(ctx context.Context, tx *sqldb.Tx, repo gate.Repo, targets []string, except gate.Subject) error {
+	groups, err := sqldb.Column[gate.Subject](ctx, tx,
+		`SELECT subject FROM heads WHERE repo_id = $1 AND subject LIKE $2 ORDER BY subject`, repo.ID, gate.NewSubject(gate.GroupKind, "%"))
+	for _, group := range groups {
+		if err == nil && group != except && slices.Contains(targets, group.Group().Base) {
+			err = s.EnqueueIn(ctx, tx, Job{Repo: repo, Subject: group})
+		}
+	}
+	return err
 }
 
 // Releases returns the releases at a commit.

@@ -3,6 +3,7 @@ package storetest
 
 import (
 	"testing"
+	"time"
 
 	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
 )
@@ -12,4 +13,15 @@ import (
 func NewFile(t testing.TB) string {
 	t.Helper()
 	return dbtest.New(t, "sqlite")
+}
+
+// EachYear runs a benchmark on a database of each kind that has 200 repositories, 1,000 holds, and a million entries in the year until now.
+func EachYear(b *testing.B, run func(b *testing.B, location string)) {
+	for _, kind := range dbtest.Kinds {
+		b.Run(kind, func(b *testing.B) {
+			location := dbtest.New(b, kind)
+			dbtest.FillYear(b, location, time.Now())
+			run(b, location)
+		})
+	}
 }

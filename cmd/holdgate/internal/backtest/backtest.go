@@ -8,8 +8,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/policy"
 )
 
 const resultSchema = 1
@@ -84,13 +86,24 @@ func (c Commit) HeldPaths() map[string][]string {
 	return held
 }
 
+// Summary returns the result's row in a table of many repositories.
+func (r *Result) Summary(repo string) app.Summary {
+	s := app.NewSummary(repo, r.Judged)
+	for _, commit := range r.Commits {
+		if commit.Verdict == detectors.Hold {
+			s.Add([]detectors.Severity{commit.Severity}, slices.Concat(slices.Collect(maps.Values(commit.HeldPaths()))...))
+		}
+	}
+	return s
+}
+
 // A Replay judges commits of a first-parent history, each against its first parent.
 type Replay struct {
 	Repo *gitrepo.Repo
 	Head *gitrepo.Commit
 	Last int
-	// SetPolicy gives a change the policy to judge it by.
-	SetPolicy func(context.Context, *detectors.Change) error
+	// SetPolicies gives a change the policies to judge it by. Their modes are ignored, since a replay asks what would have been held.
+	SetPolicies func(context.Context, *detectors.Change) error
 	// Progress is called after each commit.
 	Progress func(done, total, held int)
 }
@@ -149,8 +162,11 @@ func (r Replay) judge(ctx context.Context, s step, cache *detectors.Cache) (Comm
 	}
 	parent := r.Repo.Snapshot(s.parent)
 	change := detectors.Change{Bases: []detectors.Snapshot{parent}, Target: parent, Head: r.Repo.Snapshot(s.commit), Cache: cache}
-	if err := r.SetPolicy(ctx, &change); err != nil {
+	if err := r.SetPolicies(ctx, &change); err != nil {
 		return commit, err
+	}
+	if change.Floor != nil {
+		change.Policy.Mode, change.Floor.Mode = policy.ModeEnforce, policy.ModeEnforce
 	}
 	report, err := detectors.Scan(ctx, change)
 	if err != nil {

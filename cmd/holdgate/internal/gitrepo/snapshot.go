@@ -88,3 +88,21 @@ func CanonicalMode(mode uint32) detectors.Mode {
 		return detectors.ModeSubmodule
 	}
 }
+
+// Walk visits every entry of a snapshot but its folders.
+func Walk(ctx context.Context, s detectors.Snapshot, visit func(path string, entry detectors.Entry)) error {
+	for folders := []detectors.Entry{{ID: s.Root()}}; len(folders) > 0; folders = folders[1:] {
+		entries, err := s.Tree(ctx, folders[0].ID)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if name := folders[0].Name + entry.Name; entry.Mode == detectors.ModeTree {
+				folders = append(folders, detectors.Entry{Name: name + "/", ID: entry.ID})
+			} else {
+				visit(name, entry)
+			}
+		}
+	}
+	return nil
+}

@@ -90,7 +90,11 @@ func somePaths(paths []string) string {
 
 // BacktestProgress returns a function that shows how far a replay is. On a terminal it keeps one
 // line current and erases it at the end; elsewhere it writes a line for each 50 commits.
-func BacktestProgress(w io.Writer, terminal bool) func(done, total, held int) {
+func BacktestProgress(w io.Writer) func(done, total, held int) {
+	return backtestProgress(w, isTerminal(w))
+}
+
+func backtestProgress(w io.Writer, terminal bool) func(done, total, held int) {
 	const commitsPerLine, eraseLine = 50, "\x1b[K"
 	return func(done, total, held int) {
 		line := fmt.Sprintf("replayed %d of %s, %d held", done, Count(total, "commit"), held)

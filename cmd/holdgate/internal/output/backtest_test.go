@@ -38,7 +38,7 @@ func TestBacktestProgress(t *testing.T) {
 		{false, 120, "replayed 50 of 120 commits, 0 held\nreplayed 100 of 120 commits, 0 held\n"},
 	} {
 		var out strings.Builder
-		progress := BacktestProgress(&out, c.terminal)
+		progress := backtestProgress(&out, c.terminal)
 		for i := range c.total {
 			progress(i+1, c.total, 0)
 		}

@@ -41,12 +41,14 @@ func findingStyle(f detectors.Finding) style {
 // A palette paints text. The zero palette leaves it plain.
 type palette struct{ enabled bool }
 
-func paletteFor(w io.Writer) palette {
+func paletteFor(w io.Writer) palette { return palette{isTerminal(w) && wantsColour()} }
+
+func isTerminal(w io.Writer) bool {
 	if stream, ok := w.(*Stream); ok {
 		w = stream.to
 	}
 	file, ok := w.(*os.File)
-	return palette{ok && term.IsTerminal(int(file.Fd())) && wantsColour()}
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func wantsColour() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }

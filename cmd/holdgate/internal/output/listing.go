@@ -21,18 +21,24 @@ type Listing[Row any] struct {
 
 // AuditLog lists what has happened.
 var AuditLog = Listing[app.AuditEntry]{
-	headings: []string{"TIME (UTC)", "REPOSITORY", "SUBJECT", "COMMIT", "TARGET", "ACTION", "OUTCOME", "DETAIL"},
+	headings: []string{"TIME (UTC)", "REPOSITORY", "SUBJECT", "COMMIT", "TARGET", "ACTION", "OUTCOME", "SEVERITY", "DETAIL"},
 	cells: func(e app.AuditEntry) []string {
-		return []string{timeCell(e.At), e.Repo, subjectCell(e.Subject), commitCell(e.Head), e.Target, e.Action, e.Outcome, entryDetail(e)}
+		return []string{timeCell(e.At), e.Repo, subjectCell(e.Subject), commitCell(e.Head), e.Target, e.Action, e.Outcome, string(e.Severity), entryDetail(e)}
 	},
 	none: "No entries match.",
 }
 
 // Pending lists what waits for a person.
 var Pending = Listing[app.Pending]{
-	headings: []string{"SINCE (UTC)", "REPOSITORY", "SUBJECT", "COMMIT", "TARGET", "STATE", "LINK"},
+	headings: []string{"SINCE (UTC)", "REPOSITORY", "SUBJECT", "COMMIT", "TARGET", "STATE", "SEVERITY", "AUTHOR", "APPROVERS", "TITLE", "LINK"},
 	cells: func(p app.Pending) []string {
-		return []string{timeCell(p.Since), p.Repo, subjectCell(p.Subject), commitCell(p.Head), p.Target, p.State, p.URL}
+		if rejecters := p.RejectedBy.Items(); len(rejecters) > 0 {
+			p.State = "rejected by " + strings.Join(rejecters, ", ")
+		}
+		return []string{
+			timeCell(p.Since), p.Repo, subjectCell(p.Subject), commitCell(p.Head), p.Target, p.State,
+			string(p.Severity), p.Author, strings.Join(p.Approvers.Items(), ", "), fmt.Sprintf("%.50s", p.Title), p.URL,
+		}
 	},
 	none: "Nothing waits.",
 }
@@ -87,17 +93,30 @@ func subjectCell(subject string) string {
 	return subject
 }
 
-// entryDetail says who acted, how, and why it ended as it did.
+// entryDetail says who acted, how, why it ended as it did, and what was at stake.
 func entryDetail(e app.AuditEntry) string {
-	if e.Actor == "" {
-		return e.Reason
+	detail := e.Reason
+	if e.Actor != "" {
+		detail = "by " + e.Actor
+		if e.Method != "" {
+			detail += " (" + e.Method + ")"
+		}
+		if e.Reason != "" {
+			detail += ": " + e.Reason
+		}
 	}
-	detail := "by " + e.Actor
-	if e.Method != "" {
-		detail += " (" + e.Method + ")"
+	parts := []string{detail}
+	if e.Self {
+		parts = append(parts, "their own change")
+	} else if e.Author != "" && (e.Actor != "" || e.Approvers != "") {
+		parts = append(parts, "a change by "+e.Author)
 	}
-	if e.Reason != "" {
-		detail += ": " + e.Reason
+	var gains []string
+	for _, gain := range e.Gains.Items() {
+		gains = append(gains, gain.Kind+" "+gain.Name)
 	}
-	return detail
+	if len(gains) > 0 {
+		parts = append(parts, "new: "+somePaths(gains))
+	}
+	return strings.TrimPrefix(strings.Join(parts, "; "), "; ")
 }

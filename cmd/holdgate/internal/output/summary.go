@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/detectors"
+	"github.com/holdgate/holdgate/detectors/layout"
 )
 
 // noisiestShown is how many paths the text of a summary names. JSON has them all.
@@ -17,29 +19,16 @@ const noisiestShown = 10
 
 var worstFirst = []detectors.Severity{detectors.Critical, detectors.High, detectors.Medium, detectors.Low}
 
-// A RepoSummary counts the changes to one repository that were held, or would have been.
-type RepoSummary struct {
-	Repo   string `json:"repo"`
-	Judged int    `json:"judged"`
-	Held   int    `json:"held"`
-	// Severities counts the held changes by their worst hold.
-	Severities map[detectors.Severity]int `json:"severities"`
-	// MedianWait is from a hold to its release, and zero if none is known.
-	MedianWait time.Duration `json:"median_wait_ns,omitempty"`
-	// Paths counts the changes in which each path was held.
-	Paths map[string]int `json:"paths"`
-}
-
 // WriteSummary prints the share of each repository's changes that were held, and the paths that were held most.
-// unit is what a change is: "commit" or "pull request". Any format but JSON and JSON Lines is a table.
-func WriteSummary(w io.Writer, format Format, unit string, repos []RepoSummary) error {
+// unit is what a change is: "commit", "file" or "pull request". Any format but JSON and JSON Lines is a table.
+func WriteSummary(w io.Writer, format Format, unit string, repos []app.Summary) error {
 	switch format {
 	case JSON:
 		return writeJSON(w, struct {
 			Schema int           `json:"schema"`
 			Unit   string        `json:"unit"`
-			Repos  []RepoSummary `json:"repos"`
-		}{1, unit, append([]RepoSummary{}, repos...)})
+			Repos  []app.Summary `json:"repos"`
+		}{1, unit, append([]app.Summary{}, repos...)})
 	case JSONLines:
 		for _, repo := range repos {
 			line, err := json.Marshal(repo)
@@ -55,14 +44,14 @@ func WriteSummary(w io.Writer, format Format, unit string, repos []RepoSummary) 
 	return writeText(w, sharesTable(unit, repos)+noisiestPaths(repos))
 }
 
-func sharesTable(unit string, repos []RepoSummary) string {
-	withWait := slices.ContainsFunc(repos, func(r RepoSummary) bool { return r.MedianWait > 0 })
+func sharesTable(unit string, repos []app.Summary) string {
+	withWait := slices.ContainsFunc(repos, func(r app.Summary) bool { return r.MedianWait != nil })
 	rows := []string{"REPOSITORY\t" + strings.ToUpper(unit) + "S\tHELD\tSHARE\tCRITICAL\tHIGH\tMEDIUM\tLOW"}
 	if withWait {
 		rows[0] += "\tMEDIAN WAIT"
 	}
-	addRow := func(r RepoSummary) {
-		cells := []string{detectors.Printable(r.Repo), fmt.Sprint(r.Judged), fmt.Sprint(r.Held), share(r.Held, r.Judged)}
+	addRow := func(r app.Summary) {
+		cells := []string{r.Repo, fmt.Sprint(r.Judged), fmt.Sprint(r.Held), share(r.Held, r.Judged)}
 		for _, severity := range worstFirst {
 			cells = append(cells, share(r.Severities[severity], r.Judged))
 		}
@@ -71,7 +60,7 @@ func sharesTable(unit string, repos []RepoSummary) string {
 		}
 		rows = append(rows, strings.Join(cells, "\t"))
 	}
-	all := RepoSummary{Repo: "(all)", Severities: map[detectors.Severity]int{}}
+	all := app.NewSummary("(all)", 0)
 	for _, repo := range repos {
 		addRow(repo)
 		all.Judged, all.Held = all.Judged+repo.Judged, all.Held+repo.Held
@@ -85,15 +74,15 @@ func sharesTable(unit string, repos []RepoSummary) string {
 	return table(rows)
 }
 
-func noisiestPaths(repos []RepoSummary) string {
+func noisiestPaths(repos []app.Summary) string {
 	type noise struct {
-		repo, path   string
-		held, judged int
+		repo, path string
+		held       int
 	}
 	var all []noise
 	for _, repo := range repos {
 		for path, held := range repo.Paths {
-			all = append(all, noise{repo.Repo, path, held, repo.Judged})
+			all = append(all, noise{repo.Repo, path, held})
 		}
 	}
 	if len(all) == 0 {
@@ -102,25 +91,18 @@ func noisiestPaths(repos []RepoSummary) string {
 	slices.SortFunc(all, func(a, b noise) int {
 		return cmp.Or(b.held-a.held, cmp.Compare(a.repo, b.repo), cmp.Compare(a.path, b.path))
 	})
-	rows := []string{"NOISIEST PATH\tREPOSITORY\tHELD\tSHARE"}
+	rows := []string{"NOISIEST PATH\tREPOSITORY\tHOLDS"}
 	for _, n := range all[:min(len(all), noisiestShown)] {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s", detectors.Printable(n.path), detectors.Printable(n.repo), n.held, share(n.held, n.judged)))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d", n.path, n.repo, n.held))
 	}
 	return "\n" + table(rows)
 }
 
-// waitCell keeps the two largest units.
-func waitCell(wait time.Duration) string {
-	hours, minutes, seconds := int(wait.Hours()), int(wait.Minutes()), int(wait.Seconds())
-	switch {
-	case wait <= 0:
+func waitCell(seconds *float64) string {
+	if seconds == nil {
 		return "-"
-	case hours >= 24:
-		return fmt.Sprintf("%dd %dh", hours/24, hours%24)
-	case hours > 0:
-		return fmt.Sprintf("%dh %dm", hours, minutes%60)
 	}
-	return fmt.Sprintf("%dm %ds", minutes, seconds%60)
+	return layout.Duration(time.Duration(*seconds * float64(time.Second)))
 }
 
 func share(part, whole int) string {

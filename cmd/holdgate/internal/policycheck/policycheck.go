@@ -13,18 +13,52 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// Parse reads a policy, or a floor as it applies to a repository that it does not list.
-// A mistake in the file is a *policy.Error.
-func Parse(data []byte, isFloor bool) (*policy.Policy, error) {
-	floor, floorErr := policy.ParseFloor(data)
-	if isFloor {
-		return floor.For(""), floorErr
+// A Checker checks the files that bear on one repository. Defaults must come before the policy that they are for.
+type Checker struct {
+	// Repo is "owner/name", or empty if that is not known.
+	Repo     string
+	defaults *policy.Defaults
+}
+
+// A Result is for a valid file. A mistake in one is a *policy.Error.
+type Result struct {
+	Warnings []Warning
+	Summary  string
+}
+
+// Defaults checks an operator's defaults.
+func (c *Checker) Defaults(data []byte) (_ Result, err error) {
+	if c.defaults, err = policy.ParseDefaults(data); err != nil {
+		return Result{}, err
 	}
-	p, err := policy.Parse(data)
-	if mistake, ok := errors.AsType[*policy.Error](err); ok && floorErr == nil {
-		mistake.Message += ". If this file is a floor, add --floor"
+	written, enforced := c.defaults.AsWritten()
+	return Result{warnings(written), summary(written) + summaryLine("Enforces", commas(enforced))}, nil
+}
+
+// Floor checks an operator's floor.
+func (*Checker) Floor(data []byte) (Result, error) {
+	floor, err := policy.ParseFloor(data)
+	if err != nil {
+		return Result{}, err
 	}
-	return p, err
+	written, observed := floor.AsWritten()
+	return Result{warnings(written), summary(written) + summaryLine("Observes", commas(observed))}, nil
+}
+
+// Policy checks a repository's own file, and sums it up as it stands over any defaults.
+func (c *Checker) Policy(data []byte) (Result, error) {
+	p, err := c.defaults.Parse(c.Repo, data)
+	if mistake, ok := errors.AsType[*policy.Error](err); ok {
+		if _, err := policy.ParseFloor(data); err == nil {
+			mistake.Message += ". If this file is a floor, add --floor"
+		} else if _, err := policy.ParseDefaults(data); err == nil {
+			mistake.Message += ". If this file is the operator's defaults, add --defaults"
+		}
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{warnings(p), summary(p)}, nil
 }
 
 // A Warning is about a line that is valid, and has no effect or more than its author may think.
@@ -33,12 +67,14 @@ type Warning struct {
 	Message string
 }
 
-// Warnings returns one for each glob under an allowance's `rules` that can allow nothing,
+// warnings returns one for each glob under an allowance's `rules` that can allow nothing,
 // and for each allowance that can let a critical change through.
-func Warnings(p *policy.Policy) []Warning {
-	var warnings []Warning
+func warnings(p *policy.Policy) (warnings []Warning) {
 	rules := detectors.Rules()
 	for _, entry := range p.Allow {
+		if entry.IsInherited {
+			continue
+		}
 		for _, glob := range entry.Rules {
 			if reason := whyUseless(rules, glob); reason != "" {
 				warnings = append(warnings, Warning{entry.Line, reason})

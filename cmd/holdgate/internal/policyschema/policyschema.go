@@ -43,7 +43,7 @@ func root() schema {
 		"approval": mapping(keys{
 			"by":      list(matching(`^@[\w-]+(/\w[\w.-]*)?$`)).key(`Who may approve: "@login" or "@org/team". Default: anyone with write access.`),
 			"count":   schema{Type: []string{"integer"}, Minimum: 1}.key("How many different people must approve. Default: 1."),
-			"methods": notEmpty(oneOf(policy.MethodButton, policy.MethodReview, policy.MethodComment)).key("The ways to approve. Default: all."),
+			"methods": notEmpty(oneOf(policy.MethodButton, policy.MethodReview, policy.MethodComment, policy.MethodPasskey)).key("The ways to approve. Default: all but passkey."),
 			"self":    oneOf(policy.SelfButton, policy.SelfNever).key("How the author and pushers may approve. Default: button."),
 		}).key("Who releases a hold, and how."),
 		"branches": list(glob).key(`Protected branches besides the default one, such as "release/*".`),

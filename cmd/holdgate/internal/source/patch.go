@@ -35,7 +35,7 @@ func Patch(ctx context.Context, repo *gitrepo.Repo, file, base string) (*Source,
 	if err != nil {
 		return nil, err
 	}
-	s.Subject = name + " over " + gitrepo.ShortName(base)
+	s.Subject, s.repoName = name+" over "+gitrepo.ShortName(base), repo.Name()
 	if s.Change, err = p.Over(ctx, repo.Snapshot(target)); err != nil {
 		return nil, fmt.Errorf("lay %s: %w", s.Subject, err)
 	}

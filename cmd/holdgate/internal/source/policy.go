@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,73 +11,89 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// A PolicySetter gives a change its policy, which never comes from the change itself.
-type PolicySetter func(context.Context, *detectors.Change) error
-
-// ChoosePolicy takes the policy from a file or, if file is empty, from each change's target.
-func ChoosePolicy(file string) (PolicySetter, error) {
-	if file == "" {
-		return setTargetPolicy, nil
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, fmt.Errorf("read policy: %w", err)
-	}
-	chosen, err := policy.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("policy %s: %w", file, err)
-	}
-	return func(_ context.Context, change *detectors.Change) error {
-		change.Policy = chosen
-		return nil
-	}, nil
+// PolicyFiles name the files that say what holds. Each is optional.
+type PolicyFiles struct {
+	// Policy takes the place of a repository's own file.
+	Policy, Defaults, Floor string
 }
 
-func setTargetPolicy(ctx context.Context, change *detectors.Change) error {
-	if change.Target == nil {
-		return nil
+// Policies are what those files say. A change's policy never comes from the change itself.
+type Policies struct {
+	Defaults *policy.Defaults
+	Floor    *policy.Floor
+	// chosen is the text that takes the place of a repository's own file, or nil.
+	chosen []byte
+}
+
+// Read fails for a file with a mistake in it.
+func (f PolicyFiles) Read() (p Policies, err error) {
+	if p.Defaults, _, err = readFile("defaults", f.Defaults, policy.ParseDefaults); err == nil {
+		p.Floor, _, err = readFile("floor", f.Floor, policy.ParseFloor)
 	}
-	data, err := detectors.ReadPolicy(ctx, change.Target)
 	if err == nil {
-		change.Policy, err = policy.Parse(data)
+		_, p.chosen, err = readFile("policy", f.Policy, policy.Parse)
+	}
+	return p, err
+}
+
+func readFile[T any](kind, file string, parse func([]byte) (*T, error)) (*T, []byte, error) {
+	if file == "" {
+		return nil, nil, nil
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, nil, fmt.Errorf("read %s: %w", kind, err)
+	}
+	parsed, err := parse(text)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s %s: %w", kind, file, err)
+	}
+	return parsed, text, nil
+}
+
+// Text returns the repository's own policy: the chosen file, or else the one in home, which may be nil.
+func (p Policies) Text(ctx context.Context, home detectors.Snapshot) ([]byte, error) {
+	if p.chosen != nil || home == nil {
+		return p.chosen, nil
+	}
+	return detectors.ReadPolicy(ctx, home)
+}
+
+// Apply gives a change its policy and its floor, as they are for a repository whose "owner/name" may be unknown.
+func (p Policies) Apply(ctx context.Context, change *detectors.Change, home detectors.Snapshot, repo string) error {
+	text, err := p.Text(ctx, home)
+	if err == nil {
+		change.Policy, err = p.Defaults.Parse(repo, text)
 	}
 	if _, broken := errors.AsType[*policy.Error](err); broken {
-		change.Policy, change.PolicyError = nil, err
-		return nil
+		change.Policy, change.PolicyError, err = p.Defaults.For(repo), err, nil
+		change.Policy.Mode = policy.ModeEnforce
 	}
+	change.Floor = p.Floor.For(repo)
 	return err
 }
 
-// SetPolicies gives the change its policy and the floor in floorFile, if one is named, as they
-// apply to its author. A pull request knows its own author.
-func (s *Source) SetPolicies(ctx context.Context, setPolicy PolicySetter, floorFile, author string) error {
-	home, repo, bot := s.Change, "", strings.HasSuffix(author, "[bot]")
+// SetPolicies gives the change its policies, as they apply to its author. A pull request knows its own authors.
+func (s *Source) SetPolicies(ctx context.Context, p Policies, author string) error {
+	home := s.Change.Target
 	if s.pull != nil {
-		home.Target, repo, author, bot = s.pull.DefaultBranch, s.pull.Repo, s.pull.Author, s.pull.ByBot
+		home = s.pull.DefaultBranch
 	}
-	if err := setPolicy(ctx, &home); err != nil {
-		return err
+	err := p.Apply(ctx, &s.Change, home, s.repoName)
+	if s.pull == nil && p.Floor != nil {
+		// Whoever can write to a clone can give it any name, and that must not switch the floor off.
+		s.Change.Floor.Mode = p.Floor.For("").Mode
 	}
-	forAuthor := func(p *policy.Policy) *policy.Policy {
-		if author == "" {
-			return p
+	for _, applied := range []**policy.Policy{&s.Change.Policy, &s.Change.Floor} {
+		switch {
+		case err != nil || *applied == nil:
+		case s.pull != nil:
+			*applied, err = s.pull.ForAuthors(ctx, *applied)
+		case author != "":
+			*applied = (*applied).ForAuthor(author, strings.HasSuffix(author, "[bot]"))
 		}
-		return p.ForAuthor(author, bot)
 	}
-	s.Change.Policy, s.Change.PolicyError = forAuthor(cmp.Or(home.Policy, policy.Default())), home.PolicyError
-	if floorFile == "" {
-		return nil
-	}
-	data, err := os.ReadFile(floorFile)
-	if err != nil {
-		return fmt.Errorf("read floor: %w", err)
-	}
-	floor, err := policy.ParseFloor(data)
-	if err != nil {
-		return fmt.Errorf("floor %s: %w", floorFile, err)
-	}
-	s.Change.Floor = forAuthor(floor.For(repo))
-	return nil
+	return err
 }
 
 // Observes reports whether neither the policy nor the floor enforces.

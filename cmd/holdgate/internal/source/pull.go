@@ -17,7 +17,7 @@ func PullRequest(ctx context.Context, client *app.Client, repo string, number in
 	if err != nil {
 		return nil, err
 	}
-	return &Source{Change: pull.Change, Subject: fmt.Sprintf("%s#%d against %s", pull.Repo, number, pull.Target), pull: pull}, nil
+	return &Source{Change: pull.Change, Subject: fmt.Sprintf("%s#%d against %s", pull.Repo, number, pull.Target), repoName: pull.Repo, pull: pull}, nil
 }
 
 // ParsePull reads a pull request's URL, which must be on the GitHub that apiURL serves, or OWNER/REPO#N.

@@ -19,6 +19,8 @@ type Source struct {
 	// Subject says what is judged, such as "HEAD against main".
 	Subject string
 
+	// repoName is "owner/name", or empty if that is not known.
+	repoName string
 	pull     *app.PullRequest
 	checkout *worktree.Checkout
 	// misreadings are other changes that the same patch can be taken for.
@@ -60,8 +62,9 @@ func Commits(ctx context.Context, repo *gitrepo.Repo, base, head string) (*Sourc
 		return nil, err
 	}
 	s := &Source{
-		Change:  detectors.Change{Head: repo.Snapshot(headCommit), Target: repo.Snapshot(target)},
-		Subject: gitrepo.ShortName(head) + " against " + gitrepo.ShortName(base),
+		Change:   detectors.Change{Head: repo.Snapshot(headCommit), Target: repo.Snapshot(target)},
+		Subject:  gitrepo.ShortName(head) + " against " + gitrepo.ShortName(base),
+		repoName: repo.Name(),
 	}
 	mergeBases, err := repo.MergeBases(ctx, target, headCommit)
 	if err != nil {
@@ -94,6 +97,7 @@ func Worktree(ctx context.Context, repo *gitrepo.Repo, dir, base string) (*Sourc
 	return &Source{
 		Change:   detectors.Change{Bases: []detectors.Snapshot{target}, Head: checkout, Target: target},
 		Subject:  "the worktree against " + gitrepo.ShortName(base),
+		repoName: repo.Name(),
 		checkout: checkout,
 	}, nil
 }

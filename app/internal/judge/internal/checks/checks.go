@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
@@ -36,8 +37,7 @@ func Publish(k *facts.Known, verdicts crossings.Verdicts, unfound error) (list e
 		// The missing crossing may have been revoked or given another base, so no earlier success stands.
 		// Nor can one that an unconfirmed run was meant to replace.
 		if unfound != nil && len(byCheck[name]) == 0 && last.Subject.PullNumber() != 0 && (last.State.Clears() || last.GitHubID == 0) {
-			missing := gate.Case{Crossing: gate.Crossing{Repo: k.Repo(), Subject: last.Subject, Head: k.Head, Target: last.Target}}
-			byCheck[name] = crossings.Verdicts{crossings.Verdict{Case: missing}.Failed(unfound)}
+			byCheck[name] = crossings.Verdicts{failureAfter(k, last, unfound)}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(byCheck)) {
@@ -47,6 +47,28 @@ func Publish(k *facts.Known, verdicts crossings.Verdicts, unfound error) (list e
 		}
 	}
 	return list
+}
+
+var errCrashes = errors.New("the server has stopped each time that it worked on this commit. Push a new commit, or ask the operator")
+
+// GiveUp has every check of the commit block, and say that the server does not survive it. Its effects do not depend on each other.
+func GiveUp(k *facts.Known) (list effects.List) {
+	latest := k.Checks(k.Head)
+	if len(latest) == 0 && k.Subject.Branch() != "" {
+		latest = map[string]store.Run{gate.PushCheck: {Subject: k.Subject}}
+	} else if trunk := k.Repo().DefaultBranch; len(latest) == 0 && k.Subject != "" {
+		latest = map[string]store.Run{gate.CheckName(trunk, trunk, nil): {Subject: k.Subject}}
+	}
+	for _, name := range slices.Sorted(maps.Keys(latest)) {
+		list = append(list, show(k, name, failureAfter(k, latest[name], errCrashes), nil, latest[name])...)
+	}
+	return list
+}
+
+// failureAfter returns a failed verdict on what a check last spoke of.
+func failureAfter(k *facts.Known, last store.Run, cause error) crossings.Verdict {
+	c := gate.Crossing{Repo: k.Repo(), Subject: last.Subject, Head: k.Head, Target: last.Target}
+	return crossings.Verdict{Case: gate.Case{Crossing: c}}.Failed(cause)
 }
 
 // precedence puts the strictest first. Among equals that is a protected branch, whose release does for all, or else the one that

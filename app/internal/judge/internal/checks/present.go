@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ func present(k *facts.Known, v crossings.Verdict, others crossings.Verdicts) pag
 	if v.State == gate.Failed {
 		// The cause can name internal hosts and paths, and a check page can be public.
 		view.Error = "GitHub or the database returned an error; the server's log has the cause"
+		if errors.Is(v.Err, errCrashes) {
+			view.Error = errCrashes.Error()
+		}
 		return view
 	}
 	view.Observe, view.Report, view.PullRequest = v.State == gate.Observed, v.Report, v.Subject.PullNumber()

@@ -29,9 +29,13 @@ func askOfMerge(k *facts.Known, c gate.Crossing, authors []gate.Person) (q Quest
 	return q
 }
 
-// Conclude implements Kind. A release that comes or goes has the groups in the target's queue judged again.
+// Conclude implements Kind. The groups in the target's queue are judged again when a release comes or goes, or a check turns to a hold.
 func (intoBranch) Conclude(k *facts.Known, v Verdict) (Display, effects.List) {
-	return Display{}, keepRelease(k, v)
+	list := keepRelease(k, v)
+	if last, shown := k.Checks(v.Head)[v.Check]; shown && last.State != gate.Held && v.State == gate.Held {
+		list = append(list, effects.QueueGroups{Target: v.Target, Except: v.Subject})
+	}
+	return Display{}, list
 }
 
 // Group is the kind that holds the merge queue.

@@ -26,7 +26,8 @@ func (Pull) Ask(k *facts.Known, c gate.Crossing) Question {
 		q.Log.Branch = branch
 	}
 	// An approval belongs to a branch together with its pull request.
-	if push := gate.PushSubject(branch); own && q.GovernsRuns && !k.IsProtected(branch) && k.History(push).HasApprovalFor(c.Target) {
+	push := gate.PushSubject(branch)
+	if own && q.GovernsRuns && !k.IsProtected(branch) && (k.History(push).HasApprovalFor(c.Target) || k.History(push).AwaitsRevocation()) {
 		q.Handover = effects.List{effects.HandOver{Branch: push, Pull: c.Subject, Target: c.Target}}
 	}
 	return q

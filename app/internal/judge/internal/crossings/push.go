@@ -94,7 +94,7 @@ func (Push) Conclude(k *facts.Known, v Verdict) (Display, effects.List) {
 		display.Hidden = last.State.Clears() && last.GitHubID != 0 && !k.Republish
 	case v.State.Clears():
 		return display, effects.List{effects.Release{On: effects.GroundsOf(v.State), Passage: effects.MoveTip{
-			Branch: v.Target, From: k.Branch(v.Target).Cleared, To: v.Head, Verdict: v.Entry(), Spends: v.Subject,
+			Branch: v.Target, From: k.Branch(v.Target).Cleared, To: v.Head, Grounds: v.Entry(), Spends: v.Subject,
 		}}}
 	case last.State != gate.Held: // a held tip moves no cleared tip, yet pull requests are compared with it
 		return display, effects.List{effects.Queue(store.SweepJob(k.Repo(), v.Target))}
@@ -138,7 +138,7 @@ func BranchRuns(k *facts.Known, earlier Verdicts) []github.Run {
 	runs, _ := k.Runs()
 	return slices.DeleteFunc(append(slices.Clone(runs), k.Requester), func(run github.Run) bool {
 		return run.Ended() || k.IsFromFork(run) || run.HeadBranch == "" || gate.IsQueueBranch(run.HeadBranch) ||
-			run.Event != "push" && run.Event != "workflow_dispatch" || earlier.AnswerFor(k.Repo(), run.HeadBranch)
+			run.Event != "push" && run.Event != "workflow_dispatch" || earlier.SpeakFor(k.Repo(), run.HeadBranch)
 	})
 }
 
@@ -147,8 +147,8 @@ func ProtectedFirst(k *facts.Known, pushes []gate.Subject) []gate.Subject {
 	return append(slices.DeleteFunc(slices.Clone(pushes), func(s gate.Subject) bool { return !k.IsProtected(s.Branch()) }), pushes...)
 }
 
-// AnswerFor reports whether a pull request among the verdicts asks what a push to a branch would, or is yet to say.
-func (vs Verdicts) AnswerFor(repo gate.Repo, branch string) bool {
+// SpeakFor reports whether a pull request among the verdicts asks what a push to a branch would, or is yet to say.
+func (vs Verdicts) SpeakFor(repo gate.Repo, branch string) bool {
 	return vs.OfPulls().From(gate.NewSource(repo.ID, branch)).Any(func(v Verdict) bool {
 		return !gate.IsProtected(branch, repo.DefaultBranch, v.Policy) && (v.Question.GovernsRuns || v.State == gate.Failed)
 	})

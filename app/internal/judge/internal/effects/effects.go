@@ -59,6 +59,11 @@ type (
 	}
 	// Queue queues a job.
 	Queue store.Job
+	// QueueGroups has the merge groups of a branch judged again.
+	QueueGroups struct {
+		Target string
+		Except gate.Subject
+	}
 	// Pace queues jobs that nobody waits for, each for one pull request.
 	Pace []store.Job
 	// SetStage notes how far a cancellation has got.
@@ -91,9 +96,9 @@ type (
 	// ForceCancelRun is for one that has not obeyed. It also stops the jobs marked `if: always()`.
 	ForceCancelRun store.Cancellation
 	// NoteDeploy tells a deploy why it waits.
-	NoteDeploy Answer
+	NoteDeploy Message
 	// RejectDeploy fails a waiting job.
-	RejectDeploy Answer
+	RejectDeploy Message
 )
 
 // A Check is a check run that is to be created.
@@ -105,8 +110,8 @@ type Check struct {
 	Entry store.Entry
 }
 
-// An Answer is what a waiting deploy is told.
-type Answer struct {
+// A Message is what a waiting deploy is told.
+type Message struct {
 	Deploy  store.Deploy
 	Subject gate.Subject
 	// Text is Markdown.
@@ -127,6 +132,7 @@ func (ForgetOrigin) effect()   {}
 func (Watch) effect()          {}
 func (SaveSweep) effect()      {}
 func (Queue) effect()          {}
+func (QueueGroups) effect()    {}
 func (Pace) effect()           {}
 func (SetStage) effect()       {}
 func (TieDeploys) effect()     {}

@@ -38,7 +38,7 @@ type (
 	// PassCheck publishes a check run that succeeds.
 	PassCheck Check
 	// ApproveDeploy lets a waiting job go on.
-	ApproveDeploy Answer
+	ApproveDeploy Message
 	// Rerun starts again a workflow run that was cancelled.
 	Rerun store.Cancellation
 	// StartRun starts a fork's run that waits for a maintainer.

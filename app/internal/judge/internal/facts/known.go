@@ -1,4 +1,4 @@
-// Package facts does all the reading of a job, from GitHub and from the store, and does each read once.
+// Package facts reads what decisions ask for, from GitHub and from the store, and does each read once.
 //
 // A decision is a function of a [Known]. It has no context, so it can neither read nor write. If it asks for a fact
 // that is not known yet, it gets a zero value, and [Decide] throws its result away, reads that fact and calls it again.

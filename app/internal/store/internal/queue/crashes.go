@@ -6,13 +6,17 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riverqueue/river"
+
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
 const (
 	// giveUpAtCrashes leaves a job a few runs in which it knows of its crashes, and can avoid the next.
 	giveUpAtCrashes = 5
-	// crashesKeptFor is how long a job that was given up is refused, however often it is asked for.
+	// dropAtCrashes is for a job that cannot even say so.
+	dropAtCrashes = giveUpAtCrashes + 2
+	// crashesKeptFor is how long a job that was given up stays so, however often it is asked for.
 	crashesKeptFor = 24 * time.Hour
 
 	// aloneFor is the longest that a suspect waits for other jobs to end, and then the longest that they wait for it.
@@ -62,9 +66,18 @@ func (q *Queue) crashesOf(ctx context.Context, job Job) (crashes int, hopeless b
 }
 
 // enterRoom returns when a job may run. A suspect runs alone, so that its next crash is blamed on no other job.
-// Suspects have one worker, so even after aloneFor no two run together.
-func (q *Queue) enterRoom(ctx context.Context, suspect bool) (leave func(), err error) {
-	if !suspect {
+// It does so once in a server's life, or its retries would keep stopping the others. Suspects have one worker, so no two run together.
+func (q *Queue) enterRoom(ctx context.Context, job *river.Job[Job]) (leave func(), err error) {
+	wantsRoom := job.Queue == suspectQueue
+	if wantsRoom {
+		likeness, err := likenessOf(job.Args)
+		if err != nil {
+			return nil, err
+		}
+		_, hasHadIt := q.ranAlone.LoadOrStore(likeness, true)
+		wantsRoom = !hasHadIt
+	}
+	if !wantsRoom {
 		return func() { q.room.Release(1) }, q.room.Acquire(ctx, 1)
 	}
 	patient, cancel := context.WithTimeout(ctx, aloneFor)

@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
 	"github.com/holdgate/holdgate/app/internal/store/internal/dbtest"
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
@@ -120,12 +123,17 @@ func TestCrashes(t *testing.T) {
 			q.blame(event, "1", "2", "3", "4", "5")
 			for _, job := range []Job{event, event, pullEvent(10, 1, "")} {
 				q.add(job)
-				q.step(func() error { t.Error("the job ran"); return nil })
+				if !q.step(succeed).IsHopeless {
+					t.Error("the job was not told")
+				}
 				q.wantJobs(0, 0)
 			}
-			q.wantLogged(`level=ERROR msg="job given up`, 3)
+			q.blame(event, "6", "7")
+			q.add(event)
+			q.step(func() error { t.Error("the job ran"); return nil })
+			q.wantLogged(`level=ERROR msg="job given up`, 4)
 			q.add(pullEvent(10, 1, "b"))
-			want(q, giveUpAtCrashes, succeed)
+			want(q, dropAtCrashes, succeed)
 		},
 		"are pruned only when no job has them": func(t *testing.T, q *rig) {
 			q.blame(event, "1")
@@ -137,6 +145,19 @@ func TestCrashes(t *testing.T) {
 			want(q, 1, succeed)
 		},
 	})
+}
+
+func TestASuspectStopsTheOthersOnlyOnce(t *testing.T) {
+	t.Parallel()
+	q := newRig(t, dbtest.New(t, "sqlite"))
+	suspect := &river.Job[Job]{JobRow: &rivertype.JobRow{Queue: suspectQueue}, Args: pullEvent(10, 1, "a")}
+	for _, wantRoom := range []bool{false, true} {
+		leave := dbtest.Must(q.enterRoom(t.Context(), suspect))(t)
+		if hasRoom := q.room.TryAcquire(1); hasRoom != wantRoom {
+			t.Errorf("another job may start: %t, want %t", hasRoom, wantRoom)
+		}
+		leave()
+	}
 }
 
 func TestAnOrderlyStopIsNoCrashEvenIfAJobIgnoresIt(t *testing.T) {

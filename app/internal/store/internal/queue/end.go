@@ -27,14 +27,13 @@ const (
 // run does a job that has started. It then takes the job's ticket and queues what is left to do, in one transaction.
 // River's own retries would not merge with new events, nor change their lane. The error is the database's.
 func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Context, Job) error) (err error) {
-	var hopeless bool
 	if job.Queue == suspectQueue {
-		if job.Args.Crashes, hopeless, err = q.crashesOf(ctx, job.Args); err != nil {
+		if job.Args.Crashes, job.Args.IsHopeless, err = q.crashesOf(ctx, job.Args); err != nil {
 			return err
 		}
 	}
 	var outcome error
-	if !hopeless {
+	if !job.Args.IsHopeless || job.Args.Crashes < dropAtCrashes {
 		outcome = contain(func() error { return do(ctx, job.Args) })
 	}
 	stopping := errors.Is(ctx.Err(), context.Canceled)
@@ -50,7 +49,7 @@ func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Co
 		switch {
 		case err != nil || t == nil:
 			return err
-		case hopeless:
+		case outcome == nil && job.Args.IsHopeless:
 			q.logFor(job.Args).ErrorContext(ctx, "job given up: the server keeps dying while it runs",
 				"crashes", job.Args.Crashes, "head", job.Args.Head, "task", job.Args.Task)
 			return nil

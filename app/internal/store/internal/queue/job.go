@@ -27,6 +27,8 @@ type Job struct {
 	Looks int `json:"looks,omitempty"`
 	// Crashes is how often the server has died while it ran this job. The queue sets it when it hands the job over.
 	Crashes int `json:"-"`
+	// IsHopeless is set with Crashes, once the job is to do no more than say that it cannot be done.
+	IsHopeless bool `json:"-"`
 	// Task is set for work other than judging a commit.
 	Task Task `json:"task,omitempty"`
 	// Due is set by EnqueueAt and Pace, and for the jobs of a round. A job's age counts from then.

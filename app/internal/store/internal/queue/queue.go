@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"github.com/riverqueue/river"
@@ -23,6 +24,8 @@ type Queue struct {
 	running runningJobs
 	// room has a place for each running job. A suspect takes them all.
 	room *semaphore.Weighted
+	// ranAlone has the likenesses of the suspects that have had the whole room.
+	ranAlone sync.Map
 	// waitLogged is the end, in Unix milliseconds, of the last logged Wait that was for one job only.
 	waitLogged atomic.Int64
 }

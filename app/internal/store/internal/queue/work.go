@@ -75,7 +75,7 @@ func (q *Queue) handle(ctx context.Context, job *river.Job[Job]) error {
 
 // attend runs a job if it is its turn, and for as long as this server counts as present.
 func (q *Queue) attend(ctx context.Context, job *river.Job[Job]) error {
-	leaveRoom, err := q.enterRoom(ctx, job.Queue == suspectQueue)
+	leaveRoom, err := q.enterRoom(ctx, job)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ type Dialect struct {
 	// Departed is true if the server that owner names has ended, given that it is not this one.
 	Departed string
 
+	// realTable goes before a table's name in a WITH query that has the same name.
+	realTable         string
 	goose             goose.Dialect
 	open              func(location string) (*DB, error)
 	openReader        func(location string) (*sql.DB, error)
@@ -35,6 +37,7 @@ BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;`,
 
 	Departed: `TRUE`,
 
+	realTable:         "main.",
 	goose:             goose.DialectSQLite3,
 	open:              openSQLite,
 	openReader:        openSQLiteReader,

@@ -55,7 +55,7 @@ func openPostgres(location string) (*DB, error) {
 	}
 	writers := pooled(postgresPool(config.ConnConfig, writeSettings), postgresWriters)
 	return &DB{
-		Reader:     Reader{pooled(postgresPool(config.ConnConfig, readSettings), postgresReaders)},
+		Reader:     Reader{readers: pooled(postgresPool(config.ConnConfig, readSettings), postgresReaders)},
 		writers:    writers,
 		River:      riverdatabasesql.NewWithPgxListener(writers, listeners),
 		peers:      newReplica(config.ConnConfig, listeners),

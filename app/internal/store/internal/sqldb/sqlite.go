@@ -52,7 +52,7 @@ func openSQLite(path string) (*DB, error) {
 		return nil, err
 	}
 	return &DB{
-		Reader:     Reader{readers},
+		Reader:     Reader{readers: readers},
 		writers:    writers,
 		River:      notifyInMemory(riversqlite.New(writers)),
 		peers:      &soleServer{id: rand.Text(), path: path},

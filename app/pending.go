@@ -1,0 +1,86 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/store"
+	"github.com/holdgate/holdgate/detectors"
+)
+
+// A Pending is a crossing or a deploy that waits. docs/audit-log.md describes the fields.
+// Its text has been through detectors.Printable.
+type Pending struct {
+	Since   time.Time `json:"since,omitzero"`
+	Repo    string    `json:"repo"`
+	Subject string    `json:"subject"`
+	Head    string    `json:"head"`
+	Target  string    `json:"target"`
+	State   string    `json:"state"`
+	URL     string    `json:"url"`
+
+	Title     string             `json:"title"`
+	Author    string             `json:"author"`
+	Severity  detectors.Severity `json:"severity"`
+	Approvers List[string]       `json:"approvers"`
+	// RejectedBy are those whose rejections keep it held.
+	RejectedBy List[string] `json:"rejected_by"`
+}
+
+// ReadPending returns what waits according to a server's database: crossings and then deploys, each
+// oldest first. repo is optional, and as in an AuditFilter. It only reads, and the server may be running.
+func ReadPending(ctx context.Context, database, repo string) ([]Pending, error) {
+	db, selection, err := openSelection(ctx, database, AuditFilter{Repo: repo})
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	holds, holdsErr := db.Holds(ctx, selection.Repos)
+	deploys, deploysErr := db.HeldDeploys(ctx, selection.Repos)
+	runs, runsErr := db.WaitingRuns(ctx, selection.Repos)
+	if err := cmp.Or(holdsErr, deploysErr, runsErr); err != nil {
+		return nil, err
+	}
+	text := detectors.Printable
+	var all []Pending
+	for _, h := range holds {
+		all = append(all, Pending{
+			Since: h.Since, Repo: text(h.RepoName), Subject: text(string(h.Subject)), Head: text(h.Head),
+			Target: text(h.Target), State: text(string(h.State)), URL: text(h.Link()),
+		}.with(h.Details))
+	}
+	deciding := slices.Concat(deploys, holds)
+	for _, r := range runs {
+		p := Pending{
+			Repo: text(r.RepoName), Subject: gate.DeployKind, Head: text(r.Head),
+			Target: text(r.Environment), State: "waiting", URL: text(fmt.Sprint(r.RepoURL, "/actions/runs/", r.Run)),
+		}
+		// It waits for a check of its own, or else for that of its commit.
+		if i := slices.IndexFunc(deciding, func(h store.Hold) bool {
+			return h.RepoID == r.RepoID && h.Head == r.Head && (h.Subject.Kind() != gate.DeployKind || h.Target == r.Environment)
+		}); i >= 0 {
+			p = p.with(deciding[i].Details)
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+func (p Pending) with(d *store.HoldDetails) Pending {
+	if d == nil {
+		return p
+	}
+	var rejecters []string
+	for _, r := range d.Rejections {
+		if !r.IsEarlier {
+			rejecters = append(rejecters, r.Login)
+		}
+	}
+	p.Title, p.Author, p.Severity = d.Title, detectors.Printable(d.Author), d.Severity
+	p.Approvers, p.RejectedBy = printableList(d.Approvers()), printableList(rejecters)
+	return p
+}
