@@ -16,6 +16,8 @@ type PullRequest struct {
 	Change detectors.Change
 	// Repo is the repository's present "owner/name".
 	Repo, Target string
+	// Head is the id of its commit.
+	Head string
 	// DefaultBranch is the tip of that branch, which has the policy.
 	DefaultBranch detectors.Snapshot
 	Author        string
@@ -71,7 +73,7 @@ func (c *Client) readPull(ctx context.Context, name string, number int) (*PullRe
 	if err != nil {
 		return nil, err
 	}
-	read := &PullRequest{Repo: overview.FullName, Target: pull.Target(), Author: pull.User.Login, ByBot: !pull.User.Person().Human}
+	read := &PullRequest{Repo: overview.FullName, Target: pull.Target(), Head: pull.Head.SHA, Author: pull.User.Login, ByBot: !pull.User.Person().Human}
 	if read.DefaultBranch, err = repo.Reader().Snapshot(ctx, trunk); err != nil {
 		return nil, err
 	}

@@ -38,13 +38,31 @@ func (r *Report) Held() []Finding {
 	return nil
 }
 
+// Without returns the report that lacks some findings, with the verdict and the digest of those that are left.
+func (r *Report) Without(isLeftOut func(Finding) bool) *Report {
+	kept := &Report{Schema: r.Schema, Findings: slices.DeleteFunc(slices.Clone(r.Findings), isLeftOut)}
+	kept.conclude()
+	return kept
+}
+
+func (r *Report) conclude() {
+	var held []string
+	r.Verdict = Pass
+	for _, f := range r.Findings {
+		if f.Hold {
+			r.Verdict, held = Hold, append(held, f.ID)
+		}
+	}
+	slices.Sort(held)
+	r.Digest = fingerprint(slices.Compact(held))
+}
+
 const reportSchema = 1
 
 // newReport drops repeated findings, makes the others safe to show and sorts them.
 func newReport(findings []Finding) *Report {
-	report := &Report{Schema: reportSchema, Verdict: Pass, Findings: make([]Finding, 0, len(findings))}
+	report := &Report{Schema: reportSchema, Findings: make([]Finding, 0, len(findings))}
 	seen, members := map[findingKey]bool{}, map[string]int{}
-	var held []string
 	for _, f := range findings {
 		key := f.key()
 		if seen[key] {
@@ -65,17 +83,13 @@ func newReport(findings []Finding) *Report {
 		}
 		members[f.Group]++
 		report.Findings = append(report.Findings, f)
-		if f.Hold {
-			report.Verdict, held = Hold, append(held, f.ID)
-		}
 	}
 	for i, f := range report.Findings {
 		if members[f.Group] == 1 {
 			report.Findings[i].Group = ""
 		}
 	}
-	slices.Sort(held)
-	report.Digest = fingerprint(slices.Compact(held))
+	report.conclude()
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/source"
+	"github.com/holdgate/holdgate/detectors"
 )
 
 // defaultDatabase is in the current folder.
@@ -45,6 +46,10 @@ type operatorFlags struct {
 // policies also takes a file to use in place of each repository's own, or "".
 func (f operatorFlags) policies(own optional) (source.Policies, error) {
 	return source.PolicyFiles{Policy: string(own), Defaults: f.Defaults, Floor: f.Floor}.Read()
+}
+
+type powerFlag struct {
+	Power detectors.Power `enum:"contained,privileged,workstation" default:"contained" placeholder:"POWER" help:"Leave out what runs with less: privileged, or workstation for none of what only CI runs."`
 }
 
 // listingFlags are shared by the commands that list from the server's database.

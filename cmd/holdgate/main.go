@@ -36,6 +36,7 @@ Examples:
 	holdgate scan --worktree
 	holdgate scan --pr acme/widgets#42
 	holdgate audit
+	holdgate hook install claude-code
 	holdgate serve`
 
 type commandLine struct {
@@ -43,6 +44,8 @@ type commandLine struct {
 
 	Scan     scanCommand     `cmd:"" help:"Judge a branch, a pull request, a patch or what is on disk."`
 	Audit    auditCommand    `cmd:"" help:"List everything in a repository that runs by itself."`
+	Accept   acceptCommand   `cmd:"" help:"Quieten the hooks and settings in this checkout that are your own."`
+	Hook     hookCommand     `cmd:"" help:"Guard this machine, as a hook of a coding agent or of git."`
 	Policy   policyCommand   `cmd:"" help:"Check a policy file, suggest one, or print its JSON Schema."`
 	Log      logCommand      `cmd:"" help:"Show what was held, who released it and how."`
 	Pending  pendingCommand  `cmd:"" help:"List what waits for a person now."`

@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"slices"
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
@@ -11,16 +14,18 @@ import (
 
 type scanCommand struct {
 	Repo      optional      `placeholder:"DIR" xor:"repo" help:"The repository, or any folder in it. Default: the current folder."`
-	Base      optional      `placeholder:"REV" xor:"base" help:"What the change is to enter. Default: the default branch, or HEAD with --patch or --worktree."`
-	Head      optional      `placeholder:"REV" xor:"head" help:"The change. Default: HEAD."`
-	Patch     optional      `placeholder:"FILE" xor:"head" help:"Judge a diff (- for standard input): by itself, or laid over --repo or --base."`
-	PR        optional      `name:"pr" placeholder:"URL" xor:"head,repo,base,author" help:"Judge a pull request (or OWNER/REPO#N) through the API, with GH_TOKEN or GITHUB_TOKEN."`
-	Worktree  bool          `xor:"head" help:"Judge what is on disk, with ignored files that tools act on, .git/config and .git/hooks."`
+	Base      optional      `placeholder:"REV" xor:"base" help:"What the change is to enter. Default: the default branch, or HEAD with --patch, --staged or --worktree."`
+	Head      optional      `placeholder:"REV" xor:"head" help:"The change. Default: HEAD. With --pr, the commit that the pull request must be at."`
+	Patch     optional      `placeholder:"FILE" xor:"head,source" help:"Judge a diff (- for standard input): by itself, or laid over --repo or --base."`
+	PR        optional      `name:"pr" placeholder:"URL" xor:"source,repo,base,author" help:"Judge a pull request (or OWNER/REPO#N) through the API, with GH_TOKEN or GITHUB_TOKEN."`
+	Worktree  bool          `xor:"head,source" help:"Judge what is on disk, with ignored files that tools act on, .git/config and .git/hooks."`
+	Staged    bool          `xor:"head,source" help:"Judge what a commit would have."`
+	Power     powerFlag     `embed:""`
 	Author    optional      `placeholder:"LOGIN" xor:"author" help:"Who made the change, for the policy's strict_for."`
 	Operator  operatorFlags `embed:""`
 	GitHubURL string        `name:"github-url" env:"HOLDGATE_GITHUB_URL" placeholder:"URL" help:"Base of the REST API, for --pr. Default: https://api.github.com/"`
 	Policy    optional      `placeholder:"FILE" help:"Use this policy, not the one at --base."`
-	Format    output.Format `enum:"text,json,sarif,markdown" default:"text" help:"One of ${enum}."`
+	Format    output.Format `enum:"text,json,sarif,markdown,github" default:"text" help:"One of ${enum}."`
 }
 
 func (*scanCommand) Help() string {
@@ -31,6 +36,7 @@ Examples:
 	holdgate scan
 	holdgate scan --pr https://github.com/acme/widgets/pull/42
 	holdgate scan --worktree
+	holdgate scan --head '@{u}' --base HEAD --power workstation
 	holdgate scan --base main --head origin/feature --format json
 	git diff | holdgate scan --patch - --repo .`
 }
@@ -55,6 +61,7 @@ func (c *scanCommand) Run(ctx context.Context) error {
 	if err := selected.SetPolicies(ctx, policies, string(c.Author)); err != nil {
 		return err
 	}
+	selected.Power = c.Power.Power
 	report, err := selected.Scan(ctx)
 	if err != nil {
 		return err
@@ -63,10 +70,13 @@ func (c *scanCommand) Run(ctx context.Context) error {
 	if err := output.Write(output.Stdout, c.Format, result); err != nil {
 		return err
 	}
-	if result.Verdict() != detectors.Pass {
-		return errHold
+	if result.Verdict() == detectors.Pass {
+		return nil
 	}
-	return nil
+	if c.Format == output.Text && slices.ContainsFunc(report.Findings, selected.IsAcceptable) {
+		fmt.Fprintln(output.Stderr, "Some of this is outside version control. If it is yours, `holdgate accept` quietens it.")
+	}
+	return errHold
 }
 
 func (c *scanCommand) selectSource(ctx context.Context, repo *gitrepo.Repo) (*source.Source, error) {
@@ -75,6 +85,10 @@ func (c *scanCommand) selectSource(ctx context.Context, repo *gitrepo.Repo) (*so
 		return c.pullRequest(ctx)
 	case c.Worktree:
 		return source.Worktree(ctx, repo, c.Repo.or("."), c.Base.or("HEAD"))
+	case c.Staged && c.Repo == "":
+		return source.Staged(ctx, repo, ".", os.Getenv("GIT_INDEX_FILE"), c.Base.or("HEAD"))
+	case c.Staged:
+		return source.Staged(ctx, repo, string(c.Repo), "", c.Base.or("HEAD"))
 	case c.Patch != "":
 		return source.Patch(ctx, repo, string(c.Patch), c.Base.or("HEAD"))
 	}
@@ -91,5 +105,5 @@ func (c *scanCommand) pullRequest(ctx context.Context) (*source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.PullRequest(ctx, client, repo, number)
+	return source.PullRequest(ctx, client, repo, number, string(c.Head))
 }

@@ -2,26 +2,60 @@ package gitrepo
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
+	gitconfig "github.com/go-git/go-git/v5/config"
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
-// setting returns one value from the repository's own configuration, or "" if it has none or that cannot be read.
-// It is only for names. Nothing that it returns can change what a commit appears to hold.
-func (r *Repo) setting(section, subsection, key string) string {
+// settings returns the repository's own configuration, as far as it can be read.
+// It is only for names. Nothing in it can change what a commit appears to hold.
+func (r *Repo) settings() *config.Config {
 	text, _ := os.ReadFile(filepath.Join(r.commonDir, "config"))
 	settings := config.New()
-	_ = config.NewDecoder(bytes.NewReader(text)).Decode(settings)
-	return settings.Section(section).Subsection(subsection).Option(key)
+	_ = config.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).Decode(settings)
+	return settings
+}
+
+// HooksPath returns the folder that the repository has git take its hooks from in place of its own, or "".
+func (r *Repo) HooksPath() string { return r.settings().Section("core").Option("hooksPath") }
+
+// ErrNoUpstream is returned, wrapped, for a branch that follows no other.
+var ErrNoUpstream = errors.New("no upstream is set: name a revision, or run `git branch --set-upstream-to`")
+
+// upstream returns the name of the ref that a branch follows. "", "@" and "HEAD" are the current one.
+func (r *Repo) upstream(branch string) (string, error) {
+	if branch == "" || branch == "@" || branch == "HEAD" {
+		head, err := r.refs.Ref(plumbing.HEAD)
+		if err != nil {
+			return "", fmt.Errorf("read HEAD: %w", err)
+		}
+		branch = strings.TrimPrefix(head.Target().String(), "refs/heads/")
+	}
+	settings := r.settings()
+	followed := settings.Section("branch").Subsection(branch)
+	remote, merge := followed.Option("remote"), plumbing.ReferenceName(followed.Option("merge"))
+	if remote == "." {
+		return merge.String(), nil
+	}
+	for _, text := range settings.Section("remote").Subsection(remote).OptionAll("fetch") {
+		if spec := gitconfig.RefSpec(text); spec.Validate() == nil && spec.Match(merge) {
+			return spec.Dst(merge).String(), nil
+		}
+	}
+	return "", ErrNoUpstream
 }
 
 // Name returns "owner/name" as the address of the remote origin has it, or "".
 func (r *Repo) Name() string {
 	form := regexp.MustCompile(`^(?:\w+://[^/]+/|[^/:]+:)([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
-	if parts := form.FindStringSubmatch(r.setting("remote", "origin", "url")); parts != nil {
+	if parts := form.FindStringSubmatch(r.settings().Section("remote").Subsection("origin").Option("url")); parts != nil {
 		return parts[1]
 	}
 	return ""

@@ -36,7 +36,7 @@ func ShortName(revision string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(revision, "refs/heads/"), "refs/remotes/")
 }
 
-// Resolve returns the commit that a revision names: a ref or an id, then any number of ~N and ^N.
+// Resolve returns the commit that a revision names: a ref, an id or a branch's @{u}, then any number of ~N and ^N.
 func (r *Repo) Resolve(revision string) (*Commit, error) {
 	commit, err := r.resolve(revision)
 	if err != nil {
@@ -48,8 +48,16 @@ func (r *Repo) Resolve(revision string) (*Commit, error) {
 func (r *Repo) resolve(revision string) (*Commit, error) {
 	const step = `\^\{(?:commit)?\}|([~^])(\d{0,9})`
 	parts := regexp.MustCompile(`^([^~^:\s]+)((?:` + step + `)*)$`).FindStringSubmatch(revision)
-	if parts == nil || strings.Contains(revision, "..") || strings.Contains(revision, "@{") {
-		return nil, errors.New("unknown form: use one branch, tag or commit id, with ~N or ^N if needed")
+	if parts != nil {
+		if of := regexp.MustCompile(`^(.*)@\{(?i:u|upstream)\}$`).FindStringSubmatch(parts[1]); of != nil {
+			var err error
+			if parts[1], err = r.upstream(of[1]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if parts == nil || strings.Contains(parts[1], "..") || strings.Contains(parts[1], "@{") {
+		return nil, errors.New("unknown form: use one branch, tag or commit id, or @{u}, with ~N or ^N if needed")
 	}
 	id, err := r.lookUp(parts[1])
 	if err != nil {
@@ -111,10 +119,13 @@ func (r *Repo) lookUp(name string) (plumbing.Hash, error) {
 	case found != nil:
 		return found.Hash(), nil
 	case name == "HEAD":
-		return plumbing.ZeroHash, errors.New("the current branch has no commit yet")
+		return plumbing.ZeroHash, ErrNoCommit
 	}
 	return r.expand(strings.ToLower(name))
 }
+
+// ErrNoCommit is returned, wrapped, for HEAD before the first commit.
+var ErrNoCommit = errors.New("the current branch has no commit yet")
 
 var errUnknown = errors.New("no such branch, tag or commit: check the spelling, or fetch it")
 

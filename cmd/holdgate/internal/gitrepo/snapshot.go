@@ -20,6 +20,20 @@ func (r *Repo) Snapshot(commit *Commit) detectors.Snapshot {
 	return snapshot{objects: r.objects, root: commit.tree}
 }
 
+// emptyTree is one that git knows without storing it.
+const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+// SnapshotAt returns the files of a revision. HEAD has none before the first commit, and neither has "".
+func (r *Repo) SnapshotAt(revision string) (detectors.Snapshot, error) {
+	commit, err := r.Resolve(revision)
+	if revision == "" || revision == "HEAD" && errors.Is(err, ErrNoCommit) {
+		return snapshot{objects: r.objects, root: plumbing.NewHash(emptyTree)}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return r.Snapshot(commit), nil
+}
+
 // folderSize has room for some 200,000 entries.
 const folderSize = 12 << 20
 
@@ -38,8 +52,6 @@ func (s snapshot) Blob(ctx context.Context, id string, limit int64) ([]byte, err
 }
 
 func (s snapshot) Tree(ctx context.Context, id string) ([]detectors.Entry, error) {
-	// Git knows the empty tree without storing it.
-	const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 	if err := ctx.Err(); err != nil || id == emptyTree {
 		return nil, err
 	}

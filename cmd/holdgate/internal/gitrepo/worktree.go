@@ -21,3 +21,13 @@ func (r *Repo) Layout(dir string) (Layout, error) {
 	}
 	return Layout{}, errors.Join(err, errors.New("no files are checked out here: name a checkout with --repo, or a commit with --head"))
 }
+
+// FindTop returns the top folder of the checkout that a path is in, or "". The path need not exist, and may be in git's own folder.
+func FindTop(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if exists(path, ".git") {
+			return path
+		}
+	}
+	return ""
+}

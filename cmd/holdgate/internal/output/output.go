@@ -86,6 +86,8 @@ const (
 	JSONLines Format = "jsonl"
 	SARIF     Format = "sarif"
 	Markdown  Format = "markdown"
+	// GitHub is for a step of GitHub Actions: text, annotations, and the job's summary.
+	GitHub Format = "github"
 )
 
 // Write prints a result. Text is in colour if w is a terminal that wants it.
@@ -97,6 +99,8 @@ func Write(w io.Writer, format Format, result Result) error {
 		return writeJSON(w, result.inForce())
 	case SARIF:
 		return writeJSON(w, asSARIF(result))
+	case GitHub:
+		return writeForActions(w, result)
 	case Markdown:
 		return writeText(w, asMarkdown(result))
 	}

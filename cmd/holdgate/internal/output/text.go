@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -96,4 +97,28 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+// WriteFindings prints findings as a report does, with no verdict.
+func WriteFindings(w io.Writer, findings []detectors.Finding) error {
+	var text bytes.Buffer
+	for _, row := range layout.Rows(findings) {
+		writeRow(&text, row, paletteFor(w))
+		text.WriteByte('\n')
+	}
+	return writeText(w, text.String())
+}
+
+// Brief returns a line for each of the first few rows of some findings, for a prompt.
+func Brief(findings []detectors.Finding) (lines []string) {
+	const shown = 5
+	rows := layout.Rows(findings)
+	for _, row := range rows[:min(len(rows), shown)] {
+		f := row[0]
+		lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: %s (%s)", detectors.Printable(layout.Place(f)), f.Summary, f.Severity), ": "))
+	}
+	if len(rows) > shown {
+		lines = append(lines, fmt.Sprintf("and %d more", len(rows)-shown))
+	}
+	return lines
 }

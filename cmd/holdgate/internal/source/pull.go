@@ -11,11 +11,14 @@ import (
 	"github.com/holdgate/holdgate/app"
 )
 
-// PullRequest selects a pull request, which is read through the API alone.
-func PullRequest(ctx context.Context, client *app.Client, repo string, number int) (*Source, error) {
+// PullRequest selects a pull request, which is read through the API alone. head is optional: the commit that it must be at.
+func PullRequest(ctx context.Context, client *app.Client, repo string, number int, head string) (*Source, error) {
 	pull, err := client.PullRequest(ctx, repo, number)
 	if err != nil {
 		return nil, err
+	}
+	if head != "" && !strings.EqualFold(head, pull.Head) {
+		return nil, fmt.Errorf("the pull request is at %s, not at %s; with --pr, --head takes a full commit id", pull.Head, head)
 	}
 	return &Source{Change: pull.Change, Subject: fmt.Sprintf("%s#%d against %s", pull.Repo, number, pull.Target), repoName: pull.Repo, pull: pull}, nil
 }

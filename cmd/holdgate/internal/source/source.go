@@ -5,6 +5,7 @@ package source
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/holdgate/holdgate/app"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
@@ -18,11 +19,13 @@ type Source struct {
 	Change detectors.Change
 	// Subject says what is judged, such as "HEAD against main".
 	Subject string
+	// Power is optional, and as for AtPower.
+	Power detectors.Power
 
 	// repoName is "owner/name", or empty if that is not known.
 	repoName string
 	pull     *app.PullRequest
-	checkout *worktree.Checkout
+	checkout *checkout
 	// misreadings are other changes that the same patch can be taken for.
 	misreadings []detectors.Change
 }
@@ -39,11 +42,17 @@ func (s *Source) Scan(ctx context.Context) (*detectors.Report, error) {
 		}
 	}
 	if s.checkout != nil {
-		if err := s.checkout.Reveal(ctx, report); err != nil {
-			return nil, err
-		}
+		worktree.RevealPaths(report)
 	}
-	return report, nil
+	return AtPower(report, s.Power).Without(s.isAccepted), nil
+}
+
+// AtPower leaves out what is known to run with less than some power, which may be empty.
+func AtPower(report *detectors.Report, least detectors.Power) *detectors.Report {
+	order := []detectors.Power{detectors.Contained, detectors.Privileged, detectors.Workstation}
+	return report.Without(func(f detectors.Finding) bool {
+		return f.Power != "" && slices.Index(order, f.Power) < slices.Index(order, least)
+	})
 }
 
 // Commits selects what head would bring into base, or into the default branch if base is empty.
@@ -79,25 +88,28 @@ func Commits(ctx context.Context, repo *gitrepo.Repo, base, head string) (*Sourc
 	return s, nil
 }
 
-// Worktree selects all that differs between base and the checkout that dir is in.
-func Worktree(ctx context.Context, repo *gitrepo.Repo, dir, base string) (*Source, error) {
-	layout, err := repo.Layout(dir)
+// Between selects the difference of two revisions, whatever their history.
+func Between(repo *gitrepo.Repo, from, to string) (*Source, error) {
+	head, err := repo.SnapshotAt(to)
 	if err != nil {
 		return nil, err
 	}
-	commit, err := repo.Resolve(base)
+	return over(repo, from, gitrepo.ShortName(to), func(detectors.Snapshot) (detectors.Snapshot, error) { return head, nil })
+}
+
+// over compares a head directly with a revision.
+func over(repo *gitrepo.Repo, base, name string, readHead func(base detectors.Snapshot) (detectors.Snapshot, error)) (*Source, error) {
+	target, err := repo.SnapshotAt(base)
 	if err != nil {
 		return nil, err
 	}
-	target := repo.Snapshot(commit)
-	checkout, err := worktree.Read(ctx, layout, target)
+	head, err := readHead(target)
 	if err != nil {
-		return nil, fmt.Errorf("read the worktree: %w", err)
+		return nil, fmt.Errorf("read %s: %w", name, err)
 	}
 	return &Source{
-		Change:   detectors.Change{Bases: []detectors.Snapshot{target}, Head: checkout, Target: target},
-		Subject:  "the worktree against " + gitrepo.ShortName(base),
+		Change:   detectors.Change{Bases: []detectors.Snapshot{target}, Head: head, Target: target},
+		Subject:  name + " against " + gitrepo.ShortName(base),
 		repoName: repo.Name(),
-		checkout: checkout,
 	}, nil
 }

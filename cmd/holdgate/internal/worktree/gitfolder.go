@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/githook"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/overlay"
 	"github.com/holdgate/holdgate/detectors"
 )
@@ -23,8 +25,18 @@ const (
 
 var realPaths = strings.NewReplacer(configStandIn, ".git/", hookStandIn, ".git/hooks/")
 
-// Reveal gives git's files their real paths, in a report on the checkout and in the checkout itself.
-func (c *Checkout) Reveal(ctx context.Context, report *detectors.Report) error {
+// StandIn returns the path under which a file of a checkout is scanned.
+func StandIn(name string) string {
+	if hook, isHook := strings.CutPrefix(name, ".git/hooks/"); isHook {
+		return hookStandIn + hook
+	} else if name == ".git/config" || name == ".git/config.worktree" {
+		return configStandIn + path.Base(name)
+	}
+	return name
+}
+
+// RevealPaths gives git's files their real paths in a report.
+func RevealPaths(report *detectors.Report) {
 	for i := range report.Findings {
 		f := &report.Findings[i]
 		f.Path = realPaths.Replace(f.Path)
@@ -32,12 +44,25 @@ func (c *Checkout) Reveal(ctx context.Context, report *detectors.Report) error {
 			f.Via[step] = realPaths.Replace(f.Via[step])
 		}
 	}
-	for name, file := range c.gitFiles {
-		if err := c.Set(ctx, name, file); err != nil {
-			return err
+}
+
+// gitFiles returns where those of git's own files are that it acts on, by their stand-in paths. Some may not exist.
+func gitFiles(layout gitrepo.Layout) (map[string]string, error) {
+	hooks := filepath.Join(layout.CommonDir, "hooks")
+	entries, err := os.ReadDir(hooks)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	sources := map[string]string{
+		configStandIn + "config":          filepath.Join(layout.CommonDir, "config"),
+		configStandIn + "config.worktree": filepath.Join(layout.GitDir, "config.worktree"),
+	}
+	for _, hook := range entries {
+		if !hook.IsDir() && !strings.HasSuffix(hook.Name(), ".sample") {
+			sources[hookStandIn+hook.Name()] = filepath.Join(hooks, hook.Name())
 		}
 	}
-	return nil
+	return sources, nil
 }
 
 func (c *Checkout) addGitFolder(ctx context.Context) error {
@@ -45,25 +70,13 @@ func (c *Checkout) addGitFolder(ctx context.Context) error {
 	if info, err := os.Lstat(hooks); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a link or a file, so the hooks are unknown: make it a folder", hooks)
 	}
-	entries, err := os.ReadDir(hooks)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	sources := map[string]string{
-		configStandIn + "config":          filepath.Join(c.layout.CommonDir, "config"),
-		configStandIn + "config.worktree": filepath.Join(c.layout.GitDir, "config.worktree"),
-	}
-	for _, hook := range entries {
-		if !hook.IsDir() && !strings.HasSuffix(hook.Name(), ".sample") {
-			sources[hookStandIn+hook.Name()] = filepath.Join(hooks, hook.Name())
-		}
-	}
+	sources, err := gitFiles(c.layout)
 	for standIn, source := range sources {
 		if err := c.addGitFile(ctx, standIn, source); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return nil
+	return err
 }
 
 func (c *Checkout) addGitFile(ctx context.Context, standIn, source string) error {
@@ -74,35 +87,19 @@ func (c *Checkout) addGitFile(ctx context.Context, standIn, source string) error
 	if err != nil {
 		return err
 	}
-	if file.Mode == detectors.ModeSymlink {
-		target := file.ID
-		file = overlay.File{Mode: detectors.ModeExecutable, ID: c.AddHidden("link " + target)}
-	} else if data, err := c.Blob(ctx, file.ID, maxFileSize); err == nil && strings.HasPrefix(standIn, configStandIn) {
-		file.ID = c.AddBlob(withoutCloneSettings(string(data)))
+	switch data, err := c.Blob(ctx, file.ID, maxFileSize); {
+	case file.Mode == detectors.ModeSymlink:
+		file = overlay.File{Mode: detectors.ModeExecutable, ID: c.AddHidden("link " + file.ID)}
+	case err != nil:
+	case strings.HasPrefix(standIn, configStandIn):
+		file.ID = c.AddBlob(withoutCloneSettings(string(data), c.layout))
+	default:
+		script := githook.Without(string(data), path.Base(standIn))
+		if githook.IsBlank(script) && script != string(data) || isLFSHook(script) {
+			return nil
+		}
+		file.ID = c.AddBlob([]byte(script))
 	}
-	c.gitFiles[realPaths.Replace(standIn)] = file
+	c.private[realPaths.Replace(standIn)] = true
 	return c.Set(ctx, standIn, file)
-}
-
-// withoutCloneSettings blanks the lines that git writes in any clone. It stops at the first line that
-// could make it read the file otherwise than git does.
-func withoutCloneSettings(config string) []byte {
-	header := regexp.MustCompile(`^\[(\w+)( "[^"]*")?\]$`)
-	ordinary := regexp.MustCompile(`(?i)^(core\.(bare|symlinks|sparseCheckout(Cone)?)|extensions\.(worktreeConfig|partialClone)|` +
-		`remote\.(url|pushurl|fetch|tagOpt|promisor|partialCloneFilter|gh-resolved)|submodule\.(url|active)|lfs\.repositoryFormatVersion|` +
-		`branch\.(remote|pushRemote|merge|rebase|description|vscode-merge-base))\s*=\s*[^-"\s][^"]*$`)
-	lines, section := strings.Split(config, "\n"), ""
-	for i, line := range lines {
-		line = strings.TrimSpace(line)
-		opened := header.FindStringSubmatch(line)
-		if strings.HasSuffix(line, `\`) || opened == nil && strings.HasPrefix(line, "[") {
-			break
-		}
-		if opened != nil {
-			section = opened[1]
-		} else if ordinary.MatchString(section+"."+line) && !strings.Contains(line, "::") {
-			lines[i] = ""
-		}
-	}
-	return []byte(strings.Join(lines, "\n"))
 }

@@ -15,8 +15,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/overlay"
@@ -25,34 +23,30 @@ import (
 
 const maxFileSize = 64 << 20
 
-// dependencyFolders are skipped where git ignores them, as is an ignored virtualenv.
-var dependencyFolders = []string{"node_modules", "vendor", "target", "site-packages", "Pods", ".terraform", ".gradle", ".tox"}
-
 // A Checkout is a detectors.Snapshot of what is on disk.
 type Checkout struct {
 	*overlay.Overlay
 	layout gitrepo.Layout
-	// sparse has the paths that git leaves off the disk on purpose.
+	// sparse has every staged path, and is true of those that git leaves off the disk on purpose.
 	sparse map[string]bool
+	// private has the paths that are outside version control: those in git's folder, and those that it ignores and does not track.
+	private map[string]bool
 	// ignored has the ignored files that nothing is known to act on.
 	ignored map[string]bool
-	// gitFiles are those of git's own folder, by their real paths.
-	gitFiles map[string]overlay.File
 }
 
 // Read lays a checkout over base.
 func Read(ctx context.Context, layout gitrepo.Layout, base detectors.Snapshot) (*Checkout, error) {
 	c := &Checkout{
 		Overlay: overlay.New(base), layout: layout,
-		sparse: map[string]bool{}, ignored: map[string]bool{}, gitFiles: map[string]overlay.File{},
+		sparse: map[string]bool{}, private: map[string]bool{}, ignored: map[string]bool{},
 	}
-	var staged index.Index
 	// What cannot be read of the index only makes absent files count as removed.
-	_ = index.NewDecoder(bytes.NewReader(readOptional(layout.GitDir, "index"))).Decode(&staged)
-	for _, entry := range staged.Entries {
+	staged, _ := readIndex(filepath.Join(layout.GitDir, "index"))
+	for _, entry := range staged {
 		c.sparse[strings.TrimSuffix(entry.Name, "/")] = entry.SkipWorktree
 	}
-	if err := c.walk(ctx, "", base.Root(), patterns(readOptional(layout.CommonDir, "info/exclude"), nil)); err != nil {
+	if err := c.walk(ctx, "", base.Root(), excludes(layout)); err != nil {
 		return nil, err
 	}
 	if err := c.addGitFolder(ctx); err != nil {
@@ -61,21 +55,21 @@ func Read(ctx context.Context, layout gitrepo.Layout, base detectors.Snapshot) (
 	return c, c.keepReached(ctx)
 }
 
+// IsPrivate reports whether a path is outside version control.
+func (c *Checkout) IsPrivate(path string) bool { return c.private[path] }
+
 // walk reads a folder, which in the base is the tree with that id, if there is one.
-func (c *Checkout) walk(ctx context.Context, folder, id string, rules []gitignore.Pattern) error {
+func (c *Checkout) walk(ctx context.Context, folder, id string, rules ignoreRules) error {
 	dir := filepath.Join(c.layout.Top, folder)
-	domain := strings.FieldsFunc(folder, func(r rune) bool { return r == '/' })
-	rules = slices.Concat(rules, patterns(readOptional(dir, ".gitignore"), domain))
-	ignored := func(name string) bool {
-		return gitignore.NewMatcher(rules).Match(append(slices.Clip(domain), name), false)
-	}
-	if id == "" && (slices.Contains(dependencyFolders, path.Base(folder)) && gitignore.NewMatcher(rules).Match(domain, true) ||
-		readOptional(dir, "pyvenv.cfg") != nil && ignored("pyvenv.cfg")) {
+	if id == "" && rules.skip(folder) {
 		return nil
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err
+	}
+	if rules = rules.within(dir, folder, entries); id == "" && rules.isVirtualenv(folder, entries) {
+		return nil
 	}
 	tracked, err := c.keepPresent(ctx, folder, id, entries)
 	for _, entry := range entries {
@@ -83,14 +77,16 @@ func (c *Checkout) walk(ctx context.Context, folder, id string, rules []gitignor
 			return err
 		}
 		name, old := path.Join(folder, entry.Name()), tracked[entry.Name()]
-		switch {
+		switch _, isStaged := c.sparse[name]; {
 		case entry.Name() == ".git", entry.IsDir() && old.Mode == detectors.ModeSubmodule:
 		case entry.IsDir():
 			err = c.walk(ctx, name, old.ID, rules)
-		case old.Exists() || !ignored(entry.Name()) || detectors.IsSurface(name):
+		case old.Exists() || isStaged || !rules.match(name, false):
 			err = c.add(ctx, name, old)
+		case detectors.IsSurface(name):
+			c.private[name], err = true, c.add(ctx, name, old)
 		default:
-			err = c.addIgnored(ctx, name, entry.Type())
+			c.private[name], err = true, c.addIgnored(ctx, name, entry.Type())
 		}
 	}
 	if err != nil {
@@ -154,23 +150,4 @@ func (c *Checkout) read(name string, old overlay.File) (overlay.File, error) {
 		return overlay.File{Mode: mode, ID: old.ID}, err
 	}
 	return overlay.File{Mode: mode, ID: c.AddBlob(data)}, err
-}
-
-// readOptional is for a regular file without which more is judged, never less.
-func readOptional(dir, name string) []byte {
-	name = filepath.Join(dir, name)
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	data, _ := os.ReadFile(name)
-	return data
-}
-
-func patterns(file []byte, domain []string) (rules []gitignore.Pattern) {
-	for line := range strings.Lines(string(file)) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			rules = append(rules, gitignore.ParsePattern(line, domain))
-		}
-	}
-	return rules
 }

@@ -1,0 +1,63 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/githook"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/source"
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/state"
+	"github.com/holdgate/holdgate/detectors"
+)
+
+// warnings has, for a checkout, what git's hooks last looked at.
+const warnings state.Kind[struct{ Upstream, Digest string }] = "incoming"
+
+// Incoming returns what a fetch, checkout or merge brings that would hold on a workstation, and a sentence that introduces it.
+// hook and args are git's, and the current folder is in the checkout.
+func (g Guard) Incoming(ctx context.Context, hook string, args []string) (string, []detectors.Finding, error) {
+	repo, err := gitrepo.Open(".")
+	if err != nil {
+		return "", nil, err
+	}
+	defer repo.Close()
+	layout, layoutErr := repo.Layout(".")
+	last, err := warnings.Load(layout.Top)
+	if err := cmp.Or(layoutErr, err); err != nil {
+		return "", nil, err
+	}
+	var s *source.Source
+	lead := "These are on your disk now, and run on your machine. Read them before you open this folder in an editor, an agent or a shell."
+	switch upstream := commitAt(repo, "@{u}"); {
+	case hook == githook.AfterRefs && slices.Equal(args, []string{"committed"}) && upstream != "" && upstream != last.Upstream && commitAt(repo, "HEAD") != "":
+		lead, last.Upstream = "Your branch's upstream has changes that run on your machine. A pull or a merge puts them on your disk.", upstream
+		s, err = source.Commits(ctx, repo, "HEAD", upstream)
+	case hook == githook.AfterCheckout && len(args) == 3 && args[0] != args[1] && strings.Trim(args[0], "0") != "":
+		s, err = source.Between(repo, args[0], args[1])
+	case hook == githook.AfterMerge:
+		s, err = source.Between(repo, commitAt(repo, "ORIG_HEAD"), "HEAD")
+	default:
+		return "", nil, nil
+	}
+	var report *detectors.Report
+	if err == nil {
+		// The policy is that from before, since what has come in may have brought its own.
+		s.Power, err = detectors.Workstation, g.setPolicies(ctx, &s.Change, s.Change.Target, repo)
+	}
+	if err == nil {
+		report, err = s.Scan(ctx)
+	}
+	if err != nil {
+		return "", nil, errors.Join(err, warnings.Save(layout.Top, last)) // so that each later commit does not repeat it
+	}
+	held := report.Held()
+	if hook == githook.AfterMerge && report.Digest == last.Digest {
+		held = nil // the fetch has told of it
+	}
+	last.Digest = report.Digest
+	return lead, held, warnings.Save(layout.Top, last)
+}
