@@ -39,6 +39,13 @@ type Config struct {
 	Floor string
 	// Defaults is optional: the path of the policy that every repository starts from, and may loosen.
 	Defaults string
+	// Inbox switches on the pages on which people see what waits, and use passkeys.
+	Inbox bool
+	// InboxURL is optional: where people reach the server, if not at the public URL.
+	InboxURL string
+	// ClientID and ClientSecret are the App's, by which the inbox signs people in. Each overrides the one that set-up
+	// stored. With no id from either source, GitHub is asked for it.
+	ClientID, ClientSecret string
 	// Log is optional. Nil means slog.Default.
 	Log *slog.Logger
 }

@@ -59,10 +59,7 @@ func ReadPending(ctx context.Context, database, repo string) ([]Pending, error) 
 			Repo: text(r.RepoName), Subject: gate.DeployKind, Head: text(r.Head),
 			Target: text(r.Environment), State: "waiting", URL: text(fmt.Sprint(r.RepoURL, "/actions/runs/", r.Run)),
 		}
-		// It waits for a check of its own, or else for that of its commit.
-		if i := slices.IndexFunc(deciding, func(h store.Hold) bool {
-			return h.RepoID == r.RepoID && h.Head == r.Head && (h.Subject.Kind() != gate.DeployKind || h.Target == r.Environment)
-		}); i >= 0 {
+		if i := slices.IndexFunc(deciding, func(h store.Hold) bool { return h.Keeps(r) }); i >= 0 {
 			p = p.with(deciding[i].Details)
 		}
 		all = append(all, p)

@@ -49,8 +49,12 @@ func (s *server) offerSetup(ctx context.Context, githubURL string, address net.A
 			return nil
 		})
 	}
+	inboxURL, err := s.config.inboxURL("")
+	if err != nil {
+		return err
+	}
 	wizard, err := setup.New(setup.Options{
-		GitHubURL: githubURL, PublicURL: s.config.PublicURL, File: s.config.credentialsFile(), Log: s.log, Go: inBackground,
+		GitHubURL: githubURL, PublicURL: s.config.PublicURL, InboxURL: inboxURL, File: s.config.credentialsFile(), Log: s.log, Go: inBackground,
 		Start: func(credentials setup.Credentials) error { return s.start(ctx, credentials) },
 	})
 	if err != nil {

@@ -108,10 +108,18 @@ func (s *server) start(ctx context.Context, credentials setup.Credentials) error
 	if secret := credentials.WebhookSecret; secret != strings.TrimSpace(secret) {
 		s.log.WarnContext(ctx, "the webhook secret has white space round it: unless the App's has the same, every delivery is refused")
 	}
-	s.metrics.WatchGitHub(api)
-	reconciler := reconcile.New(reconcile.Config{AppID: credentials.AppID, GitHub: api, Store: s.db, Log: s.log, Metrics: s.metrics, Defaults: s.operator.Defaults, Floor: s.operator.Floor})
 	deliveries := edge.Admit(webhook.Handler{Secret: credentials.WebhookSecret, Accept: intake.New(credentials.AppID, s.db).Accept, Log: s.log})
-	s.route(newRoutes(s.ready, s.metrics.CountDeliveries(deliveries).ServeHTTP))
+	routes := newRoutes(s.ready, s.metrics.CountDeliveries(deliveries).ServeHTTP)
+	pagesURL, err := s.routeInbox(ctx, routes, api, credentials)
+	if err != nil {
+		return err
+	}
+	s.metrics.WatchGitHub(api)
+	reconciler := reconcile.New(reconcile.Config{
+		AppID: credentials.AppID, GitHub: api, Store: s.db, Log: s.log, Metrics: s.metrics,
+		Defaults: s.operator.Defaults, Floor: s.operator.Floor, PagesURL: pagesURL,
+	})
+	s.route(routes)
 	s.group.Go(func() error { return s.work(ctx, reconciler) })
 	s.group.Go(func() error {
 		reconciler.Healer.Tend(ctx)

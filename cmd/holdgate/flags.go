@@ -52,14 +52,18 @@ type powerFlag struct {
 	Power detectors.Power `enum:"contained,privileged,workstation" default:"contained" placeholder:"POWER" help:"Leave out what runs with less: privileged, or workstation for none of what only CI runs."`
 }
 
+type databaseFlag struct {
+	Database string `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"The server's database. Default: holdgate.db"`
+}
+
+func (f databaseFlag) location() string { return cmp.Or(f.Database, defaultDatabase) }
+
 // listingFlags are shared by the commands that list from the server's database.
 type listingFlags struct {
-	Database string        `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"The server's database, which is only read. Default: holdgate.db"`
+	Database databaseFlag  `embed:""`
 	Format   output.Format `enum:"table,jsonl" default:"table" help:"One of ${enum}."`
 	Repo     optional      `placeholder:"OWNER[/REPO]" help:"Only this repository, or this account's."`
 }
-
-func (f listingFlags) database() string { return cmp.Or(f.Database, defaultDatabase) }
 
 // appFlags say which App on which GitHub. They are text, so that an empty variable counts as not set.
 type appFlags struct {

@@ -45,14 +45,14 @@ func (c *logCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if c.Summary {
-		rows, err := app.ReadSummary(ctx, c.Listing.database(), filter)
+		rows, err := app.ReadSummary(ctx, c.Listing.Database.location(), filter)
 		if err != nil {
 			return err
 		}
 		return output.WriteSummary(output.Stdout, c.Listing.Format, "pull request", rows)
 	}
 	return output.AuditLog.Write(output.Stdout, output.Stderr, c.Listing.Format, func(each func(app.AuditEntry) error) error {
-		return app.ReadAudit(ctx, c.Listing.database(), filter, each)
+		return app.ReadAudit(ctx, c.Listing.Database.location(), filter, each)
 	})
 }
 

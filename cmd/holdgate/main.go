@@ -49,6 +49,7 @@ type commandLine struct {
 	Policy   policyCommand   `cmd:"" help:"Check a policy file, suggest one, or print its JSON Schema."`
 	Log      logCommand      `cmd:"" help:"Show what was held, who released it and how."`
 	Pending  pendingCommand  `cmd:"" help:"List what waits for a person now."`
+	Passkey  passkeyCommand  `cmd:"" help:"List, confirm or remove the passkeys that people have enrolled."`
 	Backtest backtestCommand `cmd:"" help:"Replay history, and show what would have been held."`
 	Rules    rulesCommand    `cmd:"" help:"List the rules."`
 	Explain  explainCommand  `cmd:"" help:"Say what a rule holds, why, and how to allow it."`

@@ -21,16 +21,9 @@ Examples:
 }
 
 func (c *pendingCommand) Run(ctx context.Context) error {
-	all, err := app.ReadPending(ctx, c.Listing.database(), string(c.Listing.Repo))
+	all, err := app.ReadPending(ctx, c.Listing.Database.location(), string(c.Listing.Repo))
 	if err != nil {
 		return err
 	}
-	return output.Pending.Write(output.Stdout, output.Stderr, c.Listing.Format, func(each func(app.Pending) error) error {
-		for _, p := range all {
-			if err := each(p); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return output.Pending.WriteAll(output.Stdout, output.Stderr, c.Listing.Format, all)
 }

@@ -27,6 +27,9 @@ type serveCommand struct {
 	Database       string        `env:"HOLDGATE_DATABASE" placeholder:"FILE|URL" help:"A SQLite file, created if need be, or a postgres:// URL. Default: holdgate.db"`
 	PublicURL      string        `name:"public-url" env:"HOLDGATE_PUBLIC_URL" placeholder:"URL" help:"Where GitHub reaches this server, for first-run set-up, which otherwise asks."`
 	Operator       operatorFlags `embed:""`
+	Inbox          string        `env:"HOLDGATE_INBOX" placeholder:"on|URL" help:"Serve the inbox: on for the public URL, or the address at which people reach this server. Default: off"`
+	ClientSecret   string        `env:"HOLDGATE_CLIENT_SECRET" placeholder:"SECRET" help:"The App's client secret, for the inbox, unless set-up stored it. Prefer the variable."`
+	ClientID       string        `name:"client-id" env:"HOLDGATE_CLIENT_ID" placeholder:"ID" help:"The App's client id. Default: what set-up stored, or what GitHub says."`
 	MetricsListen  string        `env:"HOLDGATE_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics for Prometheus. Default: nowhere."`
 	LogFormat      string        `env:"HOLDGATE_LOG_FORMAT" placeholder:"text|json" help:"The form of the log, on standard error. Default: text"`
 }
@@ -37,7 +40,7 @@ func (*serveCommand) Help() string {
 Examples:
 
 	holdgate serve
-	holdgate serve --public-url https://holdgate.example.com --floor floor.yml
+	holdgate serve --public-url https://holdgate.example.com --inbox on --floor floor.yml
 	holdgate serve --database postgres://holdgate@db.example.com/holdgate --metrics-listen 127.0.0.1:9090
 	holdgate serve --github-url https://github.example.com/api/v3`
 }
@@ -55,6 +58,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	inbox, inboxURL := c.inbox()
 	return app.Serve(ctx, app.Config{
 		AppID:         appID,
 		PrivateKey:    key,
@@ -66,8 +70,23 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		PublicURL:     strings.TrimSpace(c.PublicURL),
 		Floor:         c.Operator.Floor,
 		Defaults:      c.Operator.Defaults,
+		Inbox:         inbox,
+		InboxURL:      inboxURL,
+		ClientID:      strings.TrimSpace(c.ClientID),
+		ClientSecret:  strings.TrimSpace(c.ClientSecret),
 		Log:           log,
 	})
+}
+
+// inbox takes what is neither a yes nor a no for an address.
+func (c *serveCommand) inbox() (isOn bool, address string) {
+	switch address = strings.TrimSpace(c.Inbox); strings.ToLower(address) {
+	case "", "off", "false", "no", "0":
+		return false, ""
+	case "on", "true", "yes", "1":
+		return true, ""
+	}
+	return true, address
 }
 
 func (c *serveCommand) log() (*slog.Logger, error) {

@@ -5,6 +5,8 @@ package layout
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -157,4 +159,20 @@ func some[Item any](items []Item, most int, show func(Item) string) string {
 		return strings.Join(shown[:last], ", ") + " and " + shown[last]
 	}
 	return strings.Join(shown, "")
+}
+
+// Link returns the address of a finding on GitHub. It is "" for a path that would lead elsewhere, as one with ".." does,
+// or would show what Printable hides.
+func Link(f detectors.Finding, repositoryURL, commit string) string {
+	if repositoryURL == "" || commit == "" || len(f.Path) > limit.CodeSpan.Max || !fs.ValidPath(f.Path) || detectors.Printable(f.Path) != f.Path {
+		return ""
+	}
+	file := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(commit + "/" + f.Path))
+	repositoryURL = strings.TrimSuffix(repositoryURL, "/")
+	if f.Line == 0 {
+		// It may be a submodule or a removed file, which has a history but no content.
+		return repositoryURL + "/commits/" + file
+	}
+	// Without plain=1, GitHub renders Markdown, which hides comments and has no lines.
+	return fmt.Sprintf("%s/blob/%s?plain=1#L%d", repositoryURL, file, f.Line)
 }

@@ -6,9 +6,7 @@ package markdown
 
 import (
 	"fmt"
-	"io/fs"
 	"math"
-	"net/url"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors"
@@ -51,7 +49,7 @@ func Finding(f detectors.Finding, repositoryURL, commit string) string {
 func Row(row layout.Row, repositoryURL, commit string) string {
 	var b strings.Builder
 	f, place := row[0], Code(layout.Place(row[0]))
-	if address := link(f, repositoryURL, commit); address != "" {
+	if address := layout.Link(f, repositoryURL, commit); address != "" {
 		place = "[" + place + "](" + address + ")"
 	}
 	// The label comes first because a line that starts with "[" can be read as a link's definition.
@@ -136,19 +134,4 @@ func chain(via []string) string {
 		spans[i] = Code(file)
 	}
 	return strings.Join(spans, " → ")
-}
-
-// link returns "" for a path that would lead elsewhere, as one with ".." does, or would show what Printable hides.
-func link(f detectors.Finding, repositoryURL, commit string) string {
-	if repositoryURL == "" || commit == "" || len(f.Path) > limit.CodeSpan.Max || !fs.ValidPath(f.Path) || detectors.Printable(f.Path) != f.Path {
-		return ""
-	}
-	file := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(commit + "/" + f.Path))
-	repositoryURL = strings.TrimSuffix(repositoryURL, "/")
-	if f.Line == 0 {
-		// It may be a submodule or a removed file, which has a history but no content.
-		return repositoryURL + "/commits/" + file
-	}
-	// Without plain=1, GitHub renders Markdown, which hides comments and has no lines.
-	return fmt.Sprintf("%s/blob/%s?plain=1#L%d", repositoryURL, file, f.Line)
 }

@@ -43,7 +43,7 @@ func (c Case) Needed() int { return max(c.Policy.Approval.Count, 1) }
 
 // ShutsOut reports whether a person is the author, and the policy leaves the author no way to approve.
 func (c Case) ShutsOut(person Person) bool {
-	return person.Is(c.Author) && !Side{Policy: c.Policy}.letsSelf()
+	return person.Is(c.Author) && !LetsSelf(c.Policy.Approval)
 }
 
 // IsOwn reports whether a person is the author or a pusher.

@@ -107,9 +107,9 @@ func (s Side) barsSelf(act Act) bool {
 	return act.Kind == Approve && (!isInPerson(act.Method) || s.Approval.Self == policy.SelfNever)
 }
 
-// letsSelf reports whether the author and pushers have any way to approve.
-func (s Side) letsSelf() bool {
-	return slices.ContainsFunc(s.Approval.Methods, func(method policy.Method) bool { return !s.barsSelf(Act{Kind: Approve, Method: method}) })
+// LetsSelf reports whether some rules leave the author and pushers any way to approve.
+func LetsSelf(rules policy.Approval) bool {
+	return rules.Self != policy.SelfNever && slices.ContainsFunc(rules.Methods, isInPerson)
 }
 
 // claimObjection holds an approval to what the approver was looking at.

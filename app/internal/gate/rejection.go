@@ -74,7 +74,7 @@ func (c Case) rejectionObjection(act Act, facts Facts) string {
 }
 
 func (c Case) mayReject(side Side, act Act, role Role) bool {
-	return side.lists(role) && (side.letsSelf() || !c.IsOwn(act.Actor, role))
+	return side.lists(role) && (LetsSelf(side.Approval) || !c.IsOwn(act.Actor, role))
 }
 
 // RejectionsBy returns those that a settled act makes. people are the author and the pushers.

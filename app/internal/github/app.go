@@ -51,10 +51,12 @@ func WithToken(baseURL, token string) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.credentialOf = func(int64) wire.Credential {
-		return func(context.Context) (string, func(), error) { return "Bearer " + token, func() {}, nil }
-	}
+	a.credentialOf = func(int64) wire.Credential { return bearer(token) }
 	return a, nil
+}
+
+func bearer(token string) wire.Credential {
+	return func(context.Context) (string, func(), error) { return "Bearer " + token, func() {}, nil }
 }
 
 func newApp(baseURL string) (*App, error) {

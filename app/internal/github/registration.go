@@ -14,6 +14,7 @@ import (
 type Registration struct {
 	ID          int64             `json:"id"`
 	Slug        string            `json:"slug"`
+	ClientID    string            `json:"client_id"`
 	URL         string            `json:"html_url"`
 	Permissions map[string]string `json:"permissions"`
 	Events      []string          `json:"events"`

@@ -66,7 +66,7 @@ func (z *Wizard) review(r *http.Request, given answers) page {
 	}
 	m := manifest.Read()
 	m.Name, m.RedirectURL = given.Name, wayBack(r, public)+"/setup/callback"
-	m.Hook.URL, m.CallbackURLs = public.String()+"/webhook", []string{public.String() + "/inbox/callback"}
+	m.Hook.URL, m.CallbackURLs = public.String()+"/webhook", []string{cmp.Or(z.options.InboxURL, public.String()) + "/inbox/callback"}
 	encoded, err := json.Marshal(m)
 	if err != nil {
 		return page{status: http.StatusInternalServerError, template: "ask", Answers: given, Token: z.token, Problem: err}

@@ -1,26 +1,23 @@
 package setup
 
 import (
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
-	"fmt"
-	"html/template"
+	"embed"
 	"net/http"
 	"net/url"
 	"sync"
 
 	"github.com/holdgate/holdgate/app/internal/github"
 	"github.com/holdgate/holdgate/app/internal/manifest"
+	"github.com/holdgate/holdgate/app/internal/web"
 )
 
 var (
 	//go:embed pages.html
-	pagesHTML string
+	pages embed.FS
 	//go:embed style.css
 	style string
 
-	templates = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(pagesHTML)) })
+	site = sync.OnceValue(func() *web.Site { return web.NewSite(pages, "pages.html", style, "", nil) })
 )
 
 // A page is a template of pages.html with what it shows.
@@ -44,26 +41,14 @@ type page struct {
 	NewSecret string
 
 	// These are set by render.
-	Style    template.CSS
 	API, Web *url.URL
 }
 
 func (z *Wizard) render(w http.ResponseWriter, p page) {
-	p.Style, p.API, p.Web = template.CSS(style), z.api, z.web
-	hash := sha256.Sum256([]byte(style))
-	formAction := "'self'"
-	if p.template == "review" {
-		formAction = "*" // browsers apply it to redirects too, and GitHub may send its user to any host for single sign-on
+	p.API, p.Web = z.api, z.web
+	// Browsers hold a form's redirects to the policy too, and GitHub may send its user to any host for single sign-on.
+	if err := web.Send(w, site(), web.Reply{Status: p.status, Template: p.template, PostsElsewhere: p.template == "review"}, p); err != nil {
+		z.options.Log.Error("a set-up page cannot be shown", "error", err)
+		w.WriteHeader(http.StatusInternalServerError)
 	}
-	header := w.Header()
-	header.Set("Content-Security-Policy", fmt.Sprintf(
-		"default-src 'none'; style-src 'sha256-%s'; form-action %s; base-uri 'none'; frame-ancestors 'none'",
-		base64.StdEncoding.EncodeToString(hash[:]), formAction))
-	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("X-Content-Type-Options", "nosniff")
-	// The address of each page holds a secret.
-	header.Set("Referrer-Policy", "no-referrer")
-	header.Set("Cache-Control", "no-store")
-	w.WriteHeader(p.status)
-	_ = templates().ExecuteTemplate(w, p.template, p) // the browser has gone
 }

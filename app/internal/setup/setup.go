@@ -23,6 +23,8 @@ type Options struct {
 	GitHubURL string
 	// PublicURL is optional, and fills in the form.
 	PublicURL string
+	// InboxURL is optional: where people will reach the inbox, if not at the public URL.
+	InboxURL string
 	// File is where the credentials are stored.
 	File string
 	Log  *slog.Logger

@@ -26,6 +26,8 @@ type HoldDetails struct {
 	Headline string             `json:"headline"`
 	// Insists is why it waits all the same, as a sentence of Markdown.
 	Insists string `json:"insists,omitempty"`
+	// IsPolicyOnly is true if an admin may stand in for approvers who do not exist.
+	IsPolicyOnly bool `json:"is_policy_only,omitempty"`
 	// People are the logins of the author and the pushers.
 	People     []string        `json:"people"`
 	Needs      []HoldNeed      `json:"needs"`

@@ -37,6 +37,11 @@ func (h Hold) Link() string {
 	return fmt.Sprint(h.RepoURL, "/runs/", h.CheckRun)
 }
 
+// Keeps reports whether a run may wait for the hold: for a deploy's own check, or for that of its commit. Ask those of deploys first.
+func (h Hold) Keeps(run WaitingRun) bool {
+	return h.RepoID == run.RepoID && h.Head == run.Head && (h.Subject.Kind() != gate.DeployKind || h.Target == run.Environment)
+}
+
 // blocked joins each subject p that its check blocks to the run that says why, own, and the run that the check shows.
 // Subjects can share a check, so a subject's own last run may not be the one that is shown, and a pull
 // request whose check has only ever shown another's verdict goes by that.

@@ -15,12 +15,20 @@ func NewFile(t testing.TB) string {
 	return dbtest.New(t, "sqlite")
 }
 
+// NewBusyFile is NewFile with 200 repositories, 1,000 holds, and 20,000 entries in the year until now.
+func NewBusyFile(t testing.TB) string {
+	t.Helper()
+	location := NewFile(t)
+	dbtest.FillYear(t, location, time.Now(), 20_000)
+	return location
+}
+
 // EachYear runs a benchmark on a database of each kind that has 200 repositories, 1,000 holds, and a million entries in the year until now.
 func EachYear(b *testing.B, run func(b *testing.B, location string)) {
 	for _, kind := range dbtest.Kinds {
 		b.Run(kind, func(b *testing.B) {
 			location := dbtest.New(b, kind)
-			dbtest.FillYear(b, location, time.Now())
+			dbtest.FillYear(b, location, time.Now(), 1_000_000)
 			run(b, location)
 		})
 	}

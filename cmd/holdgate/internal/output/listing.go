@@ -43,6 +43,27 @@ var Pending = Listing[app.Pending]{
 	none: "Nothing waits.",
 }
 
+// Passkeys lists those that people have enrolled.
+var Passkeys = Listing[app.Passkey]{
+	headings: []string{"FINGERPRINT", "OWNER", "STATE", "ENROLLED (UTC)", "LAST USED (UTC)", "NAME"},
+	cells: func(p app.Passkey) []string {
+		return []string{p.Fingerprint, p.Owner, p.State, timeCell(p.Enrolled), timeCell(p.Used), p.Label}
+	},
+	none: "Nobody has enrolled a passkey. People do that in the inbox, which HOLDGATE_INBOX switches on.",
+}
+
+// WriteAll is Write for rows that are at hand.
+func (l Listing[Row]) WriteAll(w, remarks io.Writer, format Format, rows []Row) error {
+	return l.Write(w, remarks, format, func(each func(Row) error) error {
+		for _, row := range rows {
+			if err := each(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // Write prints the rows that read gives it, as JSON Lines or as a table. That a table is empty is said to remarks.
 func (l Listing[Row]) Write(w, remarks io.Writer, format Format, read func(each func(Row) error) error) error {
 	if format == JSONLines {

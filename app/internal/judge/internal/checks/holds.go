@@ -24,6 +24,7 @@ func detailsOf(v crossings.Verdict) store.HoldDetails {
 	h := store.HoldDetails{
 		Subject: v.Subject, Head: v.Head, Target: v.Target, Digest: v.Report.Digest, Check: v.Check,
 		Title: text(v.Title), Author: v.AuthorLogin(), Headline: layout.Headline(held, text), Insists: sentence(v.Insistence), People: peopleOf(v),
+		IsPolicyOnly: v.PolicyOnly(),
 	}
 	if len(held) > 0 {
 		h.Severity = held[0].Severity

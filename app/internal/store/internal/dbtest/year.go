@@ -8,11 +8,11 @@ import (
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
-// FillYear gives a database the year up to some time of 200 repositories, acme/repo-1 and so on: a million entries
+// FillYear gives a database the year up to some time of 200 repositories, acme/repo-1 and so on: some multiple of 20,000 entries
 // in the audit log, and 1,000 holds that still wait. A pull request has five entries, and one in five is held and released.
-func FillYear(t testing.TB, location string, end time.Time) {
+func FillYear(t testing.TB, location string, end time.Time, entries int) {
 	t.Helper()
-	const entries, step = 1_000_000, 365 * 24 * time.Hour / 1_000_000
+	step := 365 * 24 * time.Hour / time.Duration(entries)
 	count := func(n int) string {
 		return fmt.Sprintf(`(WITH RECURSIVE n(i) AS (SELECT CAST(0 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT i FROM n) n`, n-1)
 	}
@@ -39,7 +39,7 @@ func FillYear(t testing.TB, location string, end time.Time) {
 				CASE WHEN held AND p %% 21 = 0 THEN '[{"kind":"secret","name":"TOKEN"}]' ELSE 'null' END,
 				CASE WHEN held THEN '[".github/workflows/job-' || (p %% 53) || '.yml"]' ELSE 'null' END
 			FROM (SELECT i, i / 5 AS p, i / 5 %% 200 + 1 AS repo, i / 1000 %% 5 = 0 AS held, i / 1000 %% 5 = 0 AND i %% 5 = 3 AS acts FROM (SELECT i + %d AS i FROM %s) m) e`,
-			end.Add(-entries*step).UnixMilli(), step.Milliseconds(), first, count(batch)),
+			end.AddDate(0, 0, -365).UnixMilli(), step.Milliseconds(), first, count(batch)),
 			fmt.Sprintf(`INSERT INTO audit_tags (kind, value, seq)
 			SELECT 'person', actor_login, seq FROM audit WHERE actor_login <> '' AND seq > %[1]d
 			UNION ALL SELECT 'gain/secret', 'token', seq FROM audit WHERE gains <> 'null' AND seq > %[1]d

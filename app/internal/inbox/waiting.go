@@ -1,0 +1,128 @@
+package inbox
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/app/internal/gate"
+	"github.com/holdgate/holdgate/app/internal/github"
+	"github.com/holdgate/holdgate/app/internal/page"
+	"github.com/holdgate/holdgate/app/internal/store"
+	"github.com/holdgate/holdgate/detectors"
+)
+
+// A waiting is a hold as the pages tell of it.
+type waiting struct {
+	store.Hold
+	// About is never nil. It is empty for a hold whose details are not known.
+	About *store.HoldDetails
+	// Deploys wait for it.
+	Deploys []store.WaitingRun
+}
+
+// waitingIn returns what waits in some repositories, or for nil in all, the worst and then the oldest first.
+func (v *visit) waitingIn(repos []int64) ([]waiting, error) {
+	holds, holdsErr := v.reader.Holds(v.ctx, repos)
+	deploys, deploysErr := v.reader.HeldDeploys(v.ctx, repos)
+	runs, runsErr := v.reader.WaitingRuns(v.ctx, repos)
+	if err := cmp.Or(holdsErr, deploysErr, runsErr); err != nil {
+		return nil, err
+	}
+	all := make([]waiting, 0, len(deploys)+len(holds))
+	for _, hold := range slices.Concat(deploys, holds) {
+		all = append(all, waiting{Hold: hold, About: cmp.Or(hold.Details, &store.HoldDetails{})})
+	}
+	for _, run := range runs {
+		if i := slices.IndexFunc(all, func(w waiting) bool { return w.Keeps(run) }); i >= 0 {
+			all[i].Deploys = append(all[i].Deploys, run)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b waiting) int {
+		return cmp.Or(cmp.Compare(rank(b.About.Severity), rank(a.About.Severity)), a.Since.Compare(b.Since))
+	})
+	return all, nil
+}
+
+// severities are in rising order.
+var severities = []detectors.Severity{detectors.Low, detectors.Medium, detectors.High, detectors.Critical}
+
+func rank(severity detectors.Severity) int { return slices.Index(severities, severity) }
+
+func (w waiting) Path() string { return page.HoldPath(w.RepoID, w.Head, string(w.Subject)) }
+
+func (w waiting) Name() string { return nameOf(w.Subject) }
+
+func (w waiting) Title() string {
+	return cmp.Or(w.About.Title, strings.ToUpper(w.Name()[:1])+w.Name()[1:])
+}
+
+// Headline says what is new, or else why it waits.
+func (w waiting) Headline() string {
+	switch {
+	case w.State == gate.Failed:
+		return "It could not be judged. The server keeps trying, and its check has the cause."
+	case w.Details == nil:
+		return "Its check on GitHub says why. Press Re-run there to see that here too."
+	}
+	return cmp.Or(w.About.Headline, w.Insists(), "These changes have been rejected.")
+}
+
+// Insists is without the emphasis of the check's Markdown.
+func (w waiting) Insists() string { return strings.ReplaceAll(w.About.Insists, "**", "") }
+
+// nameOf names a subject within its repository.
+func nameOf(subject gate.Subject) string {
+	switch subject.Kind() {
+	case gate.PullKind:
+		return fmt.Sprint("pull request #", subject.PullNumber())
+	case gate.PushKind:
+		return "push to " + detectors.Printable(subject.Branch())
+	case gate.GroupKind:
+		return "merge group for " + detectors.Printable(subject.Group().Base)
+	case gate.DeployKind:
+		return "deploy to " + detectors.Printable(subject.Deploy().Environment)
+	}
+	return "commit"
+}
+
+// An obstacle is why the visitor's approval would not help. The pages only foresee it: the gate decides.
+type obstacle int
+
+// These are in the order in which they are worth telling, where needs differ.
+const (
+	noObstacle obstacle = iota
+	hasApproved
+	isOwnChange
+	isRejected
+	isNotListed
+)
+
+var obstacles = map[obstacle]string{
+	hasApproved: "You have approved this. It waits for someone else.",
+	isOwnChange: "You wrote or pushed to this change, so someone else must approve it.",
+	isRejected:  "It stays held until whoever rejected it approves, or an admin who may approve and had no hand in it.",
+	isNotListed: "You are not among those who can approve this.",
+}
+
+// obstacleTo returns the least obstacle to meeting any of some needs.
+func (v *visit) obstacleTo(needs []store.HoldNeed, hold *store.HoldDetails, in permit) obstacle {
+	isOwn, least := slices.ContainsFunc(hold.People, v.is), isNotListed
+	rejections := func(fits func(store.HoldRejection) bool) bool { return slices.ContainsFunc(hold.Rejections, fits) }
+	mayLift := in.level == github.Admin && !isOwn || rejections(func(r store.HoldRejection) bool { return !r.IsEarlier && v.is(r.Login) })
+	for _, need := range needs {
+		switch {
+		case !v.isListed(in.Repo, need.Rules):
+		case isOwn && (!gate.LetsSelf(need.Rules) || rejections(func(r store.HoldRejection) bool { return r.IsEarlier && !v.is(r.Login) })):
+			least = min(least, isOwnChange)
+		case hold.IsRejected() && !mayLift:
+			least = min(least, isRejected)
+		case !hold.IsRejected() && slices.ContainsFunc(need.Given, v.is):
+			least = min(least, hasApproved)
+		default:
+			return noObstacle
+		}
+	}
+	return least
+}
