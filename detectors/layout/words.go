@@ -257,7 +257,9 @@ func Duration(wait time.Duration) string {
 		return fmt.Sprintf("%dd %dh", hours/24, hours%24)
 	case hours > 0:
 		return fmt.Sprintf("%dh %dm", hours, minutes%60)
-	default:
+	case minutes > 0:
 		return fmt.Sprintf("%dm %ds", minutes, int(wait.Seconds())%60)
+	default:
+		return fmt.Sprintf("%ds", int(wait.Seconds()))
 	}
 }

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,6 +37,11 @@ type bar struct {
 // firstWeek returns the Monday on which the charts begin.
 func firstWeek(now time.Time) time.Time {
 	return now.UTC().Truncate(week).Add(-(weeks - 1) * week) // the zero time is a Monday
+}
+
+// IsEmpty reports whether no week has anything to show.
+func (c chart) IsEmpty() bool {
+	return !slices.ContainsFunc(c.Bars, func(b bar) bool { return b.Label != "" })
 }
 
 // chartsOf counts each episode in the week in which it began. It returns none if there is no episode.
@@ -74,7 +80,7 @@ func chartsOf(episodes []store.Episode, first time.Time) []chart {
 			if !isKnown {
 				return 0, ""
 			}
-			label, _, _ := strings.Cut(strings.TrimPrefix(layout.Duration(wait), "0m "), " ")
+			label, _, _ := strings.Cut(layout.Duration(wait), " ")
 			return wait.Seconds(), label
 		}),
 	}

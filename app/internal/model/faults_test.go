@@ -12,6 +12,9 @@ import (
 	"github.com/holdgate/holdgate/fixtures/githubtest"
 )
 
+// mostInterruptions ends a history in which each deed causes so many calls that it leads to more deeds.
+const mostInterruptions = 40
+
 // RoundTrip is the server's way to GitHub. At each call the job stops, and another may go on, or people may act.
 func (w *world) RoundTrip(request *http.Request) (response *http.Response, err error) {
 	if strings.HasSuffix(request.URL.Path, "/access_tokens") {
@@ -22,7 +25,7 @@ func (w *world) RoundTrip(request *http.Request) (response *http.Response, err e
 	}
 	caller, _ := request.Context().Value(jobKey{}).(*job)
 	cmp.Or(caller, w.turn.Load()).stop(request.Method+" "+request.URL.RequestURI(), func() {
-		if w.perMille(w.weather.interruptions) {
+		if w.perMille(w.weather.interruptions) && w.counts[interruption] < mostInterruptions {
 			w.tell("  meanwhile:")
 			w.counts[interruption]++
 			w.act()

@@ -140,6 +140,37 @@ func TestInboxInABrowser(t *testing.T) {
 	wantText(t, w.mustOperate("log", "--action", "passkey"), "removed", "by its owner")
 }
 
+// The README's picture is this test's.
+func TestFilteringInABrowser(t *testing.T) {
+	w := newInboxWorld(t, policy(`approval: {by: ["@acme/security"]}`+"\n"+keepRuns), ci("npm test", ""))
+	for branch, change := range map[string]struct {
+		title string
+		edit  files
+	}{
+		"publish": {"Publish from CI", ci("npm publish", "    env: {TOKEN: '${{ secrets.NPM_TOKEN }}'}\n")},
+		"tests":   {"Run the tests in parallel", ci("npm test -- --parallel", "")},
+	} {
+		p, sent := w.propose(branch, mainBranch, change.edit)
+		p.SetTitle(change.title)
+		w.deliver(sent)
+	}
+	w.deploy("pull_request", "publish", w.repo.Tip("publish"))
+	for name, change := range map[string]struct {
+		title string
+		edit  files
+	}{"storefront": {"Make onboarding easier", held}, "handbook": {"Ask agents for shorter answers", files{"AGENTS.md": "Be brief.\n"}}} {
+		p, sent := w.beside(name, license).propose("topic", mainBranch, change.edit)
+		p.SetTitle(change.title)
+		w.deliver(sent)
+	}
+	w.change("UPDATE holds SET since = since - (SELECT MAX(seq) FROM runs WHERE runs.head = holds.head) * 47 * 60 * 1000")
+	b := w.browser(t)
+	b.signIn(w.maintainer)
+	b.Look("inbox")
+	b.Load(http.StatusOK, chromedp.Click(`[name="mine"]`), chromedp.SetValue(`[name="severity"]`, "high"), chromedp.Click("#filter"))
+	wantText(t, b.Text(), "4 waiting", "Make onboarding easier", "1–1 of 1")
+}
+
 func TestRefusalsInABrowser(t *testing.T) {
 	w := newInboxWorld(t, policy(passkeyOnly))
 	p, owner, other := w.open(held), w.browser(t), w.browser(t)

@@ -146,7 +146,7 @@ func TestInboxListsTheWorstAndOldestFirst(t *testing.T) {
 		}
 	}
 	member, other := w.signedIn(w.maintainer), w.signedIn(w.colleague)
-	member.read("/inbox", "4 waiting", "NPM_TOKEN", "pull request #1", "by author", "Needs @acme/security", "Needs anyone")
+	member.read("/inbox", "4 waiting", "NPM_TOKEN", "pull request #1", "by author", "For @acme/security to approve", "For anyone to approve")
 	wantListed(member, "?mine=on", "worst", "widgets", "older", "newer")
 	wantListed(other, "?mine=on", "worst", "older", "newer")
 	wantListed(other, "?severity=critical", "worst")

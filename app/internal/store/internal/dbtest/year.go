@@ -38,7 +38,7 @@ func FillYear(t testing.TB, location string, end time.Time, entries int) {
 				CASE WHEN NOT held THEN '' WHEN p %% 43 = 0 THEN 'critical' WHEN p %% 3 = 0 THEN 'high' ELSE 'low' END,
 				CASE WHEN held AND p %% 21 = 0 THEN '[{"kind":"secret","name":"TOKEN"}]' ELSE 'null' END,
 				CASE WHEN held THEN '[".github/workflows/job-' || (p %% 53) || '.yml"]' ELSE 'null' END
-			FROM (SELECT i, i / 5 AS p, i / 5 %% 200 + 1 AS repo, i / 1000 %% 5 = 0 AS held, i / 1000 %% 5 = 0 AND i %% 5 = 3 AS acts FROM (SELECT i + %d AS i FROM %s) m) e`,
+			FROM (SELECT i, i / 5 AS p, i / 5 %% 200 + 1 AS repo, (i / 1000 + i / 5) %% 5 = 0 AS held, (i / 1000 + i / 5) %% 5 = 0 AND i %% 5 = 3 AS acts FROM (SELECT i + %d AS i FROM %s) m) e`,
 			end.AddDate(0, 0, -365).UnixMilli(), step.Milliseconds(), first, count(batch)),
 			fmt.Sprintf(`INSERT INTO audit_tags (kind, value, seq)
 			SELECT 'person', actor_login, seq FROM audit WHERE actor_login <> '' AND seq > %[1]d
