@@ -46,18 +46,22 @@ func (s *survey) findRevocations(ctx context.Context) error {
 	}
 	slices.Sort(subjects)
 	for _, subject := range slices.Compact(subjects) {
-		if subject.PullNumber() == 0 {
-			continue
+		if subject.PullNumber() != 0 {
+			errs = append(errs, s.findRevocationsOn(ctx, subject))
 		}
-		history, historyErr := s.store.History(ctx, s.repo.ID, subject)
-		comments, err := s.repo.UneditedComments(ctx, subject.PullNumber())
-		errs = append(errs, historyErr, err)
-		for _, comment := range comments {
-			act := intake.ActOfComment(comment.ID, comment.Body, comment.Writer, comment.At)
-			known := slices.ContainsFunc(history, func(other gate.Act) bool { return other.Kind == act.Kind && other.Ref == act.Ref })
-			if (act.Kind == gate.Revoke || act.Kind == gate.Reject) && act.Actor.Human && !known {
-				errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: subject}, Act: &act}))
-			}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *survey) findRevocationsOn(ctx context.Context, pull gate.Subject) error {
+	history, historyErr := s.store.History(ctx, s.repo.ID, pull)
+	comments, err := s.repo.UneditedComments(ctx, pull.PullNumber())
+	errs := []error{historyErr, err}
+	for _, comment := range comments {
+		act := intake.ActOfComment(comment.ID, comment.Body, comment.Writer, comment.At)
+		known := slices.ContainsFunc(history, func(other gate.Act) bool { return other.Kind == act.Kind && other.Ref == act.Ref })
+		if (act.Kind == gate.Revoke || act.Kind == gate.Reject) && act.Actor.Human && !known {
+			errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: pull}, Act: &act}))
 		}
 	}
 	return errors.Join(errs...)
@@ -85,6 +89,12 @@ func (s *survey) comparePulls(ctx context.Context) error {
 
 func (s *survey) compareOpen(ctx context.Context, pull github.Pull) error {
 	want := s.judge.BasisOf(gate.Crossing{Repo: s.repo.Repo, Subject: gate.PullSubject(pull.Number), Head: pull.Head.SHA, Base: pull.Base.Ref, Target: pull.Target()})
+	// It may be about to take over its branch's approvals.
+	if len(s.histories[gate.PushSubject(pull.Head.Ref)].Live()) > 0 {
+		if err := s.findRevocationsOn(ctx, want.Subject); err != nil && !github.IsUnavailable(err) {
+			return err
+		}
+	}
 	bases := s.bases[want.Subject]
 	if len(bases) == 1 && bases[0] == want || s.awaitsVerdict(want.Subject, want.Head) {
 		return nil

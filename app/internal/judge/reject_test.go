@@ -162,3 +162,14 @@ func TestRejectOnABranchCountsOnceItsPullRequestHasOpened(t *testing.T) {
 	w.Settle(w.Repo.Press(w.Author, w.Shows(head, "holdgate", held), "approve"))
 	wantText(w, w.Shows(head, "holdgate", held), "**Rejected** by")
 }
+
+func TestALostRevocationOnAnUnheardPullRequestEndsItsBranchsApproval(t *testing.T) {
+	w := reconciletest.NewFullWorld(t, "")
+	head := w.Repo.Commit(w.Repo.Tip("main"), reconciletest.HeldChange)
+	w.Settle(w.Repo.Push(w.Author, "topic", head))
+	w.Settle(w.Repo.Press(w.Maintainer, w.Shows(head, gate.PushCheck, held), "approve"))
+	pull, _ := w.Repo.Open(w.Author, "topic", "main")
+	comment(pull, w.Maintainer, "/holdgate revoke")
+	w.Heal()
+	w.Shows(head, "holdgate", held)
+}

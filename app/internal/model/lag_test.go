@@ -22,7 +22,8 @@ func (w *world) mayLag(b *branch) {
 	if b.name == trunk {
 		w.catchUp() // GitHub merges only the heads that it shows
 	}
-	if !w.setting.lag || w.lag != nil || w.chance(40) {
+	// To catch up with a base that is not protected is to move it, after which nothing is judged again.
+	if !w.setting.lag || b.name == scratch || w.lag != nil || w.chance(40) {
 		return
 	}
 	l := &lag{}
