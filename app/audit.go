@@ -46,8 +46,8 @@ type AuditFilter struct {
 	// Person is a login, and selects what they did and the verdicts that count their approval.
 	Person string
 	// Since is included, and Until is not.
-	Since, Until time.Time
-	Action       string
+	Since, Until    time.Time
+	Action, Outcome string
 	// Severity also selects the worse ones.
 	Severity detectors.Severity
 	// Gain may leave out the name.
@@ -81,7 +81,7 @@ func ReadAudit(ctx context.Context, database string, filter AuditFilter, each fu
 func openSelection(ctx context.Context, database string, f AuditFilter) (*store.Reader, store.Filter, error) {
 	selection, err := store.Filter{
 		PullRequest: f.PullRequest, Person: f.Person, Since: f.Since, Until: f.Until,
-		Action: f.Action, Severity: f.Severity, Gain: f.Gain, Path: f.Path, Self: f.Self,
+		Action: f.Action, Outcome: f.Outcome, Severity: f.Severity, Gain: f.Gain, Path: f.Path, Self: f.Self,
 	}.Checked()
 	if err == nil && f.Repo != "" {
 		_, err = parseTarget(f.Repo, 0)

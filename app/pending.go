@@ -40,8 +40,8 @@ func ReadPending(ctx context.Context, database, repo string) ([]Pending, error) 
 	}
 	defer db.Close()
 	holds, holdsErr := db.Holds(ctx, selection.Repos)
-	deploys, deploysErr := db.HeldDeploys(ctx, selection.Repos)
 	runs, runsErr := db.WaitingRuns(ctx, selection.Repos)
+	deploys, deploysErr := db.HeldDeploys(ctx, runs)
 	if err := cmp.Or(holdsErr, deploysErr, runsErr); err != nil {
 		return nil, err
 	}

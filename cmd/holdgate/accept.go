@@ -23,7 +23,7 @@ type acceptCommand struct {
 }
 
 func (*acceptCommand) Help() string {
-	return `Shows what --worktree holds outside version control: git's hooks and settings, and ignored files. What you accept is quiet until it changes. It also offers each write that was refused to an agent which cannot ask. Exits 0 if all was accepted, 1 if not, and 2 on an error.
+	return `Shows what --worktree holds outside version control: git's hooks and settings, and ignored files. What you accept is quiet until it changes. It also offers each write, here or outside any checkout, that was refused to an agent which cannot ask. Exits 0 if all was accepted, 1 if not, and 2 on an error.
 
 Example:
 
@@ -31,7 +31,9 @@ Example:
 }
 
 func (c *acceptCommand) Run(ctx context.Context) error {
-	refused, err := guard.Refused()
+	dir, _ := filepath.Abs(c.Repo.or(".")) // without a current folder there is no checkout
+	top := gitrepo.FindTop(dir)
+	refused, err := guard.Refused(top)
 	if err != nil {
 		return err
 	}
@@ -41,11 +43,14 @@ func (c *acceptCommand) Run(ctx context.Context) error {
 		printLines(slices.Concat(r.Reasons, []string{""}, strings.Split(strings.TrimRight(r.Added, "\r\n"), "\n")))
 		if !c.Yes && !confirm(ctx, "Let it make that write?") {
 			declined = errHold
-		} else if err := guard.Accept(r.ID); err != nil {
+			continue
+		}
+		if err := guard.Accept(r.ID); err != nil {
 			return err
 		}
+		fmt.Fprint(output.Stdout, "The agent may make that write for an hour.\n\n")
 	}
-	if dir, _ := filepath.Abs(c.Repo.or(".")); len(refused) > 0 && gitrepo.FindTop(dir) == "" {
+	if len(refused) > 0 && top == "" {
 		return declined
 	}
 	return cmp.Or(c.acceptWorktree(ctx), declined)

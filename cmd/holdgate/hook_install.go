@@ -34,7 +34,7 @@ type hookUninstallCommand struct {
 
 const gitCaveat = `These hooks only warn. They cannot stop a fetch, a pull or a checkout, so files that have been checked out are on your disk
 when you read of them. A hook folder in the repository, an editor that has it open, or direnv can run them at once.
-They say nothing of a clone, a reset, a stash, a cherry-pick or a patch, nor at all if core.hooksPath is set for your user.`
+They say nothing of a clone, a reset, a stash, a cherry-pick or a patch.`
 
 func (c *hookInstallCommand) Run(ctx context.Context) error {
 	flags := ""

@@ -20,6 +20,7 @@ type logCommand struct {
 	Since    optional     `placeholder:"WHEN" help:"From this day (2030-01-31, in UTC), time (2030-01-31T09:00:00Z) or age (7d, 36h)."`
 	Until    optional     `placeholder:"WHEN" help:"Up to the end of this day, or up to this time or age."`
 	Action   optional     `placeholder:"ACTION" help:"Only this action, such as approve, reject or merge."`
+	Outcome  optional     `placeholder:"OUTCOME" help:"Only this outcome, such as accepted, refused or held."`
 	Severity optional     `placeholder:"LEVEL" help:"Only changes of this severity or worse: low, medium, high or critical."`
 	Gain     optional     `placeholder:"KIND[=NAME]" help:"Only changes with this gain, such as secret or secret=NPM_TOKEN."`
 	Path     optional     `placeholder:"GLOB" help:"Only changes held in this file, folder or glob."`
@@ -35,7 +36,7 @@ Examples:
 	holdgate log --since 7d
 	holdgate log --repo acme/widgets --pr 12
 	holdgate log --person maintainer --since 2030-01-01 --until 2030-03-31 --format jsonl
-	holdgate log --action approve --gain secret --since 30d
+	holdgate log --action approve --outcome accepted --gain secret --since 30d
 	holdgate log --summary --since 14d`
 }
 
@@ -58,7 +59,7 @@ func (c *logCommand) Run(ctx context.Context) error {
 
 func (c *logCommand) filter(now time.Time) (f app.AuditFilter, err error) {
 	f.Repo, f.Person = string(c.Listing.Repo), strings.TrimPrefix(string(c.Person), "@")
-	f.Action, f.Severity, f.Path, f.Self = string(c.Action), detectors.Severity(c.Severity), string(c.Path), c.Self
+	f.Action, f.Outcome, f.Severity, f.Path, f.Self = string(c.Action), string(c.Outcome), detectors.Severity(c.Severity), string(c.Path), c.Self
 	if f.Gain.Kind, f.Gain.Name, _ = strings.Cut(string(c.Gain), "="); c.Gain != "" && f.Gain.Kind == "" {
 		return f, errors.New("--gain: the kind is empty; write it as secret or secret=NPM_TOKEN")
 	}

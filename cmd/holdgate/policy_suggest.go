@@ -49,8 +49,9 @@ func (c *policySuggestCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", policy.Path, err)
 	}
+	progress := output.BacktestProgress(output.Stderr)
 	result, err := c.Replay.replay(ctx, backtest.Replay{
-		Repo: repo, Progress: output.BacktestProgress(output.Stderr),
+		Repo: repo, Progress: func(done, total, _ int) { progress(done, total, -1) }, // the probe changes what is held
 		SetPolicies: func(ctx context.Context, change *detectors.Change) error {
 			err := policies.Apply(ctx, change, home, name)
 			if err == nil {

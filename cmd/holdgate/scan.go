@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
@@ -14,7 +15,7 @@ import (
 
 type scanCommand struct {
 	Repo      optional      `placeholder:"DIR" xor:"repo" help:"The repository, or any folder in it. Default: the current folder."`
-	Base      optional      `placeholder:"REV" xor:"base" help:"What the change is to enter. Default: the default branch, or HEAD with --patch, --staged or --worktree."`
+	Base      optional      `placeholder:"REV" xor:"base" help:"What the change is to enter. Default: the default branch, or HEAD with --patch, --staged, --worktree or --head @{u}."`
 	Head      optional      `placeholder:"REV" xor:"head" help:"The change. Default: HEAD. With --pr, the commit that the pull request must be at."`
 	Patch     optional      `placeholder:"FILE" xor:"head,source" help:"Judge a diff (- for standard input): by itself, or laid over --repo or --base."`
 	PR        optional      `name:"pr" placeholder:"URL" xor:"source,repo,base,author" help:"Judge a pull request (or OWNER/REPO#N) through the API, with GH_TOKEN or GITHUB_TOKEN."`
@@ -36,7 +37,7 @@ Examples:
 	holdgate scan
 	holdgate scan --pr https://github.com/acme/widgets/pull/42
 	holdgate scan --worktree
-	holdgate scan --head '@{u}' --base HEAD --power workstation
+	holdgate scan --head '@{u}' --power workstation
 	holdgate scan --base main --head origin/feature --format json
 	git diff | holdgate scan --patch - --repo .`
 }
@@ -91,6 +92,9 @@ func (c *scanCommand) selectSource(ctx context.Context, repo *gitrepo.Repo) (*so
 		return source.Staged(ctx, repo, string(c.Repo), "", c.Base.or("HEAD"))
 	case c.Patch != "":
 		return source.Patch(ctx, repo, string(c.Patch), c.Base.or("HEAD"))
+	}
+	if head := strings.ToLower(string(c.Head)); head == "@{u}" || head == "@{upstream}" {
+		return source.Commits(ctx, repo, c.Base.or("HEAD"), head) // what a pull would bring
 	}
 	return source.Commits(ctx, repo, string(c.Base), c.Head.or("HEAD"))
 }

@@ -37,7 +37,7 @@ func (d *Defaults) For(repository string) *Policy {
 		return Default()
 	}
 	p := d.policy.within(repository)
-	if repository == "" && len(d.enforce) > 0 || firstMatch(d.enforce, fold(repository)) >= 0 {
+	if mayList(d.enforce, repository) {
 		p.Mode = ModeEnforce
 	}
 	for i := range p.Allow {

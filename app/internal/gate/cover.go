@@ -20,6 +20,9 @@ func HeldIDs(report *detectors.Report) []string {
 	return ids
 }
 
+// isIDOf reports whether an id is one that HeldIDs may give a finding.
+func isIDOf(f detectors.Finding, id string) bool { return strings.HasSuffix(id, f.ID) }
+
 // Covers reports whether every finding that holds is among those approved. An id names a change with
 // its whole old and new value, so what two approved changes add up to is covered by neither.
 func Covers(approved []string, report *detectors.Report) bool {
@@ -40,8 +43,7 @@ func (c Case) sameChanges(act Act) bool {
 func differsByAgeAlone(ids []string, report *detectors.Report) bool {
 	isGone := func(id string) bool {
 		return !slices.ContainsFunc(report.Findings, func(f detectors.Finding) bool {
-			// HeldIDs gives a hold of the floor a second id, with a prefix.
-			return strings.HasSuffix(id, f.ID) && (f.Hold || f.Bump != nil && !f.Bump.RoutineAt.IsZero())
+			return isIDOf(f, id) && (f.Hold || f.Bump != nil && !f.Bump.RoutineAt.IsZero())
 		})
 	}
 	return Covers(ids, report) && !slices.ContainsFunc(ids, isGone)

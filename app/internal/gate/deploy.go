@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"strconv"
 	"strings"
 )
 
@@ -10,6 +11,13 @@ type Deploy struct {
 	// Attempt is "RUN.ATTEMPT" where the run itself is in question, and empty where only its commit is.
 	Attempt     string
 	Environment string
+}
+
+// Run returns the id in Attempt, or 0.
+func (d Deploy) Run() int64 {
+	run, _, _ := strings.Cut(d.Attempt, ".")
+	id, _ := strconv.ParseInt(run, 10, 64)
+	return id
 }
 
 // Subject returns the subject for a deploy.

@@ -97,11 +97,6 @@ func (c Case) sideObjection(side Side, approval Act, role Role) string {
 	return "the author, and anyone who pushed to the branch, can approve only with the Approve button"
 }
 
-// BarsSelf reports whether an act may count for less if it is by the author or a pusher.
-func (c Case) BarsSelf(act Act) bool {
-	return act.Kind == Reject || len(c.keeping())+len(c.earlier()) > 0 || slices.ContainsFunc(c.holders(), func(s Side) bool { return s.barsSelf(act) })
-}
-
 // barsSelf spares the button and the passkey: an agent that works with a person's token can only review and comment.
 func (s Side) barsSelf(act Act) bool {
 	return act.Kind == Approve && (!isInPerson(act.Method) || s.Approval.Self == policy.SelfNever)

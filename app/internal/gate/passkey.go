@@ -18,7 +18,8 @@ func (a Act) SignedFor() Shown {
 	return shown
 }
 
+// strength ranks the methods by what an agent would need to use one. A token is enough for those that are absent.
+var strength = map[policy.Method]int{policy.MethodButton: 1, policy.MethodPasskey: 2}
+
 // isInPerson reports whether a method is beyond a token. Such an approval is of exactly what was Shown, and counts as given when that was.
-func isInPerson(method policy.Method) bool {
-	return method == policy.MethodButton || method == policy.MethodPasskey
-}
+func isInPerson(method policy.Method) bool { return strength[method] > 0 }

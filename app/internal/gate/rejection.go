@@ -18,19 +18,26 @@ type Rejection struct {
 	Barred []int64
 }
 
-// Keeps reports whether a report has the rejected changes. A bump that has come of age since is still among them.
+// Keeps reports whether a report has the rejected changes, and holds no others. They are the same once a bump has come of age, or a policy allows them.
 func (r Rejection) Keeps(report *detectors.Report) bool {
-	return report.Verdict != detectors.Pass && report.Digest == r.Digest || len(r.Findings) > 0 && differsByAgeAlone(r.Findings, report)
+	isGone := func(id string) bool {
+		return !slices.ContainsFunc(report.Findings, func(f detectors.Finding) bool { return isIDOf(f, id) })
+	}
+	return report.Verdict != detectors.Pass && report.Digest == r.Digest ||
+		len(r.Findings) > 0 && Covers(r.Findings, report) && !slices.ContainsFunc(r.Findings, isGone)
 }
 
-// keeping returns the rejections that keep the case held. A deploy may be held with no changes, and its subject names its commit.
+// keeping returns the rejections that keep the case held. A deploy may be held with no changes, and is then known by its commit and environment.
 func (c Case) keeping() []Rejection {
 	return slices.DeleteFunc(slices.Clone(c.Rejections), func(r Rejection) bool {
-		return c.Report == nil || !r.Keeps(c.Report) && (r.Subject != c.Subject || !c.Insistence.Insists())
+		rejected, own := r.Subject.Deploy(), c.Subject.Deploy()
+		isSameDeploy := c.Insistence.Insists() && rejected.Head == own.Head && rejected.Environment == own.Environment
+		return c.Report == nil || !r.Keeps(c.Report) && !isSameDeploy
 	})
 }
 
-// earlier returns a pull request's rejections of other changes, whose makers have approved nothing in it since.
+// earlier returns the rejections of other versions, whose makers have approved nothing here since. Those are the rejections in the same pull request,
+// and any that shares a held change with the case, or a new pull request would shake them off.
 func (c Case) earlier() (earlier []Rejection) {
 	keeping := c.keeping()
 	for _, r := range c.Rejections {
@@ -38,8 +45,9 @@ func (c Case) earlier() (earlier []Rejection) {
 		isAnswer := func(a Act) bool {
 			return a.Kind == Approve && a.Outcome == Accepted && a.Seq > r.Seq && a.Actor.Is(r.Actor) && !madeBefore(a, r.Act)
 		}
-		if r.Subject == c.Subject && c.Subject.PullNumber() != 0 &&
-			!slices.ContainsFunc(keeping, isSame) && !slices.ContainsFunc(earlier, isSame) && !slices.ContainsFunc(c.History, isAnswer) {
+		isShared := func(f detectors.Finding) bool { return f.Hold && slices.Contains(r.Findings, f.ID) }
+		isRelated := r.Subject == c.Subject && c.Subject.PullNumber() != 0 || c.Report != nil && slices.ContainsFunc(c.Report.Findings, isShared)
+		if isRelated && !slices.ContainsFunc(keeping, isSame) && !slices.ContainsFunc(earlier, isSame) && !slices.ContainsFunc(c.History, isAnswer) {
 			earlier = append(earlier, r)
 		}
 	}
@@ -106,11 +114,11 @@ func (c Case) RejectionsBy(act Act, facts Facts, people []Person) (made []Reject
 func (c Case) mayLift(r Rejection, approval Act, facts Facts) bool {
 	isOutsider := !c.IsOwn(approval.Actor, facts.Role) && !slices.Contains(r.Barred, approval.Actor.ID)
 	isPeer := facts.IsAdmin && isOutsider && (!r.ForPolicy || facts.Listed) && (!r.ForFloor || c.Floor == nil || facts.ListedByFloor)
-	// Where one side takes only a passkey, a method that the other takes must not undo a rejection.
-	shared := slices.DeleteFunc(slices.Clone(c.Policy.Approval.Methods), func(method policy.Method) bool {
-		return len(c.holders()) == 1 || !slices.Contains(c.Floor.Approval.Methods, method)
+	// Approvals from before the rejection count again, so it must take no less to lift it than any side would take to release.
+	isTooWeak := slices.ContainsFunc(c.holders(), func(s Side) bool {
+		return !slices.ContainsFunc(s.Approval.Methods, func(method policy.Method) bool { return strength[method] <= strength[approval.Method] })
 	})
-	return (approval.Actor.Is(r.Actor) || isPeer) && (len(shared) == 0 || slices.Contains(shared, approval.Method))
+	return (approval.Actor.Is(r.Actor) || isPeer) && !isTooWeak
 }
 
 // predates reports whether an approval was made without knowledge of a rejection. A button counts as pressed when its check run appeared.

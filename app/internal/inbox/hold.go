@@ -3,6 +3,7 @@ package inbox
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -57,8 +58,8 @@ func (v *visit) showHold() error {
 	if p.Hold, p.IsWaiting, err = v.find(repo, subject, head); err != nil {
 		return err
 	}
-	filter := store.Filter{Repos: []int64{repo.ID}, Subject: subject}
-	if number := subject.PullNumber(); number != 0 {
+	filter := store.Filter{Repos: []int64{repo.ID}, Subject: p.Hold.Subject}
+	if number := p.Hold.Subject.PullNumber(); number != 0 {
 		filter.Subject, filter.PullRequest = "", number
 	}
 	if p.Events, err = v.events(filter, 0); err != nil {
@@ -68,21 +69,13 @@ func (v *visit) showHold() error {
 		p.Events = p.Events[:perPage]
 		p.History = "?" + url.Values{"repo": {fmt.Sprint(repo.ID)}, "before": {fmt.Sprint(p.Events[perPage-1].Seq)}}.Encode()
 	}
-	digest := p.Hold.About.Digest
-	if !p.IsWaiting {
-		verdicts, err := v.events(store.Filter{Repos: filter.Repos, Subject: subject, Action: "decide"}, 0)
-		if err != nil || len(verdicts) == 0 {
-			return cmp.Or[error](err, errAbsent)
-		}
-		p.Latest, p.Hold.Head, digest = verdicts[0], verdicts[0].Head, verdicts[0].Digest
-	}
-	findings, err := v.reader.Report(v.ctx, repo.ID, digest)
-	if err != nil {
+	if err := v.addFindings(&p); err != nil {
 		return err
 	}
-	p.Rows = rowsOf(findings, repo.URL, p.Hold.Head)
-	if p.Signed, err = v.ownAct(repo.ID, subject, v.field("signed")); err != nil {
+	if p.Signed, err = v.ownAct(repo.ID, p.Hold.Subject, v.field("signed")); err != nil {
 		return err
+	} else if p.Signed != nil && p.Signed.Outcome == gate.Accepted && p.IsWaiting && !v.isCountedIn(p.Hold.About) {
+		p.Signed = nil // it was for other changes, or has been revoked
 	}
 	if err := v.offerRelease(&p, repo); err != nil {
 		return err
@@ -91,12 +84,33 @@ func (v *visit) showHold() error {
 	return show(v, "hold", p)
 }
 
+// addFindings shows what waits or, if nothing does, what the last verdict was on.
+func (v *visit) addFindings(p *holdPage) (err error) {
+	var findings []detectors.Finding
+	switch hold := &p.Hold; {
+	case !p.IsWaiting:
+		var verdicts []event
+		if verdicts, err = v.events(store.Filter{Repos: []int64{hold.RepoID}, Subject: hold.Subject, Action: "decide"}, 0); len(verdicts) == 0 {
+			return cmp.Or[error](err, errAbsent)
+		}
+		p.Latest, hold.Head = verdicts[0], verdicts[0].Head
+		findings, err = v.reader.Report(v.ctx, hold.RepoID, p.Latest.Digest)
+	case hold.Details != nil:
+		var isCurrent bool
+		if findings, isCurrent, err = v.reader.HeldFindings(v.ctx, hold.RepoID, hold.Details); !isCurrent {
+			return cmp.Or[error](err, refusal{http.StatusConflict, "The held changes have just changed. Reload the page."})
+		}
+	}
+	p.Rows = rowsOf(findings, p.Hold.RepoURL, p.Hold.Head)
+	return err
+}
+
 // isText reports whether a database would take something as text.
 func isText(text string) bool {
 	return text != "" && utf8.ValidString(text) && !strings.Contains(text, "\x00")
 }
 
-// find returns a subject's hold at a commit or, if it has moved on, at its present one.
+// find returns a subject's hold at a commit or, if it has moved on, at its present one. A branch's hold passes to its pull request.
 func (v *visit) find(repo permit, subject gate.Subject, head string) (hold waiting, isWaiting bool, err error) {
 	all, err := v.waitingIn([]int64{repo.ID})
 	hold = waiting{Hold: store.Hold{RepoID: repo.ID, RepoName: repo.Name, RepoURL: repo.URL, Subject: subject, Head: head}, About: &store.HoldDetails{}}
@@ -104,6 +118,12 @@ func (v *visit) find(repo permit, subject gate.Subject, head string) (hold waiti
 		if w.Subject == subject && (!isWaiting || w.Head == head) {
 			hold, isWaiting = w, true
 		}
+	}
+	isItsPull := func(w waiting) bool {
+		return subject.Kind() == gate.PushKind && w.Subject.PullNumber() != 0 && w.Head == head
+	}
+	if i := slices.IndexFunc(all, isItsPull); !isWaiting && i >= 0 {
+		return all[i], true, err
 	}
 	return hold, isWaiting, err
 }

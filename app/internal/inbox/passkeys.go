@@ -22,6 +22,8 @@ import (
 const (
 	mostPasskeys = 10
 	longestLabel = 60
+	// enrolledCookie names the passkey that a browser has enrolled. In an address, an agent could name its own and send the link.
+	enrolledCookie = "holdgate-enrolled"
 )
 
 // A keyring is a person with some of their passkeys. It is a webauthn.User.
@@ -74,7 +76,9 @@ func (v *visit) showPasskeys() error {
 		return err
 	}
 	p := passkeysPage{frame: v.frame("Passkeys", "passkeys"), Passkeys: all}
-	if i := slices.IndexFunc(all, func(key store.Passkey) bool { return key.Fingerprint == v.field("new") && key.State == store.Enrolled }); i >= 0 {
+	if i := slices.IndexFunc(all, func(key store.Passkey) bool {
+		return key.Fingerprint == v.cookie(enrolledCookie) && key.State == store.Enrolled
+	}); i >= 0 {
 		p.New = &all[i]
 	}
 	return show(v, "passkeys", p)
@@ -131,7 +135,8 @@ func (v *visit) enrol() error {
 	} else if err != nil {
 		return err
 	}
-	return v.redirect("/inbox/passkeys?new=" + passkey.Fingerprint)
+	v.setCookie(enrolledCookie, passkey.Fingerprint, sessionLife)
+	return v.redirect("/inbox/passkeys")
 }
 
 // removePasskey needs only a session, since it can release nothing.

@@ -90,7 +90,7 @@ func (v *visit) release() error {
 }
 
 func (v *visit) accept(ref string, given purpose, answer *protocol.ParsedCredentialAssertionData) error {
-	passkey, found, err := v.reader.Passkey(v.ctx, hashOf([]byte(answer.RawID)))
+	passkey, found, err := v.reader.Passkey(v.ctx, hashOf(answer.RawID))
 	switch {
 	case err != nil:
 		return err
@@ -152,10 +152,13 @@ func (v *visit) awaitOutcome(r *release, ref string) {
 		if actErr != nil || findErr != nil || act == nil || act.Outcome == gate.Refused {
 			return
 		}
-		isCounted := slices.ContainsFunc(hold.About.Needs, func(need store.HoldNeed) bool { return slices.ContainsFunc(need.Given, v.is) })
-		isDone := !isWaiting || isCounted && slices.ContainsFunc(hold.About.Needs, func(need store.HoldNeed) bool { return !need.Met })
-		if act.Outcome == gate.Accepted && isDone {
+		if act.Outcome == gate.Accepted && (!isWaiting || v.isCountedIn(hold.About)) {
 			return
 		}
 	}
+}
+
+// isCountedIn reports whether a hold has the visitor's approval.
+func (v *visit) isCountedIn(hold *store.HoldDetails) bool {
+	return slices.ContainsFunc(hold.Needs, func(need store.HoldNeed) bool { return slices.ContainsFunc(need.Given, v.is) })
 }

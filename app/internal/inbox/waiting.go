@@ -25,8 +25,8 @@ type waiting struct {
 // waitingIn returns what waits in some repositories, or for nil in all, the worst and then the oldest first.
 func (v *visit) waitingIn(repos []int64) ([]waiting, error) {
 	holds, holdsErr := v.reader.Holds(v.ctx, repos)
-	deploys, deploysErr := v.reader.HeldDeploys(v.ctx, repos)
 	runs, runsErr := v.reader.WaitingRuns(v.ctx, repos)
+	deploys, deploysErr := v.reader.HeldDeploys(v.ctx, runs)
 	if err := cmp.Or(holdsErr, deploysErr, runsErr); err != nil {
 		return nil, err
 	}
@@ -63,14 +63,21 @@ func (w waiting) Headline() string {
 	switch {
 	case w.State == gate.Failed:
 		return "It could not be judged. The server keeps trying, and its check has the cause."
+	case w.IsApproved():
+		return "It is approved, but shares its check with another that is not."
 	case w.Details == nil:
 		return "Its check on GitHub says why. Press Re-run there to see that here too."
 	}
 	return cmp.Or(w.About.Headline, w.Insists(), "These changes have been rejected.")
 }
 
-// Insists is without the emphasis of the check's Markdown.
-func (w waiting) Insists() string { return strings.ReplaceAll(w.About.Insists, "**", "") }
+// Insists is without the marks of the check's Markdown.
+func (w waiting) Insists() string {
+	return strings.NewReplacer("**", "", "`", "").Replace(w.About.Insists)
+}
+
+// IsApproved reports whether it waits only for another that shares its check.
+func (w waiting) IsApproved() bool { return len(w.About.Needs) > 0 && len(w.About.Lacking()) == 0 }
 
 // nameOf names a subject within its repository.
 func nameOf(subject gate.Subject) string {
@@ -82,7 +89,11 @@ func nameOf(subject gate.Subject) string {
 	case gate.GroupKind:
 		return "merge group for " + detectors.Printable(subject.Group().Base)
 	case gate.DeployKind:
-		return "deploy to " + detectors.Printable(subject.Deploy().Environment)
+		name := "deploy to " + detectors.Printable(subject.Deploy().Environment)
+		if run := subject.Deploy().Run(); run != 0 {
+			return fmt.Sprint(name, ", by run ", run)
+		}
+		return name
 	}
 	return "commit"
 }

@@ -58,6 +58,15 @@ func (c change) within(others []change) bool {
 	return true
 }
 
+func (c change) sharesAnEdit(other change) bool {
+	for file, e := range c {
+		if e != (edit{}) && e == other[file] {
+			return true
+		}
+	}
+	return false
+}
+
 // applyTo reports false for a merge conflict.
 func (c change) applyTo(t tree) (tree, bool) {
 	for file, e := range c {

@@ -75,9 +75,9 @@ func (w *world) underEachRegime(verdictUnder func(regime) verdict) verdict {
 
 // verdictUnder is for a world at rest.
 func (w *world) verdictUnder(r regime, p *pull) verdict {
-	g := grant{p.base, r.holds(p.head.changeFor(w.bases[p.base].tip))}
-	switch {
-	case r.releases(g.change, p.branch.approvals, func(a *approval) bool { return w.mustStand(p, a, g) }) && !w.mayBeRejected(g.change, p):
+	whole := p.head.changeFor(w.bases[p.base].tip)
+	switch g := (grant{p.base, r.holds(whole)}); {
+	case r.releases(g.change, p.branch.approvals, func(a *approval) bool { return w.mustStand(p, a, g) }) && !w.mayBeRejected(whole, p):
 		return passes
 	case w.mayBeApproved(p.branch, g, question{under: r, known: w.now(), pushed: w.now(), forMerge: true}):
 		return either

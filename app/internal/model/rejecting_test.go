@@ -80,14 +80,14 @@ func (w *world) isRejected(c change, in *pull, known moment) bool {
 	})
 }
 
-// mayBeRejected reports whether any rejection may bear on a pull request's change: by being of it, or of an earlier version.
+// mayBeRejected reports whether any rejection may bear on a pull request's whole change: by sharing an edit with it, or being of an earlier version.
 func (w *world) mayBeRejected(c change, p *pull) bool {
 	return c != change{} && slices.ContainsFunc(w.rejections, func(r *rejection) bool {
 		wasShown := func(shown *check) bool {
-			return r.check == nil && shown.branch == r.pull.branch && slices.ContainsFunc(shown.shows, func(g grant) bool { return g.change == c })
+			return r.check == nil && shown.branch == r.pull.branch && slices.ContainsFunc(shown.shows, func(g grant) bool { return c.sharesAnEdit(g.change) })
 		}
 		isOnBranch := r.pull == p || r.check != nil && r.check.branch == p.branch
-		return isOnBranch || slices.Contains(w.changesOf(r), c) || slices.ContainsFunc(w.checks, wasShown)
+		return isOnBranch || slices.ContainsFunc(w.changesOf(r), c.sharesAnEdit) || slices.ContainsFunc(w.checks, wasShown)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/markdown"
 	"github.com/holdgate/holdgate/detectors/policy"
 )
@@ -109,7 +110,7 @@ func methods(v View, rules policy.Approval) string {
 	command := "/holdgate approve " + strings.Map(keepHex, fmt.Sprintf("%.64s", v.Report.Digest))
 	if slices.Contains(rules.Methods, policy.MethodComment) {
 		fmt.Fprintf(&b, "- Post a new comment with this line:\n\n```\n%s\n```\n", command)
-	} else {
+	} else if v.Report.Verdict != detectors.Pass {
 		fmt.Fprintf(&b, "\nThe comment `%s` does not count here.\n", command)
 	}
 	return b.String()

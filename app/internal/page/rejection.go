@@ -37,8 +37,8 @@ func rejections(v View) string {
 		fmt.Fprintf(&b, "- And %d more, in the audit log\n", more)
 	}
 	if v.IsRejected() {
-		return paragraphs(b.String(), "These changes stay held anywhere in this repository, whatever approvals they have. That ends when the "+
-			"same person approves them, or a repository admin who may approve and is neither author nor pusher.")
+		return paragraphs(b.String(), "This set of changes stays held anywhere in this repository, whatever approvals it has. That ends when the "+
+			"same person approves it, or a repository admin who may approve and is neither author nor pusher.")
 	}
 	return paragraphs(b.String(), "So the author and whoever pushed cannot release this version.")
 }

@@ -20,27 +20,31 @@ import (
 // A Filter selects the entries that meet all of its fields which are set. app.AuditFilter says how.
 type Filter struct {
 	// Repos are ids. Nil means all, and an empty list none.
-	Repos        []int64
-	PullRequest  int
-	Subject      gate.Subject
-	Person       string
-	Since, Until time.Time
-	Action       string
-	Severity     detectors.Severity
-	Gain         detectors.Access
-	Path         string
-	Self         bool
+	Repos           []int64
+	PullRequest     int
+	Subject         gate.Subject
+	Person          string
+	Since, Until    time.Time
+	Action, Outcome string
+	Severity        detectors.Severity
+	Gain            detectors.Access
+	Path            string
+	Self            bool
 }
 
 // Actions are all that an Entry may have.
 var Actions = []string{"decide", "approve", "revoke", "reject", "dismiss", "close", "reopen", "clear", "merge", "deploy", "run", "passkey"}
 
+var outcomes = strings.Fields("passed released observed held failed accepted refused advanced bypassed approved rejected cancelled force-cancelled re-run enrolled confirmed removed")
+
 // Checked returns the filter as the log spells things, or says why it could match nothing.
 func (f Filter) Checked() (_ Filter, err error) {
 	f.Action, f.Gain.Kind, f.Severity = strings.ToLower(f.Action), strings.ToLower(f.Gain.Kind), detectors.Severity(strings.ToLower(string(f.Severity)))
-	switch {
+	switch f.Outcome = strings.ToLower(f.Outcome); {
 	case f.Action != "" && !slices.Contains(Actions, f.Action):
 		err = fmt.Errorf("%q is no action; write one of %s", f.Action, strings.Join(Actions, ", "))
+	case f.Outcome != "" && !slices.Contains(outcomes, f.Outcome):
+		err = fmt.Errorf("%q is no outcome; write one of %s", f.Outcome, strings.Join(outcomes, ", "))
 	case f.Severity != "" && orWorse[f.Severity] == "":
 		err = fmt.Errorf("%q is no severity; write low, medium, high or critical", f.Severity)
 	case f.Gain != detectors.Access{} && !slices.Contains(detectors.GainKinds(), f.Gain.Kind):
@@ -111,6 +115,7 @@ func (f Filter) conditions() *conjunction {
 	c.add(!f.Since.IsZero(), `recorded_at >= ? AND seq >= (SELECT MIN(seq + 0) FROM audit WHERE recorded_at >= ?)`, f.Since.UnixMilli(), f.Since.UnixMilli())
 	c.add(!f.Until.IsZero(), `recorded_at < ?`, f.Until.UnixMilli())
 	c.add(f.Action != "", `action = ?`, f.Action)
+	c.add(f.Outcome != "", `outcome = ?`, f.Outcome)
 	c.add(f.Severity != "", `severity IN (`+orWorse[f.Severity]+`)`)
 	c.add(f.Gain.Kind != "", tagged+`? IN ('', value))`, "gain/"+f.Gain.Kind, sqldb.Indexable(strings.ToLower(f.Gain.Name)))
 	// A long path's tag is cut short, and so may match whatever the pattern says.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -32,6 +33,8 @@ type HoldDetails struct {
 	People     []string        `json:"people"`
 	Needs      []HoldNeed      `json:"needs"`
 	Rejections []HoldRejection `json:"rejections,omitempty"`
+	// Report is only given to SaveHold. HeldFindings reads what is kept of it.
+	Report *detectors.Report `json:"-"`
 }
 
 // A HoldNeed is what the repository's policy, or the floor, asks for.
@@ -75,16 +78,25 @@ type HoldRejection struct {
 
 // SaveHold keeps the details of a held crossing, and since when it has had that digest, at any commit. Whether it still waits, its check says.
 func (s *Store) SaveHold(ctx context.Context, repo int64, h HoldDetails) error {
-	same, err := sqldb.Exists(ctx, s.db, `FROM holds WHERE repo_id = $1 AND head = $2 AND subject = $3 AND details = $4`, repo, h.Head, h.Subject, asJSON(&h))
+	findings := masked(cmp.Or(h.Report, &detectors.Report{}))
+	same, err := sqldb.Exists(ctx, s.db, `FROM holds WHERE repo_id = $1 AND head = $2 AND subject = $3 AND details = $4 AND findings = $5`,
+		repo, h.Head, h.Subject, asJSON(&h), asJSON(&findings))
 	if err == nil && !same {
 		err = s.db.ExecIn(ctx, repo, `
-			INSERT INTO holds (repo_id, head, subject, digest, since, details) VALUES ($1, $2, $3, $4, COALESCE((
+			INSERT INTO holds (repo_id, head, subject, digest, since, details, findings) VALUES ($1, $2, $3, $4, COALESCE((
 				SELECT MIN(recorded_at) FROM audit WHERE repo_id = $1 AND subject = $3 AND action = 'decide' AND digest = $4 AND seq > (
 					SELECT COALESCE(MAX(seq + 0), 0) FROM audit
 					WHERE repo_id = $1 AND subject = $3 AND action = 'decide' AND outcome <> 'failed' AND (outcome <> 'held' OR digest <> $4))
-			), $5), $6)
-			ON CONFLICT (repo_id, head, subject) DO UPDATE SET digest = $4, details = $6, since = excluded.since`,
-			repo, h.Head, h.Subject, h.Digest, s.now().UnixMilli(), asJSON(&h))
+			), $5), $6, $7)
+			ON CONFLICT (repo_id, head, subject) DO UPDATE SET digest = $4, details = $6, findings = $7, since = excluded.since`,
+			repo, h.Head, h.Subject, h.Digest, s.now().UnixMilli(), asJSON(&h), asJSON(&findings))
 	}
 	return sqldb.Wrap("store hold", err)
+}
+
+// HeldFindings returns those of a hold. It reports false if the hold has changed since its details were read.
+func (r *Reader) HeldFindings(ctx context.Context, repo int64, h *HoldDetails) ([]detectors.Finding, bool, error) {
+	findings, found, err := sqldb.First(ctx, r.db, func(held *[]detectors.Finding) []any { return []any{asJSON(held)} },
+		`SELECT findings FROM holds WHERE repo_id = $1 AND head = $2 AND subject = $3 AND digest = $4`, repo, h.Head, h.Subject, h.Digest)
+	return findings, found, sqldb.Wrap("read hold", err)
 }

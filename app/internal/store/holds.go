@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
@@ -39,7 +40,9 @@ func (h Hold) Link() string {
 
 // Keeps reports whether a run may wait for the hold: for a deploy's own check, or for that of its commit. Ask those of deploys first.
 func (h Hold) Keeps(run WaitingRun) bool {
-	return h.RepoID == run.RepoID && h.Head == run.Head && (h.Subject.Kind() != gate.DeployKind || h.Target == run.Environment)
+	deploy := h.Subject.Deploy()
+	isItsDeploy := deploy.Environment == run.Environment && (deploy.Run() == 0 || deploy.Run() == run.Run)
+	return h.RepoID == run.RepoID && h.Head == run.Head && (h.Subject.Kind() != gate.DeployKind || isItsDeploy)
 }
 
 // blocked joins each subject p that its check blocks to the run that says why, own, and the run that the check shows.
@@ -102,15 +105,22 @@ func (r *Reader) WaitingRuns(ctx context.Context, repos []int64) ([]WaitingRun, 
 	return runs, sqldb.Wrap("read deploys", err)
 }
 
-// HeldDeploys returns the waiting deploys that a check of their own holds, oldest first. The others wait for one of Holds.
-func (r *Reader) HeldDeploys(ctx context.Context, repos []int64) ([]Hold, error) {
-	holds, err := sqldb.All(ctx, r.db, (*Hold).fields, `
-		SELECT kept.repo_id, repo.name, url, kept.subject, kept.head, own.target, own.state, own.github_id, kept.since, kept.details
-		FROM (SELECT DISTINCT repo_id, head, environment FROM deploys WHERE outcome = '' AND `+among("repo_id", repos)+`) waiting
+// HeldDeploys returns the holds of their own that some waiting runs have, in the order of the runs. The others wait for one of Holds.
+func (r *Reader) HeldDeploys(ctx context.Context, runs []WaitingRun) (holds []Hold, _ error) {
+	// Deploys share a check, which may be showing another's verdict.
+	latestFirst, err := sqldb.All(ctx, r.db, (*Hold).fields, `
+		SELECT kept.repo_id, repo.name, url, kept.subject, kept.head, '', 'held', COALESCE(own.github_id, 0), kept.since, kept.details
+		FROM (SELECT DISTINCT repo_id, head FROM deploys WHERE outcome = '') waiting
 		JOIN holds kept ON kept.repo_id = waiting.repo_id AND kept.head = waiting.head AND kept.subject LIKE 'deploy/%'
-		JOIN runs own ON own.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = kept.repo_id AND subject = kept.subject)
-			AND own.state = 'held' AND own.target = waiting.environment
 		JOIN repos repo ON repo.repo_id = kept.repo_id
-		ORDER BY kept.since, kept.subject`)
+		LEFT JOIN runs own ON own.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = kept.repo_id AND subject = kept.subject)
+		WHERE COALESCE(own.state, 'held') = 'held' ORDER BY kept.since DESC, kept.subject DESC`)
+	for _, run := range runs {
+		i := slices.IndexFunc(latestFirst, func(h Hold) bool { return h.Keeps(run) })
+		if i >= 0 && latestFirst[i].Target == "" {
+			latestFirst[i].Target = run.Environment
+			holds = append(holds, latestFirst[i])
+		}
+	}
 	return holds, sqldb.Wrap("read holds", err)
 }

@@ -136,7 +136,8 @@ func TestInboxInABrowser(t *testing.T) {
 	wantText(t, b.Text(), "approved by author (passkey)", "own change", "Holds by week")
 	b.Look("history")
 	b.pressOn("Passkeys")
-	b.pressOn("Remove")
+	b.Do(chromedp.Click("details > summary"))
+	b.pressOn("Remove it for good")
 	wantText(t, w.mustOperate("log", "--action", "passkey"), "removed", "by its owner")
 }
 

@@ -222,8 +222,8 @@ func (v *visitor) enrol() {
 	v.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(v.t, err)
 	v.keyID = []byte(rand.Text())
-	_, address := v.ask("/inbox/passkeys", v.enrolment(), http.StatusOK, "tell the operator")
-	v.fingerprint = address.Query().Get("new")
+	text, _ := v.ask("/inbox/passkeys", v.enrolment(), http.StatusOK, "Now tell the operator")
+	v.fingerprint = regexp.MustCompile(`passkey confirm ([\w-]+)`).FindStringSubmatch(text)[1]
 }
 
 var hiddenField = regexp.MustCompile(`<input type="hidden" name="(\w+)" value="(.*?)">`)

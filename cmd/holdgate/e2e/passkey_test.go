@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -78,8 +79,7 @@ func TestPasskeyGoesThroughTheGate(t *testing.T) {
 	}, func(t *testing.T, c attempt) {
 		w := newStoppedInboxWorld(t, defaultEngine(), policy(cmp.Or(c.policy, passkeyOnly)))
 		if c.floor != "" {
-			check(t, os.WriteFile(w.file("floor.yml"), []byte(c.floor), 0o600))
-			w.env = append(w.env, "HOLDGATE_FLOOR="+w.file("floor.yml"))
+			w.setFloor(c.floor)
 		}
 		w.launch()
 		p := w.open(held)
@@ -115,6 +115,82 @@ func TestPasskeyLiftsItsOwnersRejection(t *testing.T) {
 	wantNoText(t, w.withPasskey(w.maintainer).read(w.linkTo(p), "Rejected", "<b>not yet</b>", "until whoever rejected it"), "Approve with my passkey", "<b>not yet")
 	w.withPasskey(w.colleague).approve(w.linkTo(p))
 	w.wantSuccess(p)
+}
+
+func TestNoTokenOrButtonLiftsARejectionWhereEitherSideTakesOnlyPasskeys(t *testing.T) {
+	t.Parallel()
+	forEach(t, map[string][2]string{"floor": {keepRuns, passkeyOnly}, "policy": {passkeyOnly, keepRuns}}, func(t *testing.T, sides [2]string) {
+		w := newStoppedInboxWorld(t, defaultEngine(), policy(sides[0]))
+		w.setFloor(sides[1])
+		w.launch()
+		p := w.open(held)
+		w.withPasskey(w.author).approve(w.linkTo(p))
+		w.deliver(comment(p, w.maintainer, "/holdgate reject no"))
+		w.deliver(w.approveByComment(p, w.maintainer))
+		w.deliver(w.press(p, w.maintainer))
+		w.wantAlwaysHeld(p)
+		w.withPasskey(w.maintainer).approve(w.linkTo(p))
+		w.wantSuccess(p)
+	})
+}
+
+func TestPasskeyApprovesWhatItsPageShows(t *testing.T) {
+	t.Parallel()
+	workflow := func(more string) files { return ci("sh ci/test.sh", more) }
+	w := newInboxWorld(t, policy(passkeyOnly+keepRuns+"branches: ['release/*']"), workflow("    env: {T: '${{ secrets.NPM_TOKEN }}'}\n"), files{"ci/test.sh": "echo a\n"})
+	w.advanceMain(license)
+	v, edit := w.withPasskey(w.maintainer), files{"ci/test.sh": "echo b\n"}
+
+	// The link on a branch's check leads to its pull request, once it has one.
+	link := w.linkOn(w.push("topic", mainBranch, edit), pushCheck)
+	p, opened := w.repo.Open(w.author, "topic", mainBranch)
+	w.deliver(opened)
+	v.read(link, "pull request #1", "Approve with my passkey")
+
+	// The same digest with less power, for another target, changes nothing on this page.
+	w.push("scratch", mainBranch, workflow(""))
+	_, sent := w.propose("decoy", "scratch", edit)
+	w.deliver(sent)
+	v.read(w.linkTo(p), "with NPM_TOKEN")
+
+	_, signed := v.ask("/inbox/release", v.signature(v.formOn(link)), http.StatusOK, counts)
+	w.deliver(p.Push(w.author, envrc))
+	wantNoText(t, v.read(signed.String(), "./enter.sh"), counts)
+
+	// Each pull request that shares a check has its own findings.
+	w.push("release/b", mainBranch, news)
+	w.play(w.repo.Push(w.author, "release/a", w.push("step", "release/b", envrc)))
+	w.branch("shared", "step", held)
+	var pulls []*pull
+	for _, base := range []string{"release/a", "release/b"} {
+		p, opened := w.repo.Open(w.author, "shared", base)
+		w.deliver(opened)
+		pulls = append(pulls, p)
+	}
+	wantNoText(t, v.read(w.addressIn(w.repo.ID, pulls[0]), "./setup.sh"), "./enter.sh")
+	v.read(w.addressIn(w.repo.ID, pulls[1]), "./setup.sh", "./enter.sh")
+
+	w.repo.Push(w.author, "twin", p.Head())
+	twin, opened := w.repo.Open(w.author, "twin", mainBranch)
+	w.deliver(opened)
+	v.submit(v.signature(v.formOn(w.addressIn(w.repo.ID, twin))), counts, "shares its check")
+	w.wantAlwaysHeld(twin)
+}
+
+func TestEachRunThatMayDeployMoreHasItsOwnHold(t *testing.T) {
+	t.Parallel()
+	w := newInboxWorld(t, policy(passkeyOnly))
+	tip, v := w.advanceMain(license), w.withPasskey(w.maintainer)
+	runs := []*githubtest.Run{w.run("workflow_run", mainBranch, tip), w.run("workflow_run", mainBranch, tip)}
+	deploys := []*githubtest.Deployment{w.enter(runs[0], production), w.enter(runs[1], production)}
+	for i, left := range []string{"2 waiting", "1 waiting"} {
+		link := regexp.MustCompile(fmt.Sprint(`href="/gate([^"]*)">Deploy to production, by run `, runs[i].ID)).FindStringSubmatch(v.read("/inbox", left))
+		v.read(link[1], fmt.Sprint("/actions/runs/", runs[i].ID), "started by workflow_run can")
+		w.wantWaiting(deploys[i:]...)
+		v.approve(link[1])
+		w.wantDeploys(githubtest.Admitted, deploys[i])
+	}
+	v.read("/inbox", "Nothing waits")
 }
 
 func TestPasskeyCountsOnlyWhereThePolicyListsIt(t *testing.T) {
@@ -160,6 +236,7 @@ func TestOperatorManagesPasskeys(t *testing.T) {
 	wantText(t, w.mustOperate("passkey", "list"), "Nobody has enrolled")
 	v := w.signedIn(w.maintainer)
 	v.enrol()
+	wantNoText(t, w.signedIn(w.maintainer).read("/inbox/passkeys", v.fingerprint), "Now tell the operator")
 	wantText(t, w.mustOperate("passkey", "list", "--format", "jsonl"), `"fingerprint":"`+v.fingerprint, `"owner":"maintainer"`, `"state":"enrolled"`)
 	refused := func(cause string, args ...string) {
 		t.Helper()

@@ -1,6 +1,8 @@
 package e2e_test
 
 import (
+	"crypto/rand"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -78,7 +80,7 @@ func TestRolloutAcrossAnOrganisation(t *testing.T) {
 	widgets.repo.Grant(security, githubtest.Write)
 	widgets.github.Join("acme/security", security, githubtest.Active)
 	widgets.setDefaults("mode: observe\nenforce: [acme/widgets, acme/gadgets]\nallow: [{paths: '**', up_to: low}]\n")
-	widgets.setFloor("allow: [{paths: '**', up_to: high}]\napproval: {by: ['@acme/security']}\nobserve: [acme/gizmos]\n")
+	widgets.setFloor("allow: [{paths: '**', up_to: high}]\napproval: {by: ['@acme/security']}\nmode: observe\nenforce: [acme/widgets, acme/gadgets]\n")
 	widgets.restartAndHeal()
 	gizmos.wantSuccess(secrets[gizmos])
 	wantText(t, page(widgets.wantSuccess(mild)), "The operator's defaults allow 1 change", "line 3")
@@ -89,11 +91,11 @@ func TestRolloutAcrossAnOrganisation(t *testing.T) {
 	widgets.deliver(widgets.press(grave, security))
 	widgets.wantSuccess(grave)
 	widgets.deliver(widgets.press(secrets[widgets], widgets.author))
-	gadgets.deliver(gadgets.press(secrets[gadgets], gadgets.colleague))
+	gadgets.deliver(gadgets.review(secrets[gadgets], gadgets.reader), gadgets.press(secrets[gadgets], gadgets.colleague))
 	gadgets.wantSuccess(secrets[gadgets])
 
 	// Who approved a new secret last month, and was it their own change?
-	const question = "log --action approve --gain secret --since 31d"
+	const question = "log --action approve --outcome accepted --gain secret --since 31d"
 	widgets.wantListed(question, "repo actor self author severity", "acme/widgets author true author high", "acme/gadgets colleague false author high")
 	wantText(t, widgets.local(question), "by author (button); their own change; new: secret NPM_TOKEN", "by colleague (button); a change by author; new: secret NPM_TOKEN")
 	widgets.wantListed("log --self", "action outcome", "approve accepted", "decide released")
@@ -102,6 +104,7 @@ func TestRolloutAcrossAnOrganisation(t *testing.T) {
 
 	sh := widgets.shell().with("HOLDGATE_DATABASE=" + widgets.location)
 	sh.exits(2, "log --gain secrets", "no kind of gain", "secret, permission")
+	sh.exits(2, "log --outcome fine", "no outcome")
 	sh.exits(2, "log --severity severe", "no severity")
 	sh.exits(2, "log --summary --self", "only by repository and time")
 }
@@ -130,6 +133,69 @@ func TestARejectionFailsAWaitingDeployAndOutlastsARestart(t *testing.T) {
 	w.wantListed("pending", "state rejected_by", `held ["colleague"]`)
 	w.deliver(w.press(p, w.colleague))
 	w.wantSuccess(p)
+}
+
+func TestAnAuthorCannotShakeARejectionOff(t *testing.T) {
+	t.Parallel()
+	forEach(t, map[string]func(*world, *pull) *pull{
+		"a new pull request with more in it": func(w *world, p *pull) *pull {
+			w.play(p.Push(w.author, envrc), p.Close(w.author))
+			again, opened := w.repo.Open(w.author, "topic", mainBranch)
+			w.play(opened)
+			return again
+		},
+		"a policy that allows it": func(w *world, p *pull) *pull {
+			loosening := w.openAs("policy", policy("allow: ['**']"))
+			w.play(w.press(loosening, w.author))
+			w.play(loosening.Merge(w.author, githubtest.Merge))
+			w.restartAndHeal()
+			return p
+		},
+	}, func(t *testing.T, evade func(*world, *pull) *pull) {
+		w := newClearedWorld(t)
+		p := w.open(held)
+		w.play(comment(p, w.maintainer, "/holdgate reject no"))
+		p = evade(w, p)
+		w.play(w.repo.Press(w.author, w.wantButton(p.Head(), checkName), "approve"))
+		wantText(t, page(w.wantButton(p.Head(), checkName)), "ejected** by `maintainer`")
+		w.release(p.Head(), checkName)
+	})
+}
+
+func TestARejectedDeployStaysSoInAnotherRun(t *testing.T) {
+	t.Parallel()
+	w := newClearedWorld(t, policy("deploy: {always: [production]}"))
+	tip := w.repo.Tip(mainBranch)
+	first := w.deploy("push", mainBranch, tip)
+	w.play(w.repo.Press(w.maintainer, w.wantButton(tip, deployCheck), "reject"))
+	w.wantDeploys(githubtest.Rejected, first, w.deploy("push", mainBranch, tip))
+	w.release(tip, deployCheck)
+	w.wantWaiting(w.deploy("push", mainBranch, tip))
+}
+
+func TestTheLogKnowsAPusherWhoseEventWasLost(t *testing.T) {
+	t.Parallel()
+	w := newClearedWorld(t)
+	w.repo.Push(w.colleague, "topic", w.repo.Commit(w.repo.Tip(mainBranch), held))
+	p, opened := w.repo.Open(w.author, "topic", mainBranch)
+	w.play(opened)
+	w.play(w.press(p, w.colleague))
+	w.wantListed("log --self", "action outcome", "approve accepted", "decide released")
+}
+
+func TestNoPasswordOfAnAddressIsKept(t *testing.T) {
+	t.Parallel()
+	w, password := newWorld(t), strings.ToLower(rand.Text())
+	address := "https://user:" + password + "@example.invalid/tool"
+	w.wantHeld(w.open(files{
+		".mcp.json":               fmt.Sprintf(`{"mcpServers": {"a": {"url": %q}, "b": {"command": "npx", "args": [%q]}}}`, address, "git+"+address),
+		".pre-commit-config.yaml": "repos: [{repo: '" + address + "', rev: v1, hooks: [{id: a}]}]",
+		"requirements.txt":        "git+" + address + "@v1\n",
+		"package.json":            fmt.Sprintf(`{"dependencies": {"a": %q}}`, "git+"+address),
+	}))
+	if wantText(t, w.local("log --format jsonl"), "example.invalid/tool"); strings.Contains(w.contents()+w.log(), password) {
+		t.Error("the database or the log has the password")
+	}
 }
 
 func TestCommandsGoByTheOperatorsFiles(t *testing.T) {

@@ -15,8 +15,19 @@ import (
 
 // The ways in which files spell outside code, for the table in outside.go.
 
+var login = clue.Pattern(`://[^/\s]*@`)
+
+// withoutLogin takes the user and password out of an address while it is whole. A part of it could no longer be masked.
+func withoutLogin(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return login().ReplaceAllLiteralString(text, "://")
+}
+
 // cutLast parts a name from the version after its last separator. A separator at the start belongs to the name.
 func cutLast(sort surface.Sort, text, separator string) []Outside {
+	text = withoutLogin(text)
 	if at := strings.LastIndex(text, separator); at > 0 {
 		return []Outside{{sort, text[:at], text[at+len(separator):]}}
 	}
@@ -117,7 +128,7 @@ func beside(sort surface.Sort, nameKey, versionKey string) func(*surface.Item) [
 }
 
 func withoutScheme(address string) string {
-	if _, rest, ok := strings.Cut(address, "://"); ok {
+	if _, rest, ok := strings.Cut(withoutLogin(address), "://"); ok {
 		address = rest
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(address, "/"), ".git")

@@ -17,6 +17,24 @@ var fileHeader = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[^\S\n]*\*\*\* (Add|Delete|Update) File: (.*)$`)
 })
 
+var changeOfFolder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[\n;&("'])\s*cd\s+(?:'([^']*)'|"([^"]*)"|([^\s;&]+))`)
+})
+
+// patchIn returns the writes of a command that holds a whole patch, which Codex takes for that patch, in the folder that the command enters.
+func (e *Event) patchIn(command string) []Write {
+	before, _, begins := strings.Cut(command, patchBegins)
+	if !begins || !strings.Contains(command, "apply_patch") && !strings.Contains(command, "applypatch") {
+		return nil
+	}
+	there := *e
+	for _, folder := range changeOfFolder().FindAllStringSubmatch(before, -1) {
+		there.Dir = there.resolve(strings.NewReplacer("${HOME}", "~", "$HOME", "~").Replace(folder[1]+folder[2]+folder[3]) + "/")
+	}
+	writes, _ := there.readPatch(command) // if it names no file, it only speaks of patches
+	return writes
+}
+
 func (e *Event) readPatch(text string) (all []Write, _ error) {
 	_, text, _ = strings.Cut(toLF(text), patchBegins)
 	if end := strings.LastIndex(text, "*** End Patch"); end >= 0 {

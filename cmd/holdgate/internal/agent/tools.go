@@ -52,7 +52,8 @@ type replacement struct {
 type toolKind int
 
 const (
-	runs toolKind = iota + 1
+	runs  toolKind = iota + 1
+	feeds          // a shell that is running, and may send it nothing
 	writes
 	removes
 	patches
@@ -60,7 +61,8 @@ const (
 
 // tools is by name, in lower case. Any other tool is left alone.
 var tools = map[string]toolKind{
-	"bash": runs, "powershell": runs, "monitor": runs, "shell": runs, "run_shell_command": runs, "write_bash": runs, "write_powershell": runs,
+	"bash": runs, "powershell": runs, "shell": runs, "run_shell_command": runs,
+	"monitor": feeds, "write_bash": feeds, "write_powershell": feeds,
 	"write": writes, "edit": writes, "multiedit": writes, "notebookedit": writes, "strreplace": writes,
 	"write_file": writes, "replace": writes, "create": writes, "str_replace_editor": writes,
 	"delete":      removes,
@@ -86,11 +88,11 @@ func (e *Event) readTool(name string, arguments json.RawMessage) (err error) {
 	}
 	file := cmp.Or(in.FilePath, in.Path, in.NotebookPath)
 	switch {
-	case kind == runs:
-		// Codex takes a command that holds a patch for that patch.
-		if e.Command = cmp.Or(in.Command, in.Input); strings.Contains(e.Command, "apply_patch") && strings.Contains(e.Command, patchBegins) {
-			e.Writes, err = e.readPatch(e.Command)
-		}
+	case kind == runs && in.Command+in.Input == "":
+		err = errors.New("it has no command")
+	case kind == runs, kind == feeds:
+		e.Command = cmp.Or(in.Command, in.Input)
+		e.Writes = e.patchIn(e.Command)
 	case kind == patches:
 		e.Writes, err = e.readPatch(cmp.Or(in.Patch, in.Command, in.Input))
 	case in.Command == "view":

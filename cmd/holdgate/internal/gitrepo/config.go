@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,15 +17,26 @@ import (
 
 // settings returns the repository's own configuration, as far as it can be read.
 // It is only for names. Nothing in it can change what a commit appears to hold.
-func (r *Repo) settings() *config.Config {
-	text, _ := os.ReadFile(filepath.Join(r.commonDir, "config"))
+func (r *Repo) settings() *config.Config { return readSettings(filepath.Join(r.commonDir, "config")) }
+
+func readSettings(file string) *config.Config {
+	text, _ := os.ReadFile(file)
 	settings := config.New()
 	_ = config.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).Decode(settings)
 	return settings
 }
 
-// HooksPath returns the folder that the repository has git take its hooks from in place of its own, or "".
-func (r *Repo) HooksPath() string { return r.settings().Section("core").Option("hooksPath") }
+// HooksPath returns the folder that the repository or its user has git take hooks from in place of the repository's own, or "".
+func (r *Repo) HooksPath() (folder string) {
+	home, _ := os.UserHomeDir() // without one, the user has no settings
+	for _, file := range []string{
+		filepath.Join(r.commonDir, "config"), cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
+		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
+	} {
+		folder = cmp.Or(folder, readSettings(file).Section("core").Option("hooksPath"))
+	}
+	return folder
+}
 
 // ErrNoUpstream is returned, wrapped, for a branch that follows no other.
 var ErrNoUpstream = errors.New("no upstream is set: name a revision, or run `git branch --set-upstream-to`")

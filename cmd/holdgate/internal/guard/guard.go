@@ -30,7 +30,7 @@ func (g Guard) Answer(ctx context.Context, a agent.Agent, e agent.Event) (string
 	var err error
 	switch e.Moment {
 	case agent.SessionStart:
-		err = g.remember(ctx, e.Session, e.Dir)
+		err = g.remember(ctx, e)
 	case agent.TurnEnd:
 		message, err = g.sinceStart(ctx, e.Session, e.Dir)
 	}
@@ -42,17 +42,13 @@ func (g Guard) Answer(ctx context.Context, a agent.Agent, e agent.Event) (string
 }
 
 func (g Guard) beforeTool(ctx context.Context, a agent.Agent, e agent.Event) (string, error) {
-	paths := []string{e.Dir}
-	for _, w := range e.Writes {
-		paths = append(paths, w.Path)
-	}
-	if err := g.remember(ctx, e.Session, paths...); err != nil {
+	if err := g.remember(ctx, e); err != nil {
 		return "", err
 	}
 	if quietens(e.Command) {
 		return a.Stop(e, "holdgate: this command may run `holdgate accept`, or switch holdgate off. That is for the person to decide, in a terminal of their own."), nil
 	}
-	verdict, err := g.judge(ctx, e.Writes)
+	verdict, err := g.judge(ctx, e)
 	if err != nil || len(verdict.Reasons) == 0 {
 		return a.Tell(""), err
 	}
@@ -63,7 +59,7 @@ func (g Guard) beforeTool(ctx context.Context, a agent.Agent, e agent.Event) (st
 	if isAccepted, err := refuseUnlessAccepted(verdict); err != nil || isAccepted {
 		return a.Tell(""), err
 	}
-	return a.Stop(e, reason+"\nStop, and tell the person. If they run `holdgate accept`, you can make the very same write again."), nil
+	return a.Stop(e, reason+"\nStop, and tell the person. If they run `holdgate accept` in that checkout, you can make the very same write again."), nil
 }
 
 // realPath follows the links of a path as far as it exists, and also one whose target is yet to be made.
@@ -74,7 +70,7 @@ func realPath(name string) string {
 		if resolved, err := filepath.EvalSymlinks(name); err == nil {
 			return resolved
 		}
-		dir, file := filepath.Split(strings.TrimRight(name, "/"+string(filepath.Separator)))
+		dir, file := filepath.Split(strings.TrimRightFunc(name, func(r rune) bool { return r == '/' || r == filepath.Separator }))
 		if dir == "" {
 			return name
 		}

@@ -2,8 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/agent"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/state"
-	"github.com/holdgate/holdgate/cmd/holdgate/internal/worktree"
 	"github.com/holdgate/holdgate/detectors"
 )
 
@@ -85,31 +82,4 @@ func (g Guard) shown(name string) string {
 		return "~/" + rest
 	}
 	return name
-}
-
-// watchedInHome are the files that the end of a turn compares, if the catalog knows them.
-var watchedInHome = []string{".*", ".ssh/*", ".config/fish/*", ".config/git/*", ".config/autostart/*", ".config/systemd/user/*", "Library/LaunchAgents/*"}
-
-// homeStamps returns a hash of each start-up file in the home folder, and of each agent's settings.
-func (g Guard) homeStamps() map[string]string {
-	var files []string
-	for _, a := range agent.All {
-		files = append(files, filepath.Join(a.Dir(g.Home), a.File))
-	}
-	for _, pattern := range watchedInHome {
-		matches, _ := fs.Glob(os.DirFS(g.Home), pattern) // the patterns are valid
-		for _, match := range matches {
-			// Claude Code keeps its history in that file too.
-			if detectors.IsSurface(match) && match != ".claude.json" {
-				files = append(files, filepath.Join(g.Home, match))
-			}
-		}
-	}
-	stamps := map[string]string{}
-	for _, file := range files {
-		if text, err := worktree.ReadFile(realPath(file), largestEdited); err == nil {
-			stamps[g.shown(file)] = fmt.Sprintf("%x", sha256.Sum256(text))
-		}
-	}
-	return stamps
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +18,13 @@ import (
 )
 
 // warnings has, for a checkout, what git's hooks last looked at.
-const warnings state.Kind[struct{ Upstream, Digest string }] = "incoming"
+const warnings state.Kind[warning] = "incoming"
+
+type warning struct {
+	Upstream string
+	// Fetched are the ids of what the last fetch told of, until it is on the disk.
+	Fetched []string
+}
 
 // Incoming returns what a fetch, checkout or merge brings that would hold on a workstation, and a sentence that introduces it.
 // hook and args are git's, and the current folder is in the checkout.
@@ -54,10 +63,16 @@ func (g Guard) Incoming(ctx context.Context, hook string, args []string) (string
 	if err != nil {
 		return "", nil, errors.Join(err, warnings.Save(layout.Top, last)) // so that each later commit does not repeat it
 	}
-	held := report.Held()
-	if hook == githook.AfterMerge && report.Digest == last.Digest {
-		held = nil // the fetch has told of it
+	held, told := report.Held(), last.Fetched
+	if last.Fetched = nil; hook == githook.AfterRefs {
+		for _, f := range held {
+			last.Fetched = append(last.Fetched, f.ID)
+		}
+	} else {
+		held = slices.DeleteFunc(held, func(f detectors.Finding) bool {
+			_, err := os.Lstat(filepath.Join(layout.Top, f.Path))
+			return slices.Contains(told, f.ID) || errors.Is(err, fs.ErrNotExist)
+		})
 	}
-	last.Digest = report.Digest
 	return lead, held, warnings.Save(layout.Top, last)
 }

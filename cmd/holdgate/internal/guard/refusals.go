@@ -35,10 +35,12 @@ func refuseUnlessAccepted(p Proposal) (isAccepted bool, _ error) {
 	return false, refusals.Save("", append(all, Refusal{Proposal: p, At: time.Now()}))
 }
 
-// Refused returns the recent proposals that wait for a person.
-func Refused() ([]Refusal, error) {
+// Refused returns the recent proposals that wait for a person, but for those that write only in other checkouts than the one with some top folder.
+func Refused(top string) ([]Refusal, error) {
 	all, err := recentRefusals()
-	return slices.DeleteFunc(all, func(r Refusal) bool { return r.IsAccepted }), err
+	return slices.DeleteFunc(all, func(r Refusal) bool {
+		return r.IsAccepted || len(r.Checkouts) > 0 && !slices.Contains(r.Checkouts, realPath(top))
+	}), err
 }
 
 // Accept lets a proposal through for a while.

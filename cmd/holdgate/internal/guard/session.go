@@ -3,14 +3,13 @@ package guard
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
+	"github.com/holdgate/holdgate/cmd/holdgate/internal/agent"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
-	"github.com/holdgate/holdgate/cmd/holdgate/internal/output"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/source"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/state"
 	"github.com/holdgate/holdgate/detectors"
@@ -21,7 +20,12 @@ type session struct {
 	// Checkouts is by their top folders.
 	Checkouts map[string]baseline `json:"checkouts"`
 	// Home is as homeStamps returns it.
-	Home map[string]string `json:"home"`
+	Home  map[string]string `json:"home"`
+	Began time.Time         `json:"began"`
+	// Unwatched are the folders outside any checkout in which it has run commands.
+	Unwatched []string `json:"unwatched,omitempty"`
+	// Told names all that the person has been told in full.
+	Told []string `json:"told,omitempty"`
 }
 
 // A baseline is how a checkout stood when a session first came to it.
@@ -33,41 +37,56 @@ type baseline struct {
 	Held []string `json:"held"`
 }
 
-const (
-	sessions     state.Kind[session] = "sessions"
-	keptSessions                     = 200
-)
+const sessions state.Kind[session] = "sessions"
 
-// remember takes the baselines that a session lacks for some paths. One that it has is never replaced, since agents start again when they resume.
-func (g Guard) remember(ctx context.Context, id string, paths ...string) error {
-	s, err := sessions.Load(id)
+const keptSessions = 200
+
+// remember takes the baselines that a session lacks for an event. One that it has is never replaced, since agents start again when they resume.
+func (g Guard) remember(ctx context.Context, e agent.Event) error {
+	s, err := sessions.Load(e.Session)
 	if err != nil {
 		return err
 	}
 	isNew := s.Checkouts == nil
 	if isNew {
-		s = session{Checkouts: map[string]baseline{}, Home: g.homeStamps()}
+		s = session{Checkouts: map[string]baseline{}, Home: g.homeStamps(ctx), Began: time.Now()}
 		sessions.Prune(keptSessions)
+	}
+	paths := []string{e.Dir}
+	for _, w := range e.Writes {
+		paths = append(paths, w.Path)
 	}
 	for _, name := range paths {
 		top := g.topOf(realPath(name))
 		if _, isKnown := s.Checkouts[top]; top != "" && !isKnown {
 			// With less of a baseline the end of a turn says more, and it names any lasting cause.
-			s.Checkouts[top], isNew = g.baselineOf(ctx, top), true
+			s.Checkouts[top], isNew = g.baselineOf(ctx, top, s), true
 		}
+	}
+	if dir := realPath(e.Dir); e.Command != "" && g.topOf(dir) == "" && !slices.Contains(s.Unwatched, dir) {
+		s.Unwatched, isNew = append(s.Unwatched, dir), true
 	}
 	if !isNew || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return sessions.Save(id, s)
+	return sessions.Save(e.Session, s)
 }
 
-func (g Guard) baselineOf(ctx context.Context, top string) (b baseline) {
+// hasMade reports whether a repository is the session's own work, so that all in it is new. git writes a description only when it makes one.
+func (s session) hasMade(repo *gitrepo.Repo, top string) bool {
+	info, err := os.Stat(filepath.Join(top, ".git", "description"))
+	return err == nil && !s.Began.IsZero() && info.ModTime().After(s.Began) && repo.Name() == ""
+}
+
+func (g Guard) baselineOf(ctx context.Context, top string, s session) (b baseline) {
 	repo, err := gitrepo.Open(top)
 	if err != nil {
 		return b
 	}
 	defer repo.Close()
+	if s.hasMade(repo, top) {
+		return b
+	}
 	b.Commit, b.Policy = commitAt(repo, "HEAD"), commitAt(repo, policyRevision(repo))
 	held, _ := g.heldSince(ctx, repo, top, b)
 	for _, f := range held {
@@ -108,52 +127,4 @@ func (g Guard) heldSince(ctx context.Context, repo *gitrepo.Repo, top string, b 
 		}
 	}
 	return held, nil
-}
-
-// sinceStart says what holds now that did not when a session began, or returns "". With an error, it says what it can.
-func (g Guard) sinceStart(ctx context.Context, id, dir string) (string, error) {
-	s, err := sessions.Load(id)
-	if err != nil {
-		return "", err
-	}
-	tops := slices.Sorted(maps.Keys(s.Checkouts))
-	if top := g.topOf(realPath(dir)); top != "" && !slices.Contains(tops, top) {
-		tops = append(tops, top)
-	}
-	var lines []string
-	for _, top := range tops {
-		said, topErr := g.sinceBaseline(ctx, top, s)
-		lines, err = append(lines, said...), errors.Join(err, topErr)
-	}
-	if stamps := g.homeStamps(); s.Home != nil {
-		for _, file := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(stamps)), maps.Keys(s.Home))))) {
-			if stamps[file] != s.Home[file] {
-				lines = append(lines, detectors.Printable(file)+" has changed, and programs run what it says with your credentials")
-			}
-		}
-	}
-	if len(lines) == 0 {
-		return "", err
-	}
-	return "holdgate: read these before you run or open anything. They are new since this session began.\n" + strings.Join(lines, "\n"), err
-}
-
-func (g Guard) sinceBaseline(ctx context.Context, top string, s session) ([]string, error) {
-	if gitrepo.FindTop(top) != top {
-		return nil, nil // it has been removed
-	}
-	repo, err := gitrepo.Open(top)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
-	b, isKnown := s.Checkouts[top]
-	if !isKnown {
-		b = baseline{Commit: commitAt(repo, "HEAD"), Policy: commitAt(repo, policyRevision(repo))}
-	}
-	held, err := g.heldSince(ctx, repo, top, b)
-	if len(held) == 0 {
-		return nil, err
-	}
-	return append([]string{fmt.Sprintf("In %s (holdgate scan --worktree --base %.12s):", detectors.Printable(g.shown(top)), cmp.Or(b.Commit, "HEAD"))}, output.Brief(held)...), nil
 }

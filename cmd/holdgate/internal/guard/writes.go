@@ -9,8 +9,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/agent"
 	"github.com/holdgate/holdgate/cmd/holdgate/internal/gitrepo"
@@ -32,6 +35,8 @@ type Proposal struct {
 	ID string `json:"id"`
 	// Reasons are why a person must be asked. They have been through detectors.Printable.
 	Reasons []string `json:"reasons"`
+	// Checkouts are the top folders of those that it writes in.
+	Checkouts []string `json:"checkouts"`
 	// Added is the text that it writes, as it is.
 	Added string `json:"added"`
 }
@@ -82,11 +87,21 @@ func editsOf(writes []agent.Write) (edits []edit, _ error) {
 	return edits, nil
 }
 
-func (g Guard) judge(ctx context.Context, writes []agent.Write) (p Proposal, _ error) {
-	edits, err := editsOf(writes)
+// notesInGit are the files in git's folder that only hold text.
+var notesInGit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/\.git/([\w-]+(MSG|\.md|\.txt)|info/exclude)$`) })
+
+// isLinkedWorktree reports whether `git worktree add` has made a checkout.
+func isLinkedWorktree(top string) bool {
+	pointer, _ := worktree.ReadFile(filepath.Join(top, ".git"), largestEdited) // a folder gives nothing
+	return strings.Contains(string(pointer), "/worktrees/")
+}
+
+func (g Guard) judge(ctx context.Context, event agent.Event) (p Proposal, _ error) {
+	edits, err := editsOf(event.Writes)
 	if err != nil {
 		return p, err
 	}
+	edits = slices.DeleteFunc(edits, func(e edit) bool { return notesInGit().MatchString(filepath.ToSlash(e.Path)) })
 	byTop, hash := map[string][]edit{}, sha256.New()
 	for _, e := range edits {
 		fmt.Fprintf(hash, "%q %t %q %q %q %q\n", e.Path, e.IsRemoval, e.before, e.after, e.Removed, e.Added)
@@ -102,9 +117,18 @@ func (g Guard) judge(ctx context.Context, writes []agent.Write) (p Proposal, _ e
 		if err != nil {
 			return p, err
 		}
-		p.Reasons = append(p.Reasons, output.Brief(held)...)
+		if p.Reasons = append(p.Reasons, output.Brief(held)...); top != "" {
+			p.Checkouts = append(p.Checkouts, top)
+		}
 	}
+	own := g.topOf(realPath(event.Dir))
 	for _, e := range edits {
+		if own != "" && isLinkedWorktree(own) && g.topOf(e.Path) == own {
+			continue // tools that manage worktrees keep them among their settings
+		}
+		if hooks := filepath.Join(own, ".git", "hooks"); own != "" && realPath(hooks) != hooks && filepath.Dir(e.Path) == realPath(hooks) {
+			p.Reasons = append(p.Reasons, detectors.Printable(g.shown(e.Path))+": .git/hooks is a link to this folder, so git runs what is here")
+		}
 		if what := g.homeSurface(e.Path); what != "" {
 			p.Reasons = append(p.Reasons, detectors.Printable(g.shown(e.Path))+": "+what)
 		}

@@ -90,6 +90,7 @@ func somePaths(paths []string) string {
 
 // BacktestProgress returns a function that shows how far a replay is. On a terminal it keeps one
 // line current and erases it at the end; elsewhere it writes a line for each 50 commits.
+// A negative count of held commits is left out.
 func BacktestProgress(w io.Writer) func(done, total, held int) {
 	return backtestProgress(w, isTerminal(w))
 }
@@ -97,7 +98,10 @@ func BacktestProgress(w io.Writer) func(done, total, held int) {
 func backtestProgress(w io.Writer, terminal bool) func(done, total, held int) {
 	const commitsPerLine, eraseLine = 50, "\x1b[K"
 	return func(done, total, held int) {
-		line := fmt.Sprintf("replayed %d of %s, %d held", done, Count(total, "commit"), held)
+		line := fmt.Sprintf("replayed %d of %s", done, Count(total, "commit"))
+		if held >= 0 {
+			line += fmt.Sprintf(", %d held", held)
+		}
 		switch {
 		case terminal && done == total:
 			fmt.Fprint(w, eraseLine)

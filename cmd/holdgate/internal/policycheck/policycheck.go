@@ -41,8 +41,8 @@ func (*Checker) Floor(data []byte) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	written, observed := floor.AsWritten()
-	return Result{warnings(written), summary(written) + summaryLine("Observes", commas(observed))}, nil
+	written, observed, enforced := floor.AsWritten()
+	return Result{warnings(written), summary(written) + summaryLine("Observes", commas(observed)) + summaryLine("Enforces", commas(enforced))}, nil
 }
 
 // Policy checks a repository's own file, and sums it up as it stands over any defaults.
@@ -51,7 +51,8 @@ func (c *Checker) Policy(data []byte) (Result, error) {
 	if mistake, ok := errors.AsType[*policy.Error](err); ok {
 		if _, err := policy.ParseFloor(data); err == nil {
 			mistake.Message += ". If this file is a floor, add --floor"
-		} else if _, err := policy.ParseDefaults(data); err == nil {
+		}
+		if _, err := policy.ParseDefaults(data); err == nil {
 			mistake.Message += ". If this file is the operator's defaults, add --defaults"
 		}
 	}

@@ -39,8 +39,11 @@ func pathOf(kind, key string) (string, error) {
 // Load returns the zero T if there is no record, or no state folder.
 func (k Kind[T]) Load(key string) (record T, _ error) {
 	file, noFolder := pathOf(string(k), key)
+	if noFolder != nil {
+		return record, nil //nolint:nilerr // with no home there is nothing to remember, and Save says so
+	}
 	text, err := os.ReadFile(file)
-	if noFolder != nil || errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return record, nil
 	} else if err != nil {
 		return record, err

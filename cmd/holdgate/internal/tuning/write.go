@@ -84,7 +84,8 @@ func (s suggestion) node(judged int) *yaml.Node {
 	if s.UpTo == policy.Low {
 		entry.HeadComment += "Such a change gets no power, though it can switch off a test or a scanner."
 	} else {
-		entry.HeadComment += "Medium is no promise: a newer version, or an agent's instructions, can do anything."
+		entry.HeadComment += "Medium is no promise: a newer version, or an agent's instructions, can do anything.\n" +
+			"It passes a bump on the day of its release. On the server, routine.action_bumps can wait a week instead."
 	}
 	list := func(texts []string) *yaml.Node {
 		items := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}

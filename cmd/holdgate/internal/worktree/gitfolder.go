@@ -83,6 +83,11 @@ func (c *Checkout) addGitFile(ctx context.Context, standIn, source string) error
 	if taken, err := c.Get(ctx, standIn); err != nil || taken.Exists() {
 		return errors.Join(err, fmt.Errorf("the path %s is reserved: rename it", standIn))
 	}
+	// A hook that is a link into the checkout is what it leads to, or an edit there would pass for no change.
+	top, _ := filepath.EvalSymlinks(c.layout.Top)
+	if target, err := filepath.EvalSymlinks(source); err == nil && strings.HasPrefix(target, top+string(filepath.Separator)) {
+		source = target
+	}
 	file, err := c.read(source, overlay.File{})
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 type People struct {
 	// Authors also decide whether the profile is strict.
 	Authors, Pushers []gate.Person
-	// Log has more pushers. It is read only for an act that a pusher may not make.
+	// Log has more pushers. It is read only to weigh an approval or a rejection.
 	Log facts.PushLog
 }
 
@@ -57,7 +57,7 @@ func Roles(k *facts.Known, c gate.Case, people People) map[int64]gate.Role {
 func roleOf(k *facts.Known, c gate.Case, people People, act gate.Act) gate.Role {
 	role := gate.Role{Listed: lists(k, c.Policy, act.Actor), ListedByFloor: c.Floor != nil && lists(k, c.Floor, act.Actor)}
 	role.StandsIn = (!role.Listed || c.Needed() > 1) && standsIn(k, c, act.Actor)
-	role.Pushed = slices.ContainsFunc(slices.Concat(people.Authors, people.Pushers), act.Actor.Is) || c.BarsSelf(act) && slices.ContainsFunc(people.all(k), act.Actor.Is)
+	role.Pushed = slices.ContainsFunc(slices.Concat(people.Authors, people.Pushers), act.Actor.Is) || act.Kind != gate.Revoke && slices.ContainsFunc(people.all(k), act.Actor.Is)
 	return role
 }
 

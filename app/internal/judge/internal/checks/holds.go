@@ -12,7 +12,9 @@ import (
 // Holds keeps the details of the held verdicts, for those who list what waits. Its effects do not depend on each other.
 func Holds(verdicts crossings.Verdicts) (list effects.List) {
 	for _, v := range verdicts {
-		if v.State == gate.Held && !v.Hidden {
+		// One that is released is still listed while it shares its check with one that is not.
+		isBlocked := v.State == gate.Released && verdicts.Any(func(other crossings.Verdict) bool { return other.Check == v.Check && other.State == gate.Held })
+		if (v.State == gate.Held || isBlocked) && !v.Hidden {
 			list = append(list, effects.SaveHold(detailsOf(v)))
 		}
 	}
@@ -24,7 +26,7 @@ func detailsOf(v crossings.Verdict) store.HoldDetails {
 	h := store.HoldDetails{
 		Subject: v.Subject, Head: v.Head, Target: v.Target, Digest: v.Report.Digest, Check: v.Check,
 		Title: text(v.Title), Author: v.AuthorLogin(), Headline: layout.Headline(held, text), Insists: sentence(v.Insistence), People: peopleOf(v),
-		IsPolicyOnly: v.PolicyOnly(),
+		IsPolicyOnly: v.PolicyOnly(), Report: v.Report,
 	}
 	if len(held) > 0 {
 		h.Severity = held[0].Severity

@@ -14,7 +14,7 @@ func TestWait(t *testing.T) {
 	t.Parallel()
 	limit := Wait{Until: time.Now().Add(time.Hour), Installation: true, Cause: errors.New("rate limit")}
 	queueCases(t, map[string]func(*testing.T, *rig){
-		"of an installation": func(t *testing.T, q *rig) {
+		"of an installation": func(_ *testing.T, q *rig) {
 			q.add(pullEvents(10, 5)...)
 			q.add(pullEvent(20, 1, "a"))
 			for range 2 {

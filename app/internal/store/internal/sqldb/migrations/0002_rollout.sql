@@ -88,6 +88,8 @@ CREATE TABLE holds (
     digest  TEXT   NOT NULL,
     since   BIGINT NOT NULL,
     details TEXT   NOT NULL,
+    -- The held findings for this very target, which those in reports need not be.
+    findings TEXT  NOT NULL DEFAULT '',
     PRIMARY KEY (repo_id, head, subject)
 );
 -- What is held now gets its details when the first survey has it judged again.
