@@ -19,7 +19,7 @@ var (
 	relativeLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading        = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInAnAnchor  = regexp.MustCompile(`[^\pL\pN _-]`)
-	manualPatterns = []string{"../../*.md", "../../docs/*.md"}
+	manualPatterns = []string{"../../*.md", "../../docs/*.md", "../../detectors/*.md", "../../detectors/internal/*/*.md", "../../fixtures/*/*.md", "e2e/*.md"}
 )
 
 // manual returns the text of each Markdown page, by its path.

@@ -2,7 +2,7 @@
 // finds the surfaces that a path is.
 //
 // What declarations share is in conditions.go, narrowing.go, places.go and reading.go.
-// docs/adding-a-tool.md shows how to write one.
+// README.md in this folder shows how to write one.
 package catalog
 
 import (
