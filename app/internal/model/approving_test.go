@@ -35,20 +35,20 @@ func (w *world) approver(b *branch) person {
 	return w.author
 }
 
-// heldCheck returns a check that offers its button and fits: mostly one that is on show, sometimes any there has been.
+// heldCheck returns a check that holds and fits: mostly one that is on show, sometimes any there has been.
 func (w *world) heldCheck(fits func(*check) bool) (*check, bool) {
 	stale := w.chance(25)
 	return pick(w, w.checks, func(c *check) bool {
 		latest, _ := w.repo.Check(c.HeadSHA, c.Name)
 		current := latest.ID == c.ID && (c.branch == nil || c.branch.tip == c.commit) && (c.group == nil || slices.Contains(w.queue, c.group))
-		return c.Offers(approveButton) && (stale || current) && fits(c)
+		return c.Conclusion == "action_required" && (stale || current) && fits(c)
 	})
 }
 
 func (w *world) press() bool { return w.pressOn(func(*check) bool { return true }) }
 
 func (w *world) pressOn(fits func(*check) bool) bool {
-	c, ok := w.heldCheck(fits)
+	c, ok := w.heldCheck(func(c *check) bool { return c.Offers(approveButton) && fits(c) })
 	if !ok {
 		return false
 	}

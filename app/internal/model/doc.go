@@ -59,7 +59,7 @@
 // has had cleared. It may rest on the approval of someone who pushed only after that commit. A branch's own approval
 // is known to pass to its pull request only while the default branch has had no held files.
 //
-// Policies and floors differ only in approval.count, approval.by and whether a passkey counts, and policies also in allow and comment. No history has a
+// Policies and floors differ only in approval.count, approval.by and whether a passkey counts, or nothing else does, and policies also in allow and comment. No history has a
 // second protected branch, a forced default branch, a broken policy or a second replica. Two jobs take turns at calls to GitHub and
 // at locks, and never between two statements to the database. The read of a blob never fails, and is no such call.
 package model

@@ -18,7 +18,7 @@ type rejection struct {
 }
 
 func (w *world) pressReject() bool {
-	c, ok := w.heldCheck(func(*check) bool { return w.setting.rejections })
+	c, ok := w.heldCheck(func(c *check) bool { return w.setting.rejections && c.Offers("reject") })
 	if ok {
 		r := &rejection{by: w.approver(c.branch), check: c}
 		if c.ofPull {

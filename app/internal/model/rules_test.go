@@ -16,14 +16,17 @@ type rules struct {
 	// allows has the files that need no approval. A floor allows none.
 	allows   [len(heldPaths)]bool
 	comments bool
-	passkeys bool
+	methods  []policy.Method
 }
 
 // chooseRules makes each version of the policy, and the floor. Histories that change neither keep to plain ones.
 func (w *world) chooseRules() {
 	varied := w.setting.policies || w.setting.floor
 	choose := func() *rules {
-		r := &rules{count: 1, comments: w.chance(20), passkeys: w.setting.passkeys && w.chance(75)}
+		r := &rules{count: 1, comments: w.chance(20), methods: []policy.Method{policy.MethodButton, policy.MethodReview, policy.MethodComment}}
+		if w.setting.passkeys {
+			r.methods = oneOf(w, r.methods, append(r.methods, policy.MethodPasskey), []policy.Method{policy.MethodPasskey})
+		}
 		if w.chance(15) || varied && w.chance(20) {
 			r.count = 2
 		}
@@ -58,11 +61,8 @@ func (r *rules) String() string {
 			allowed = append(allowed, heldPaths[file])
 		}
 	}
-	methods := "button, review, comment"
-	if r.passkeys {
-		methods += ", passkey"
-	}
-	return fmt.Sprintf("approval: {count: %d, by: [%s], methods: [%s]}, allow: [%s], comment: %t",
+	methods := strings.ReplaceAll(fmt.Sprint(r.methods), " ", ", ")
+	return fmt.Sprintf("approval: {count: %d, by: [%s], methods: %s}, allow: [%s], comment: %t",
 		r.count, strings.Join(by, ", "), methods, strings.Join(allowed, ", "), r.comments)
 }
 
@@ -79,7 +79,7 @@ func (r *rules) lists(who person) bool {
 }
 
 func (r *rules) takes(a *approval) bool {
-	return r.lists(a.by) && (r.passkeys || a.method != policy.MethodPasskey)
+	return r.lists(a.by) && slices.Contains(r.methods, a.method)
 }
 
 func (r *rules) holds(c change) change {
