@@ -8,6 +8,11 @@ services:
     environment:
       HOLDGATE_PUBLIC_URL: ${HOLDGATE_PUBLIC_URL:-}
       HOLDGATE_GITHUB_URL: ${HOLDGATE_GITHUB_URL:-}
+      HOLDGATE_INBOX: ${HOLDGATE_INBOX:-}
+      HOLDGATE_CLIENT_SECRET: ${HOLDGATE_CLIENT_SECRET:-}
+      # Files in the volume.
+      HOLDGATE_DEFAULTS: ${HOLDGATE_DEFAULTS:-}
+      HOLDGATE_FLOOR: ${HOLDGATE_FLOOR:-}
       # A file in the volume, or a postgres:// URL.
       HOLDGATE_DATABASE: ${HOLDGATE_DATABASE:-/data/holdgate.db}
     volumes: [data:/data]

@@ -214,6 +214,24 @@ func TestFirstRun(t *testing.T) {
 	}
 }
 
+func TestTheInboxIsOnAsSoonAsSetupIsDone(t *testing.T) {
+	t.Parallel()
+	const inside = "https://inside.example.invalid"
+	for address, want := range map[string]string{"": publicURL, inside + "/inbox/": inside} {
+		gh, config := newcomer(t, rand.Text())
+		config.Inbox, config.InboxURL = true, address
+		r := serve(t, config)
+		r.visit(r.url+"/inbox", nil, http.StatusNotFound)
+		r.visit(r.confirm("acme"), nil, http.StatusOK)
+		r.visit(r.url+"/inbox", nil, http.StatusUnauthorized, want+"/inbox/signin")
+		_, header := r.visit(r.url+"/inbox/signin", nil, http.StatusSeeOther)
+		callbacks := gh.Manifest().CallbackURLs
+		if to := header.Get("Location"); callbacks[0] != want+"/inbox/callback" || !strings.Contains(to, url.QueryEscape(callbacks[0])) {
+			t.Errorf("registered the callbacks %s, and signs in at %s", callbacks, to)
+		}
+	}
+}
+
 func TestSetupNeedsItsSecrets(t *testing.T) {
 	t.Parallel()
 	gh, config := newcomer(t, rand.Text())

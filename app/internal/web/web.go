@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"strings"
 )
 
 //go:embed base.css
@@ -22,7 +23,8 @@ type Site struct {
 
 // NewSite takes the templates in some files, the style that they add to the common one, and their script or "".
 func NewSite(files fs.FS, pattern, style, script string, funcs template.FuncMap) *Site {
-	style = baseStyle + style
+	// A browser hashes them with line feeds alone, whatever the checkout had.
+	style, script = strings.ReplaceAll(baseStyle+style, "\r", ""), strings.ReplaceAll(script, "\r", "")
 	policy := "default-src 'none'; style-src " + hashSource(style)
 	if script != "" {
 		policy += "; script-src " + hashSource(script) + "; connect-src 'self'"

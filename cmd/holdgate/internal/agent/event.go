@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -45,6 +47,9 @@ var moments = map[string]Moment{
 	"pretooluse":   BeforeTool, "beforetool": BeforeTool, "beforeshellexecution": BeforeTool,
 	"stop": TurnEnd, "afteragent": TurnEnd, "agentstop": TurnEnd,
 }
+
+// pastDeciding matches the agents' other events about a tool, which come after the one that holdgate answers.
+var pastDeciding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(post|after|permission)\w+$`) })
 
 // A payload has the fields of every agent. No two agents give one name different meanings.
 type payload struct {
@@ -90,6 +95,9 @@ func (a Agent) Read(input io.Reader) (_ Agent, e Event, err error) {
 		return a, e, errors.New("the hook's input names no event")
 	}
 	e = Event{Moment: moments[strings.ToLower(p.Event)], Session: cmp.Or(p.Conversation, p.Session, p.CopilotSession), Command: p.Command, name: p.Event}
+	if e.Moment == Other && p.Tool != "" && !pastDeciding().MatchString(p.Event) {
+		return a, e, fmt.Errorf("the hook's input is about a tool, at the unknown event %q", p.Event)
+	}
 	if e.Dir, err = filepath.Abs(nativePath(cmp.Or(p.Dir, cmp.Or(p.Roots...)))); err != nil || e.Moment != BeforeTool || e.Command != "" {
 		return a, e, err
 	}
