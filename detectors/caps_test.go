@@ -41,7 +41,7 @@ func TestNoCapPasses(t *testing.T) {
 func TestEveryCapHasACase(t *testing.T) {
 	t.Parallel()
 	for _, c := range limit.All() {
-		if c.Outcome != limit.Shortens && !slices.ContainsFunc(pastCaps, func(past pastCap) bool { return past.cap == c }) {
+		if c.Outcome != limit.Shortens && c.Outcome != limit.Slows && !slices.ContainsFunc(pastCaps, func(past pastCap) bool { return past.cap == c }) {
 			t.Errorf("nothing shows what happens past %s", c)
 		}
 	}
@@ -100,6 +100,7 @@ func TestLimitReferenceIsCurrent(t *testing.T) {
 		limit.HoldsScan: "The whole change holds\n\nPast one of these, the scan ends and holds as `holdgate/limit`. It has not seen everything, " +
 			"so its digest covers the whole tree, and any later push that changes a file holds again.",
 		limit.Shortens: "Less is shown\n\nThese cut text that is only shown. No finding is lost, and no id changes.",
+		limit.Slows:    "A scan is slower\n\nPast one of these, it finds the same.",
 	} {
 		page += "\n## " + heading + "\n\n"
 		for _, c := range limit.All() {

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // A Store keeps what scans of one repository derive, so that later ones read less, in this process or another.
@@ -51,8 +53,6 @@ var engineVersion = sync.OnceValue(func() string {
 	return fingerprint(parts)
 })
 
-const largestStored = 1 << 20
-
 // A shelf is a Store as one scan uses it. It seals each value with its key, and so with the engine's version.
 type shelf struct {
 	ctx   context.Context
@@ -82,7 +82,7 @@ func load[T any](s shelf, name string) *T {
 
 func save[T any](s shelf, name string, value *T) {
 	var content bytes.Buffer
-	if key := storeKey(name); gob.NewEncoder(&content).Encode(value) == nil && sha256.Size+content.Len() <= largestStored {
+	if key := storeKey(name); gob.NewEncoder(&content).Encode(value) == nil && sha256.Size+content.Len() <= limit.StoredValue.Max {
 		s.store.Save(s.ctx, key, append(seal(key, content.Bytes()), content.Bytes()...))
 	}
 }

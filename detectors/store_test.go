@@ -189,7 +189,7 @@ func TestWhatIsStoredHasNoTextAndMayBeDamaged(t *testing.T) {
 func TestTheEngineVersionCoversAllOfItsSource(t *testing.T) {
 	t.Parallel()
 	err := filepath.WalkDir("internal", func(path string, _ fs.DirEntry, err error) error {
-		if _, missing := fs.Stat(detectors.Sources, filepath.ToSlash(path)); missing != nil && !strings.Contains(path, "testdata") {
+		if _, missing := fs.Stat(detectors.Sources, filepath.ToSlash(path)); missing != nil && !strings.Contains(path, "testdata") && filepath.Base(path) != "README.md" {
 			t.Errorf("%s is not embedded", path)
 		}
 		return err

@@ -21,6 +21,8 @@ const (
 	HoldsScan
 	// Shortens cuts text that is only shown, or leaves out a remark. No finding is lost, and no id changes.
 	Shortens
+	// Slows gives up a saving, so that a scan takes longer. It finds the same.
+	Slows
 )
 
 // A Cap is one limit.

@@ -13,3 +13,9 @@ var (
 	// A bump past BumpLookups is of unknown standing, and so is never routine.
 	BumpLookups = declare(Cap{Max: 25, Of: "action bumps looked up", Outcome: Widens})
 )
+
+// What only saves time.
+var (
+	ScriptsAhead = declare(Cap{Max: 64, Of: "scripts read ahead beside one that is sourced", Outcome: Slows})
+	StoredValue  = declare(Cap{Max: 1 << 20, Bytes: true, Of: "in a value that is kept for later scans", Outcome: Slows})
+)

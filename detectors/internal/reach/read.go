@@ -56,11 +56,10 @@ func (c *Cache) Expect(t *files.Tree, s *surface.Surface, seenAs string, entry f
 
 // expectBeside is for a sourced script, since a shell program that sources one mostly sources its neighbours too.
 func (w *walker) expectBeside(file string) {
-	const most = 64
 	if folder := w.tree.Resolve(files.Dir(file)).Entry; folder.Mode == files.Folder && !w.expectedIn[folder.ID] {
 		w.expectedIn[folder.ID] = true
 		kids := slices.DeleteFunc(slices.Clone(w.tree.List(folder.ID)), func(kid files.Entry) bool { return !strings.HasSuffix(kid.Name, ".sh") })
-		for _, kid := range kids[:min(len(kids), most)] {
+		for _, kid := range kids[:min(len(kids), limit.ScriptsAhead.Max)] {
 			w.cache.Expect(w.tree, catalog.Script, kid.Name, kid)
 		}
 	}
