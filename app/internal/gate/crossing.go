@@ -48,6 +48,12 @@ type Source string
 // NewSource returns the source for a branch of the repository with the given id.
 func NewSource(repo int64, branch string) Source { return Source(fmt.Sprintf("%d:%s", repo, branch)) }
 
+// Branch returns the branch that NewSource was given.
+func (s Source) Branch() string {
+	_, branch, _ := strings.Cut(string(s), ":")
+	return branch
+}
+
 // CommitSource returns the source for a commit.
 func CommitSource(commit string) Source { return Source("commit/" + commit) }
 

@@ -116,8 +116,34 @@ func (r *Repo) RunsAt(ctx context.Context, commit string) ([]Run, error) {
 	}), err
 }
 
-// UnfinishedStatuses are those of the runs that have jobs still to start or end.
-var UnfinishedStatuses = []string{"requested", "pending", RunQueued, RunInProgress, RunWaiting}
+// BusyAmong returns those of a branch's recent commits that may have a workflow run going. The list is newest first,
+// so it reads until a page has no run of theirs. If that is past GitHub's limit, it returns them all.
+func (r *Repo) BusyAmong(ctx context.Context, branch string, commits []string) (busy []string, _ error) {
+	const mostPages = 10
+	type page struct {
+		Runs []Run `json:"workflow_runs"`
+	}
+	isEmpty := false
+	err := eachPage(mostPages, pagesAt[page](ctx, r, r.path("actions/runs"), url.Values{"branch": {branch}}), func(p page) bool {
+		isEmpty = p.Runs == nil
+		theirs := slices.DeleteFunc(p.Runs, func(run Run) bool { return !slices.Contains(commits, run.HeadSHA) })
+		for _, run := range theirs {
+			if !run.Ended() && !slices.Contains(busy, run.HeadSHA) {
+				busy = append(busy, run.HeadSHA)
+			}
+		}
+		return len(theirs) > 0
+	})
+	if isEmpty {
+		err = errEmptyReply
+	}
+	if errors.Is(err, errCutShort) {
+		return commits, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("list the workflow runs of branch %q: %w", branch, err)
+	}
+	return busy, nil
+}
 
 // RunsWithStatus returns the latest 1,000 workflow runs with a status or a conclusion, such as "waiting".
 // It is for finding work: that a run is not among them does not show that it has ended.

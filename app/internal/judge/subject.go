@@ -67,13 +67,13 @@ func (job SubjectJob) do(ctx context.Context, j *Judge, repo *github.Repo) error
 	// An event can arrive before the API shows what it tells of, and events can overtake each other.
 	isUnseen := func(h store.Head) bool { return found != nil && h.IsAwaited(time.Now()) && h.Commit != found.Head }
 	if i := slices.IndexFunc(stored, isUnseen); i >= 0 {
-		late := LateHeadJob{Origin: Origin{Delivery: job.Delivery, Received: stored[i].NamedAt()}, Subject: job.Subject, Head: stored[i].Commit}
+		late := LateHeadJob{Origin: Origin{Delivery: job.Delivery, Received: stored[i].NamedAt()}, Subject: job.Subject, Head: stored[i].Commit, Seen: found.Head}
 		errs = append(errs, late.queueNext(ctx, j, repo))
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := errors.Join(errs...); err != nil || len(overtaken) == 0 {
 		return err
 	}
-	return job.forget(ctx, j, repo, overtaken)
+	return job.forget(ctx, j, repo, found.Source, overtaken)
 }
 
 func putFirst(heads []store.Head, commit string) []store.Head {
@@ -85,22 +85,19 @@ func putFirst(heads []store.Head, commit string) []store.Head {
 }
 
 // forget is for the commits that a burst of pushes has overtaken. Nothing is published on them,
-// so each gets a visit only if it has a run going, and a few lists tell that for all.
-func (job SubjectJob) forget(ctx context.Context, j *Judge, repo *github.Repo, overtaken []store.Head) error {
-	if len(overtaken) == 0 {
-		return nil
+// so each gets a visit only if it has a run going, and one list tells that for all.
+func (job SubjectJob) forget(ctx context.Context, j *Judge, repo *github.Repo, source gate.Source, overtaken []store.Head) error {
+	var commits []string
+	for _, head := range overtaken {
+		commits = append(commits, head.Commit)
+	}
+	busy, err := repo.BusyAmong(ctx, source.Branch(), commits)
+	if err != nil && !github.IsUnavailable(err) {
+		return err
 	}
 	var list effects.List
-	for _, status := range github.UnfinishedStatuses {
-		runs, err := repo.RunsWithStatus(ctx, status)
-		if err != nil && !github.IsUnavailable(err) {
-			return err
-		}
-		for _, head := range overtaken {
-			if slices.ContainsFunc(runs, func(run github.Run) bool { return run.HeadSHA == head.Commit }) {
-				list = append(list, effects.Queue{Delivery: job.Delivery, Repo: repo.Repo, Head: head.Commit, Runs: true})
-			}
-		}
+	for _, commit := range busy {
+		list = append(list, effects.Queue{Delivery: job.Delivery, Repo: repo.Repo, Head: commit, Runs: true})
 	}
 	for _, head := range overtaken {
 		list = append(list, effects.ForgetHead(head))
@@ -135,7 +132,10 @@ var lookDelays = []time.Duration{time.Second, 3 * time.Second, 10 * time.Second,
 type LateHeadJob struct {
 	Origin
 	Subject gate.Subject
-	Head    string
+	// Head is empty if several are sought. The looks then go on to the last.
+	Head string
+	// Seen is optional: where the subject was at the last look, and so has been visited.
+	Seen string
 	// Looks counts the looks so far, this one included.
 	Looks int
 }
@@ -148,10 +148,11 @@ func (job LateHeadJob) do(ctx context.Context, j *Judge, repo *github.Repo) erro
 		arrived.Head, err = j.locate(ctx, repo, arrived)
 	}
 	// The head that has come need not be the one that was named last.
-	if err == nil && arrived.Head != "" && (arrived.Head == job.Head || !slices.ContainsFunc(stored, func(h store.Head) bool { return h.Commit == arrived.Head && h.IsJudged })) {
-		err = arrived.do(ctx, j, repo)
+	isKnown := arrived.Head == job.Seen || slices.ContainsFunc(stored, func(h store.Head) bool { return h.Commit == arrived.Head && h.IsJudged })
+	if err == nil && arrived.Head != "" && (arrived.Head == job.Head || !isKnown) {
+		job.Seen, err = arrived.Head, arrived.do(ctx, j, repo)
 	}
-	if err != nil || arrived.Head == job.Head {
+	if err != nil || arrived.Head == job.Head && job.Head != "" {
 		return err
 	}
 	return job.queueNext(ctx, j, repo)
@@ -161,6 +162,6 @@ func (job LateHeadJob) queueNext(ctx context.Context, j *Judge, repo *github.Rep
 	if job.Looks >= len(lookDelays) {
 		return nil
 	}
-	next := store.Job{Delivery: job.Delivery, Received: job.Received, Repo: repo.Repo, Subject: job.Subject, Head: job.Head, Looks: job.Looks + 1}
+	next := store.Job{Delivery: job.Delivery, Received: job.Received, Repo: repo.Repo, Subject: job.Subject, Head: job.Head, Seen: job.Seen, Looks: job.Looks + 1}
 	return j.store.EnqueueAt(ctx, next, time.Now().Add(lookDelays[job.Looks]))
 }

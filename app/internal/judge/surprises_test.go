@@ -190,6 +190,14 @@ func TestTheRunsOfAHeldCommitInABurstAreCancelled(t *testing.T) {
 	w.Shows(pull.Head(), "holdgate", reconciletest.Success)
 }
 
+func TestAnUnheardRunOfAnOvertakenCommitIsCancelled(t *testing.T) {
+	w := newWorldWithRuns(t)
+	_, held := burst(w, reconciletest.CleanChange)
+	run, _ := w.Repo.StartRun(w.Author, "push", "topic", held)
+	w.Settle()
+	wantRun(w, run, firstAttemptCancelled)
+}
+
 func TestADeployThatIsFoundBeforeItsRequestOutlastsRefusals(t *testing.T) {
 	t.Parallel()
 	for name, refusals := range map[string]int{"the request is lost": 2, "the request is late": 5} {

@@ -22,7 +22,7 @@ func decode(job store.Job) judge.Job {
 	case job.Stray != 0:
 		return judge.StrayJob{SubjectJob: subject, Check: job.Check, Stray: job.Stray}
 	case job.Looks != 0:
-		return judge.LateHeadJob{Origin: origin, Subject: job.Subject, Head: job.Head, Looks: job.Looks}
+		return judge.LateHeadJob{Origin: origin, Subject: job.Subject, Head: job.Head, Seen: job.Seen, Looks: job.Looks}
 	case job.Subject == "":
 		return judge.CommitJob{Origin: origin, Head: job.Head, Republish: job.Republish, AboutRuns: job.Runs}
 	}

@@ -77,9 +77,9 @@ func TestBurstOfPushesCostsFewCalls(t *testing.T) {
 			total++
 		}
 	}
-	t.Logf("charged calls: %v", charged)
-	// Each commit that was replaced is still asked for its workflow runs, which may need to be cancelled.
-	if total > pushes+20 || charged["checks/create"]+charged["checks/update"] > 2 {
-		t.Errorf("want at most %d charged calls, and 2 writes of a check", pushes+20)
+	// How many are answered 304 depends on how many workers had begun. Package judge counts them all, with one.
+	t.Logf("%d requests, of which these are charged: %v", len(w.github.Requests())-earlier, charged)
+	if total > 40 || charged["checks/create"]+charged["checks/update"] > 2 {
+		t.Error("want at most 40 charged calls, and 2 writes of a check")
 	}
 }

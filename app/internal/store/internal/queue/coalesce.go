@@ -18,6 +18,10 @@ func likenessOf(job Job) (string, error) {
 	if !job.Received.IsZero() && job.Subject != "" && job.Task == "" && !job.Republish && !job.Runs && job.Run == 0 {
 		job.Head = ""
 	}
+	// One series of looks at a subject finds whichever head comes.
+	if job.Looks > 0 {
+		job.Head, job.Seen, job.Looks, job.Due = "", "", 1, time.Time{}
+	}
 	if job.Paced {
 		job.Due = time.Time{}
 	}
@@ -47,7 +51,14 @@ func mergeJobs(earlier, latest Job) Job {
 	if latest.Received.Before(earlier.Received) {
 		earlier, latest = latest, earlier
 	}
-	latest.Head = cmp.Or(latest.Head, earlier.Head)
+	if latest.Looks == 0 {
+		latest.Head = cmp.Or(latest.Head, earlier.Head)
+	} else if latest.Head != earlier.Head {
+		latest.Head = ""
+	}
+	if latest.Looks = min(latest.Looks, earlier.Looks); latest.Seen != earlier.Seen {
+		latest.Seen = ""
+	}
 	latest.Received = cmp.Or(earlier.Received, latest.Received)
 	if earlier.Due.Before(latest.Due) {
 		latest.Due = earlier.Due

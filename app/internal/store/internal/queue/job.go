@@ -25,6 +25,8 @@ type Job struct {
 	Check string `json:"check,omitempty"`
 	// Looks counts the earlier jobs of this delivery to which GitHub did not yet show the subject at Head.
 	Looks int `json:"looks,omitempty"`
+	// Seen is where it showed the subject instead.
+	Seen string `json:"seen,omitempty"`
 	// Crashes is how often the server has died while it ran this job. The queue sets it when it hands the job over.
 	Crashes int `json:"-"`
 	// IsHopeless is set with Crashes, once the job is to do no more than say that it cannot be done.
