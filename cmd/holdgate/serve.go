@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -57,6 +58,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	log, err := c.log()
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // the server mostly waits for GitHub, so it has more time than memory to spare
 	}
 	inbox, inboxURL := c.inbox()
 	return app.Serve(ctx, app.Config{

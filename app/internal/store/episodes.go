@@ -23,7 +23,7 @@ type Episode struct {
 
 // Episodes returns those that the selected entries show, oldest first.
 func (r *Reader) Episodes(ctx context.Context, f Filter, withPaths bool) (all []Episode, err error) {
-	where, paths := f.conditions(), `''`
+	where, paths := f.inOrder(), `''`
 	if withPaths {
 		paths = `paths`
 	}

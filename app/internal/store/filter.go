@@ -124,6 +124,17 @@ func (f Filter) conditions() *conjunction {
 	return c
 }
 
+// inOrder is conditions for a query that goes by seq. To sort the entries of many repositories takes longer than to go through the log.
+func (f Filter) inOrder() *conjunction {
+	repos := f.Repos
+	if len(repos) > 1 {
+		f.Repos = nil
+	}
+	where := f.conditions()
+	where.add(len(repos) > 1, among("repo_id + 0", repos))
+	return where
+}
+
 var orWorse = map[detectors.Severity]string{
 	detectors.Critical: `'critical'`,
 	detectors.High:     `'critical', 'high'`,
@@ -158,12 +169,7 @@ func (r *Reader) Entries(ctx context.Context, f Filter, each func(Entry) error) 
 
 // Latest returns the newest of the selected entries that precede a Seq, or of all if that is 0.
 func (r *Reader) Latest(ctx context.Context, f Filter, before int64, most int) (entries []Entry, err error) {
-	repos := f.Repos
-	if len(repos) > 1 {
-		f.Repos = nil // to sort the entries of many repositories takes longer than to go back through the log
-	}
-	where := f.conditions()
-	where.add(len(repos) > 1, among("repo_id + 0", repos))
+	where := f.inOrder()
 	where.add(before != 0, `seq < ?`, before)
 	query := selectAudit + `WHERE ` + where.String() + ` ORDER BY seq DESC`
 	if f.Path == "" {

@@ -105,6 +105,9 @@ ALTER TABLE audit ADD COLUMN paths     TEXT    NOT NULL DEFAULT '';
 CREATE INDEX audit_by_time ON audit (recorded_at);
 CREATE INDEX audit_by_head ON audit (repo_id, head);
 CREATE INDEX audit_by_subject ON audit (repo_id, subject, action, outcome, recorded_at);
+-- The few entries from which holds and waits are counted.
+CREATE INDEX audit_episodes ON audit (seq, recorded_at, repo_id, subject, digest, outcome, severity)
+    WHERE action = 'decide' AND outcome IN ('held', 'observed', 'released');
 
 -- An index of the audit log's entries: by a person, a path, or a gain of some kind. Values are in lower case.
 CREATE TABLE audit_tags (
