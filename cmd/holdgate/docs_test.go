@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/alecthomas/kong"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -82,7 +81,11 @@ func TestManualsCommandsParse(t *testing.T) {
 			}
 			for _, arguments := range holdgateCalls(t, block[2]) {
 				count++
-				if _, err := kong.Must(&commandLine{}).Parse(arguments); err != nil {
+				parser, err := newParser(t.Context(), arguments)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if _, err := parser.Parse(arguments); err != nil {
 					t.Errorf("%s: holdgate %s: %v", path, strings.Join(arguments, " "), err)
 				}
 			}

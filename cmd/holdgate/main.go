@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -39,24 +40,49 @@ Examples:
 	holdgate hook install claude-code
 	holdgate serve`
 
-type commandLine struct {
-	Version kong.VersionFlag `help:"Print the version."`
+type command struct {
+	name, help string
+	flags      any // a pointer to a struct, as kong takes it
+}
 
-	Scan     scanCommand     `cmd:"" help:"Judge a branch, a pull request, a patch or what is on disk."`
-	Audit    auditCommand    `cmd:"" help:"List everything in a repository that runs by itself."`
-	Accept   acceptCommand   `cmd:"" help:"Quieten the hooks and settings in this checkout that are your own."`
-	Hook     hookCommand     `cmd:"" help:"Guard this machine, as a hook of a coding agent or of git."`
-	Policy   policyCommand   `cmd:"" help:"Check a policy file, suggest one, or print its JSON Schema."`
-	Log      logCommand      `cmd:"" help:"Show what was held, who released it and how."`
-	Pending  pendingCommand  `cmd:"" help:"List what waits for a person now."`
-	Passkey  passkeyCommand  `cmd:"" help:"List, confirm or remove the passkeys that people have enrolled."`
-	Backtest backtestCommand `cmd:"" help:"Replay history, and show what would have been held."`
-	Rules    rulesCommand    `cmd:"" help:"List the rules."`
-	Explain  explainCommand  `cmd:"" help:"Say what a rule holds, why, and how to allow it."`
-	Serve    serveCommand    `cmd:"" help:"Run the GitHub App."`
-	Doctor   doctorCommand   `cmd:"" help:"Say what GitHub enforces for a repository, and how to mend the rest."`
-	Protect  protectCommand  `cmd:"" help:"Show or add the rules that make GitHub obey the App."`
-	Wait     waitCommand     `cmd:"" help:"Wait for the App's verdict on a commit, in another CI system."`
+func commands() []command {
+	return []command{
+		{"scan", "Judge a branch, a pull request, a patch or what is on disk.", &scanCommand{}},
+		{"audit", "List everything in a repository that runs by itself.", &auditCommand{}},
+		{"accept", "Quieten the hooks and settings in this checkout that are your own.", &acceptCommand{}},
+		{"hook", "Guard this machine, as a hook of a coding agent or of git.", &hookCommand{}},
+		{"policy", "Check a policy file, suggest one, or print its JSON Schema.", &policyCommand{}},
+		{"log", "Show what was held, who released it and how.", &logCommand{}},
+		{"pending", "List what waits for a person now.", &pendingCommand{}},
+		{"passkey", "List, confirm or remove the passkeys that people have enrolled.", &passkeyCommand{}},
+		{"backtest", "Replay history, and show what would have been held.", &backtestCommand{}},
+		{"rules", "List the rules.", &rulesCommand{}},
+		{"explain", "Say what a rule holds, why, and how to allow it.", &explainCommand{}},
+		{"serve", "Run the GitHub App.", &serveCommand{}},
+		{"doctor", "Say what GitHub enforces for a repository, and how to mend the rest.", &doctorCommand{}},
+		{"protect", "Show or add the rules that make GitHub obey the App.", &protectCommand{}},
+		{"wait", "Wait for the App's verdict on a commit, in another CI system.", &waitCommand{}},
+	}
+}
+
+// newParser knows only the command that args name, if they name one, since to build them all takes a quarter of the start-up.
+func newParser(ctx context.Context, args []string) (*kong.Kong, error) {
+	known := commands()
+	if at := slices.IndexFunc(known, func(c command) bool { return len(args) > 0 && c.name == args[0] }); at >= 0 {
+		known = known[at : at+1]
+	}
+	options := []kong.Option{
+		kong.Name("holdgate"),
+		kong.Description(description),
+		kong.Vars{"version": "holdgate " + buildVersion()},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	}
+	for _, c := range known {
+		options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags))
+	}
+	return kong.New(&struct {
+		Version kong.VersionFlag `help:"Print the version."`
+	}{}, options...)
 }
 
 func main() {
@@ -66,24 +92,19 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) error {
-	parser, err := kong.New(&commandLine{},
-		kong.Name("holdgate"),
-		kong.Description(description),
-		kong.Vars{"version": "holdgate " + buildVersion()},
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	parser, err := newParser(ctx, args)
 	if err != nil {
 		return err
 	}
-	command, err := parser.Parse(args)
+	chosen, err := parser.Parse(args)
 	if err != nil {
 		return fmt.Errorf("%w (see holdgate --help)", err)
 	}
-	return command.Run()
+	return chosen.Run()
 }
 
 // exitStatus runs a command and reports how it ended, so that no failure reads as a verdict.
-func exitStatus(command func() error) (status int) {
+func exitStatus(run func() error) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			complain(fmt.Sprint("internal error: ", cause))
@@ -91,7 +112,7 @@ func exitStatus(command func() error) (status int) {
 			status = exitError
 		}
 	}()
-	switch err := command(); {
+	switch err := run(); {
 	case err == nil:
 		return exitPass
 	case errors.Is(err, errHold):
@@ -102,13 +123,6 @@ func exitStatus(command func() error) (status int) {
 		complain(err.Error())
 	}
 	return exitError
-}
-
-// collectLate sets the collector for one scan. Most are over before their garbage would matter,
-// and the limit has the others collect theirs in time to stay under 256 MiB.
-func collectLate() {
-	debug.SetGCPercent(1600)
-	debug.SetMemoryLimit(160 << 20)
 }
 
 // complain writes to standard error. The message may quote the change under judgement.
