@@ -25,16 +25,19 @@ func (s *scan) withSignals(judge func()) {
 	const backlog = 1024
 	held := make(chan heldChange, backlog)
 	found := map[int]clue.Clue{} // by index of the finding
+	// How far a graph is widened depends on the steps spent, so those of another goroutine are counted apart.
+	budget := s.session.Budget.Aside()
 	var search errgroup.Group
 	search.Go(func() error {
 		var failed error
 		for change := range held {
-			worst, err := worstSignal(s.session.Budget, change.Change)
+			budget.Fail(s.session.Err())
+			worst, err := worstSignal(budget, change.Change)
 			if failed = cmp.Or(failed, err); worst.Tag != "" {
 				found[change.finding] = worst
 			}
 		}
-		return failed
+		return cmp.Or(failed, budget.Err())
 	})
 	func() {
 		defer close(held) // also if judge panics, so that the search ends
