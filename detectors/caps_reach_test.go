@@ -69,6 +69,8 @@ func init() {
 		manyCalls(`f() { g; }; g() { sh "$s"; }`, "s=ci/x.sh; f; s=other"),
 		manyCalls(`s=a; f() { sh "ci/$s.sh"; }`, "s=x; f; s=a"),
 		manyCalls(`s=a; f() { s=ci/x.sh; }`, `s=b; f; sh "$s"`),
+		manyCalls(`f() { cd ci; }`, `f; sh x.sh`),
+		manyCalls(`f() { cd "$1"; }`, `f ci; sh x.sh`),
 		pastCap{limit.FunctionSteps, func() detectors.Change {
 			costly := `f() { cd ci; "$@"; ` + strings.Repeat("t; ", 3000) + "}\n"
 			return editBehindScript(costly + numbered(20, "f ./other#.sh\n") + "f ./x.sh")

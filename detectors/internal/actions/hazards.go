@@ -21,7 +21,7 @@ type fact struct {
 }
 
 // codeInputs are inputs that an action evaluates, besides those that the catalog knows for commands and prompts.
-var codeInputs = clue.Pattern(`(?i)^(?:script|inlineScript|code|expression|custom_payload|item_exec)$`)
+const codeInputs = "script inlinescript code expression custom_payload item_exec"
 
 // hazards returns each way in which a job runs what an outsider wrote.
 func (m *Model) hazards(j *job) (facts []fact) {
@@ -67,7 +67,7 @@ const fetchedArtifacts = "artifacts"
 func (m *Model) takenAsCode(j *job, step *surface.Item) (found []taint) {
 	isLocal := strings.HasPrefix(step.Text("uses"), "./") || strings.HasPrefix(step.Text("uses"), "$/")
 	for _, value := range slices.Concat([]*surface.Item{step.Kid("run"), step.Kid("shell")}, step.Kid("with").Members()) {
-		if value != nil && (value.Parent == step || !isLocal && (value.Role == surface.Command || value.Key.Verb != "" || codeInputs().MatchString(value.Node.Key))) {
+		if value != nil && (value.Parent == step || !isLocal && (value.Role == surface.Command || value.Key.Verb != "" || clue.Among(strings.ToLower(value.Node.Key), codeInputs))) {
 			found = append(found, m.taintsOf(j, value)...)
 		}
 	}
@@ -165,7 +165,7 @@ func (m *Model) runnerOf(j *job, d download) *surface.Item {
 			case !strings.Contains(name, "/"):
 				return c.Printed()
 			}
-			runs = runs || isInside(strings.TrimPrefix(strings.TrimPrefix(command.Absolute(c.Dir, name), command.Top), "/")) && (folder != "." || !path.IsAbs(name))
+			runs = runs || isInside(strings.TrimPrefix(strings.TrimPrefix(command.Absolute(c.Dir(), name), command.Top), "/")) && (folder != "." || !path.IsAbs(name))
 			return c.Printed()
 		}}).Run(step.Text("run"), command.POSIX, 0)
 		if runs {

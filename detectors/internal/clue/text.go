@@ -16,6 +16,28 @@ func IsWordByte(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_'
 }
 
+// Bytes is a set of them. It spares strings.ContainsAny building one at each call.
+type Bytes [256]bool
+
+// BytesOf returns the set of those in a text.
+func BytesOf(text string) *Bytes {
+	var set Bytes
+	for i := range len(text) {
+		set[text[i]] = true
+	}
+	return &set
+}
+
+// In reports whether text has one of the bytes.
+func (b *Bytes) In(text string) bool {
+	for i := range len(text) {
+		if b[text[i]] {
+			return true
+		}
+	}
+	return false
+}
+
 // Among reports whether word is in a list that spaces, tabs and line feeds separate.
 func Among(word, list string) bool {
 	for from := 0; word != ""; {
@@ -31,6 +53,19 @@ func Among(word, list string) bool {
 	}
 	return false
 }
+
+// HasAny reports whether text has, anywhere, an entry of a list that spaces separate.
+func HasAny(text, list string) bool {
+	for entry := range strings.SplitSeq(list, " ") {
+		if strings.Contains(text, entry) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasAnyFold is HasAny in any letter case. The list is in lower case.
+func HasAnyFold(text, list string) bool { return HasAny(strings.ToLower(text), list) }
 
 func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }
 

@@ -20,15 +20,14 @@ type Call struct {
 	Args  []string
 	// Wrappers has the command as each wrapper had it, outermost first.
 	Wrappers []Wrapper
-	// Dir is the working folder: under Top, or starting with Unknown.
-	Dir     string
-	Input   Value
-	Dialect Dialect
+	Input    Value
+	Dialect  Dialect
 	// Pipeline is the source of the outermost pipeline that has the call, and Line is where that starts.
 	Pipeline string
 	Line     int
 
 	shell *Shell
+	dir   string
 	// settings are the NAME=value among the words before the program.
 	settings []string
 }
@@ -39,6 +38,16 @@ type Wrapper struct {
 	Words []string
 }
 
+// Dir returns the working folder: under Top, or starting with Unknown. A reader that does not ask
+// is told of the call once, however many folders it may start in.
+func (c *Call) Dir() string {
+	c.shell.dirsAsked++
+	return c.dir
+}
+
+// MoveTo changes the working folder, as a program's flag does.
+func (c *Call) MoveTo(dir string) { c.dir = dir }
+
 // ArgWords returns the words that Args has the texts of.
 func (c *Call) ArgWords() []Word { return c.Words[len(c.Words)-len(c.Args):] }
 
@@ -46,7 +55,7 @@ func (c *Call) ArgWords() []Word { return c.Words[len(c.Words)-len(c.Args):] }
 func (c *Call) Start(words []Word, read func(*Call)) {
 	inner := *c
 	inner.Wrappers = nil
-	inner.unwrap(words, read)
+	inner.unwrap(words, Texts(words), read)
 }
 
 // StartTexts is Start for a command that carries no flow.
@@ -54,14 +63,13 @@ func (c *Call) StartTexts(words []string, read func(*Call)) { c.Start(plainWords
 
 // IsAssignment reports whether a word has the form NAME=value.
 func IsAssignment(word string) bool {
-	name, _, ok := strings.Cut(word, "=")
-	return ok && name != "" && !strings.ContainsAny(name, "/-. ")
+	at := strings.IndexByte(word, '=')
+	return at > 0 && !strings.ContainsAny(word[:at], "/-. ")
 }
 
-// unwrap takes the wrappers off a command, and tells read of what is left.
-func (c Call) unwrap(words []Word, read func(*Call)) {
+// unwrap takes the wrappers off a command, and tells read of what is left. rest has the texts of words.
+func (c *Call) unwrap(words []Word, rest []string, read func(*Call)) {
 	s := c.shell
-	rest := Texts(words)
 	for s.spend(1+len(rest)/wordsPerStep) && s.budget.Allows(limit.CommandNesting, len(c.Wrappers)) {
 		for len(rest) > 0 && IsAssignment(rest[0]) {
 			c.settings, rest = append(c.settings[:len(c.settings):len(c.settings)], rest[0]), rest[1:]
@@ -85,13 +93,13 @@ func (c Call) unwrap(words []Word, read func(*Call)) {
 			words, command = []Word{{Text: "sh"}}, []string{"sh"}
 		}
 		if len(command) == 0 {
-			read(&c)
+			read(c)
 			return
 		}
 		if own.Has(c.Inert) {
 			return
 		}
-		c.Wrappers, c.Dir = append(slices.Clip(c.Wrappers), Wrapper{c.Program, rest}), own.Dir(c.Dir, c.DirFlags)
+		c.Wrappers, c.dir = append(slices.Clip(c.Wrappers), Wrapper{c.Program, rest}), own.Dir(c.dir, c.DirFlags)
 		rest = command
 		switch inner := words[len(words)-len(rest):]; {
 		case c.Name == "xargs":
@@ -108,7 +116,7 @@ func (c Call) unwrap(words []Word, read func(*Call)) {
 }
 
 // asEachLauncher starts a command whose name is a wildcard: as an unknown program, and as each that the name may spell.
-func (c Call) asEachLauncher(words []Word, read func(*Call)) {
+func (c *Call) asEachLauncher(words []Word, read func(*Call)) {
 	names, pattern := []string{Unknown}, Pattern(words[0].Text)
 	if strings.Trim(pattern, "*") != "" {
 		for _, name := range launchers() {
@@ -118,7 +126,8 @@ func (c Call) asEachLauncher(words []Word, read func(*Call)) {
 		}
 	}
 	for _, name := range names {
-		c.unwrap(append([]Word{{Text: name, Flow: words[0].Flow}}, words[1:]...), read)
+		command := append([]Word{{Text: name, Flow: words[0].Flow}}, words[1:]...)
+		new(*c).unwrap(command, Texts(command), read)
 	}
 }
 
@@ -138,7 +147,7 @@ func (c *Call) identify(words []string) {
 		global = LeadingFlags(c.Args, c.Valued)
 	}
 	if len(global.Operands) > 0 && program.Known(c.Name+" "+global.Operands[0]) {
-		c.Name, c.Args, c.Dir = c.Name+" "+global.Operands[0], global.Operands[1:], global.Dir(c.Dir, c.DirFlags)
+		c.Name, c.Args, c.dir = c.Name+" "+global.Operands[0], global.Operands[1:], global.Dir(c.dir, c.DirFlags)
 		c.Program = program.Of(c.Name)
 	}
 }
@@ -163,7 +172,7 @@ func (c *Call) wrapped() (own Arguments, command []string) {
 }
 
 // onInput starts a command for each name on the input, as xargs does.
-func (c Call) onInput(words []Word, placeholder string, read func(*Call)) {
+func (c *Call) onInput(words []Word, placeholder string, read func(*Call)) {
 	flow, names := c.Input.Flow, Known(listing(c.Input)...).orUnknown().Texts
 	c.Input.Texts = nil
 	at := slices.IndexFunc(words, func(word Word) bool { return word.Text == placeholder })
@@ -173,7 +182,7 @@ func (c Call) onInput(words []Word, placeholder string, read func(*Call)) {
 			command[at] = command[len(words)]
 			command = command[:len(words)]
 		}
-		if c.unwrap(command, read); c.shell.budget.Err() != nil {
+		if new(*c).unwrap(command, Texts(command), read); c.shell.budget.Err() != nil {
 			return
 		}
 	}

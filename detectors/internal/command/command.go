@@ -70,6 +70,10 @@ type Shell struct {
 	context
 	// nested has the texts that are being run, so that one which runs itself ends.
 	nested []string
+	// hasLaunched is set once the reader has been told of a call.
+	hasLaunched bool
+	// dirsAsked counts the calls of Call.Dir.
+	dirsAsked int
 }
 
 // A context is what a subshell inherits and does not pass back, apart from variables.
@@ -95,6 +99,9 @@ func New(budget *limit.Budget, start Start) *Shell {
 	}
 	return &Shell{start: start, budget: budget, context: context{dirs: []string{start.Dir}, self: start.Self, args: plainWords(start.Args)}}
 }
+
+// followsPaths reports whether the reader wants to know which files are started.
+func (s *Shell) followsPaths() bool { return s.start.Dir != "" }
 
 // spend counts work, and reports whether the shell may go on.
 func (s *Shell) spend(steps int) bool {

@@ -27,8 +27,6 @@ type functions struct {
 
 	deferred   []*invocation
 	isDeferred map[string]bool
-	// everHad has the coarse values of each variable that was assigned since calls became coarse.
-	everHad map[string]Value
 	// endedAt is the serial of the script's last assignment, once deferred calls are being run.
 	endedAt int
 }
@@ -39,6 +37,8 @@ type function struct {
 	source *source
 	// tried is the call with unknown arguments. It is nil for a function of a library.
 	tried *invocation
+	// movesTo has the folders that it may leave its caller in, if it changes folder.
+	movesTo []string
 	// deferredCost counts the steps of its deferred calls.
 	deferredCost int
 }
@@ -53,7 +53,7 @@ type invocation struct {
 	// site is the pipeline that has the call.
 	site string
 	context
-	locals map[string]bool
+	locals map[*slot]bool
 
 	changes []change
 	output  Value
@@ -86,10 +86,13 @@ func (s *Shell) defineAndTry(c *syntax.FuncDecl) {
 	}
 	trial := s.newInvocation(f, nil)
 	trial.isTrial, trial.captured, trial.input = true, true, Value{}
-	s.invoke(trial)
+	if ended := s.invoke(trial); !slices.Equal(ended, s.dirs) {
+		// Where it leads may depend on where it is called.
+		f.movesTo = append(slices.Clip(ended), Unknown)
+	}
 	for i, c := range trial.changes {
-		if old := s.assigned(c.name); len(old.Texts) == 0 || c.Taint != 0 {
-			s.set(c.name, s.join(c.Value, old.orUnknown()))
+		if old := s.valueIn(c.of); len(old.Texts) == 0 || c.Taint != 0 {
+			s.set(c.of, s.join(c.Value, old.orUnknown()))
 		}
 		trial.changes[i].Value = s.coarse(c.Value)
 	}
@@ -97,7 +100,7 @@ func (s *Shell) defineAndTry(c *syntax.FuncDecl) {
 }
 
 func (s *Shell) newInvocation(f *function, args []Word) *invocation {
-	call := &invocation{function: f, caller: s.current, site: s.pipeline, context: s.context, locals: map[string]bool{}}
+	call := &invocation{function: f, caller: s.current, site: s.pipeline, context: s.context}
 	if call.args, call.context.source, call.pipeline = args, f.source, ""; s.current != nil {
 		call.depth = s.current.depth + 1
 	}
@@ -134,7 +137,7 @@ func (s *Shell) callFunction(f *function, args []Word) Value {
 	}
 	dirs := s.invoke(call)
 	for _, c := range call.changes {
-		s.set(c.name, c.Value)
+		s.set(c.of, c.Value)
 	}
 	s.dirs = s.join(Known(dirs...), Known(s.dirs...)).Texts
 	return call.output
@@ -150,7 +153,7 @@ func (s *Shell) invoke(call *invocation) (dirs []string) {
 		})
 	}
 	s.current = outer
-	call.changes = slices.DeleteFunc(call.changes, func(c change) bool { return call.locals[c.name] })
+	call.changes = slices.DeleteFunc(call.changes, func(c change) bool { return call.locals[c.of] })
 	return dirs
 }
 
@@ -161,10 +164,13 @@ func (s *Shell) deferCall(call *invocation) (output Value) {
 	if call.tried == nil {
 		return output
 	}
+	if call.movesTo != nil {
+		s.dirs = s.join(Known(s.dirs...), Known(call.movesTo...)).Texts
+	}
 	s.spend(len(call.tried.changes) / variablesPerStep)
 	for _, c := range call.tried.changes {
-		if old := s.get(c.name); !old.covers(c.Value) {
-			s.set(c.name, s.join(c.Value, old))
+		if old := s.get(c.of); !old.covers(c.Value) {
+			s.set(c.of, s.join(c.Value, old))
 		}
 	}
 	return Value{s.coarse(call.tried.output).Texts, call.tried.output.With(output.Flow)}
@@ -185,20 +191,17 @@ func (s *Shell) postpone(call *invocation) {
 }
 
 // remember notes the values of a variable that a deferred call may have seen.
-func (s *Shell) remember(key string, values ...Value) {
-	if s.everHad == nil {
-		s.everHad = map[string]Value{}
-	}
+func (s *Shell) remember(v *slot, values ...Value) {
 	for _, value := range values {
-		if value = s.coarse(value); !s.everHad[key].covers(value) {
-			s.everHad[key] = s.either(s.everHad[key], value)
+		if value = s.coarse(value); !v.everHad.covers(value) {
+			v.everHad = s.either(v.everHad, value)
 		}
 	}
 }
 
 func (s *Shell) runDeferred() {
 	s.serial++
-	s.endedAt = s.serial
+	s.endedAt, s.passedOn = s.serial, nil
 	for ; len(s.deferred) > 0 && s.spend(1); s.deferred = s.deferred[1:] {
 		call, before := s.deferred[0], s.cost
 		if call.deferredCost > limit.FunctionSteps.Max && slices.ContainsFunc(call.args, isKnown) {
@@ -208,7 +211,7 @@ func (s *Shell) runDeferred() {
 		s.invoke(call)
 		call.deferredCost += s.cost - before
 	}
-	s.endedAt = 0
+	s.endedAt, s.passedOn = 0, nil
 }
 
 func isKnown(word Word) bool { return word.Text != Unknown }

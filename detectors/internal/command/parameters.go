@@ -41,7 +41,7 @@ func (s *Shell) operate(p *syntax.ParamExp, value Value) (_ Value, exact bool) {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
 		value.Texts = slices.DeleteFunc(slices.Clone(value.Texts), func(text string) bool { return text == Unknown })
 		if value = s.join(value, operand); p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
-			s.set(s.key(p.Param.Value), value)
+			s.set(s.slot(p.Param.Value), value)
 		}
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:

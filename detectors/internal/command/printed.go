@@ -13,7 +13,7 @@ func (c *Call) Printed() Value {
 	operands := slices.DeleteFunc(slices.Clone(c.Args), func(word string) bool { return strings.HasPrefix(word, "-") })
 	switch name := c.Name; {
 	case name == "pwd" || name == "get-location":
-		return Known(c.Dir)
+		return Known(c.Dir())
 	case name == "git" && slices.Contains(c.Args, "--show-toplevel"):
 		return Known(Top)
 	case name == "mktemp":
@@ -32,7 +32,7 @@ func (c *Call) Printed() Value {
 	case name == "join-path":
 		return Known(strings.Join(operands, "/"))
 	case name == "realpath" || name == "readlink" || name == "greadlink" || name == "resolve-path" || name == "convert-path":
-		return Known(Absolute(c.Dir, operands[0]))
+		return Known(Absolute(c.Dir(), operands[0]))
 	case name == "echo" || name == "printf" || name == "write-output":
 		return Known(strings.Join(operands, " "))
 	case name == "cat" || name == "get-content":
@@ -47,7 +47,7 @@ func (c *Call) contentOf(file string) string {
 	if printed, ok := strings.CutPrefix(file, Stream); ok || strings.Contains(file, contentMark) {
 		return printed
 	}
-	return Content(Absolute(c.Dir, file))
+	return Content(Absolute(c.Dir(), file))
 }
 
 // Found returns patterns for the files that find prints, given its arguments.

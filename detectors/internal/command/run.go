@@ -93,7 +93,7 @@ func (s *Shell) runLines(in source) {
 		if !s.spend(stepsPerLine) {
 			return
 		}
-		part := source{dialect: in.dialect, invokes: in.dialect == PowerShell && callOperator().MatchString(line)}
+		part := source{dialect: in.dialect, invokes: in.dialect == PowerShell && strings.Contains(line, "&") && callOperator().MatchString(line)}
 		if in.firstLine > 0 {
 			part.firstLine = in.firstLine + number - 1
 		}
@@ -119,7 +119,7 @@ func (s *Shell) runLines(in source) {
 
 // runGrouped runs a line of a Windows shell as its groups have it, if the reader follows paths and that parses.
 func (s *Shell) runGrouped(line string, in source) bool {
-	if in.dialect == POSIX || s.start.Dir == "" {
+	if in.dialect == POSIX || !s.followsPaths() {
 		return false
 	}
 	in.text, in.invokes = groupRewriters[in.dialect](s, strings.TrimLeft(line, "@")), false

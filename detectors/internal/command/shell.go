@@ -46,17 +46,18 @@ func (s *Shell) output(statements ...*syntax.Stmt) (output Value) {
 	return output
 }
 
-// quoting makes a statement the one that calls quote, unless it stands within such a one. It returns how to end that.
-func (s *Shell) quoting(statement *syntax.Stmt, at syntax.Pos) (end func()) {
-	if s.pipeline != "" {
-		return func() {}
+// quote makes a statement the one that calls quote, unless it stands within such a one. It returns what unquote takes.
+func (s *Shell) quote(statement *syntax.Stmt, at syntax.Pos) (outer string) {
+	if outer = s.pipeline; outer == "" {
+		s.pipeline = strings.TrimRight(s.source.textOf(statement), ";&")
+		if s.source.firstLine > 0 {
+			s.line = s.source.firstLine + int(at.Line()) - 1
+		}
 	}
-	s.pipeline = strings.TrimRight(s.source.textOf(statement), ";&")
-	if s.source.firstLine > 0 {
-		s.line = s.source.firstLine + int(at.Line()) - 1
-	}
-	return func() { s.pipeline = "" }
+	return outer
 }
+
+func (s *Shell) unquote(outer string) { s.pipeline = outer }
 
 func isPipe(command syntax.Command) bool {
 	binary, ok := command.(*syntax.BinaryCmd)
@@ -68,7 +69,7 @@ func (s *Shell) statement(statement *syntax.Stmt) Value {
 		return Value{}
 	}
 	if _, isSimple := statement.Cmd.(*syntax.CallExpr); isSimple || isPipe(statement.Cmd) {
-		defer s.quoting(statement, statement.Pos())()
+		defer s.unquote(s.quote(statement, statement.Pos()))
 	}
 	input, captured := s.input, s.captured
 	for _, redirect := range statement.Redirs {
@@ -78,9 +79,9 @@ func (s *Shell) statement(statement *syntax.Stmt) Value {
 	output := s.command(statement.Cmd)
 	for _, redirect := range statement.Redirs {
 		if takesOutput(redirect) {
-			end := s.quoting(statement, redirect.Pos())
+			outer := s.quote(statement, redirect.Pos())
 			output = s.redirectOutput(redirect.Word, output)
-			end()
+			s.unquote(outer)
 		}
 	}
 	s.input, s.captured = input, captured
@@ -110,11 +111,11 @@ func (s *Shell) command(command syntax.Command) (output Value) {
 		s.branch(func() { output = s.inTurn(s.statements(c.Cond), s.statements(c.Do)) })
 	case *syntax.ForClause:
 		if loop, ok := c.Loop.(*syntax.WordIter); ok {
-			s.set(s.key(loop.Name.Value), s.items(loop))
+			s.set(s.slot(loop.Name.Value), s.items(loop))
 		}
 		return s.optional(c.Do...)
 	case *syntax.CaseClause:
-		s.word(c.Word)
+		s.effectsOf(c.Word)
 		for _, item := range c.Items {
 			output = s.join(output, s.optional(item.Stmts...))
 		}
@@ -191,7 +192,7 @@ func (s *Shell) redirectInput(redirect *syntax.Redirect) {
 		}
 	default:
 		if !takesOutput(redirect) {
-			s.word(redirect.Word)
+			s.effectsOf(redirect.Word)
 		}
 	}
 }

@@ -16,7 +16,7 @@ func (s *Shell) assign(assignments []*syntax.Assign) {
 			s.word(a.Value)
 			continue
 		}
-		key, value, separator := s.key(a.Name.Value), s.word(a.Value), ""
+		value, separator := s.word(a.Value), ""
 		if a.Array != nil {
 			elements := make([]Value, len(a.Array.Elems))
 			for i, element := range a.Array.Elems {
@@ -30,7 +30,7 @@ func (s *Shell) assign(assignments []*syntax.Assign) {
 		if a.Append || a.Index != nil {
 			value = s.concat(s.variable(a.Name.Value), Known(separator), value)
 		}
-		s.set(key, value)
+		s.set(s.slot(a.Name.Value), value)
 	}
 }
 
@@ -39,8 +39,12 @@ func (s *Shell) declare(c *syntax.DeclClause) Value {
 	isLocal := c.Variant.Value == "local" && s.current != nil
 	for _, a := range c.Args {
 		if isLocal && a.Name != nil {
-			if s.current.locals[a.Name.Value] = true; a.Naked {
-				s.set(a.Name.Value, Known(Unknown))
+			if s.current.locals == nil {
+				s.current.locals = map[*slot]bool{}
+			}
+			v := s.slot(a.Name.Value)
+			if s.current.locals[v] = true; a.Naked {
+				s.set(v, Known(Unknown))
 			}
 		}
 	}
@@ -56,10 +60,31 @@ func (s *Shell) simple(c *syntax.CallExpr) Value {
 		s.assign(c.Assigns)
 		return Value{}
 	}
+	if s.isIdle(c) {
+		for _, word := range c.Args {
+			s.effectsOf(word)
+		}
+		return Value{}
+	}
 	if output, ok := s.expression(c.Args); ok {
 		return output
 	}
 	return s.runWords(c.Args, c.Assigns)
+}
+
+// isIdle reports whether a command can lead to no file, so that its words need not be worked out. Half of a
+// long script is such. The first call is never idle, since it tells the reader what the shell itself loads.
+func (s *Shell) isIdle(c *syntax.CallExpr) bool {
+	if !s.followsPaths() || !s.hasLaunched || s.source.dialect != POSIX || len(c.Assigns) > 0 {
+		return false
+	}
+	switch name := s.plainText(c.Args[0]); name {
+	case "echo", "printf":
+		return !s.captured && s.defined[name] == nil
+	case "return", "exit", "break", "continue", "set", "unset", "[", "test", ":", "true", "false":
+		return s.defined[name] == nil
+	}
+	return false
 }
 
 func (s *Shell) runWords(words []*syntax.Word, assignments []*syntax.Assign) Value {
@@ -70,14 +95,14 @@ func (s *Shell) runWords(words []*syntax.Word, assignments []*syntax.Assign) Val
 	// The assignments before a command last for it alone.
 	for _, a := range assignments {
 		if a.Name != nil {
-			defer s.set(s.key(a.Name.Value), s.get(s.key(a.Name.Value)))
+			defer s.set(s.slot(a.Name.Value), s.get(s.slot(a.Name.Value)))
 		}
 	}
 	s.assign(assignments)
 	if len(commands) == 1 {
 		return s.call(commands[0])
 	}
-	var outputs, dirs []Value
+	outputs, dirs := make([]Value, 0, len(commands)), make([]Value, 0, len(commands))
 	var changes []change
 	pushed := s.pushed
 	for _, words := range commands {
@@ -134,7 +159,9 @@ func (s *Shell) call(words []Word) Value {
 
 // builtIn runs a command that only changes the shell, and reports whether it is one.
 func (s *Shell) builtIn(name string, args []Word) bool {
-	if !clue.Among(name, "cd chdir pushd popd set-location push-location pop-location sl read shift path_add set") {
+	switch name {
+	case "cd", "chdir", "pushd", "popd", "set-location", "push-location", "pop-location", "sl", "read", "shift", "path_add", "set":
+	default:
 		return false
 	}
 	operands := slices.DeleteFunc(Texts(args), func(word string) bool {
@@ -152,8 +179,8 @@ func (s *Shell) builtIn(name string, args []Word) bool {
 		}
 		s.args = s.args[min(max(count, 0), len(s.args)):]
 	case name == "path_add":
-		s.set("PATH", s.concat(Known(strings.Join(operands, ":")+":"), s.variable("PATH")))
-	case s.start.Dir != "":
+		s.set(s.slot("PATH"), s.concat(Known(strings.Join(operands, ":")+":"), s.variable("PATH")))
+	case s.followsPaths():
 		s.changeDir(name, operands)
 	}
 	return true
@@ -166,7 +193,7 @@ func (s *Shell) read(names []string) {
 		if listed := listing(s.input); i == len(names)-1 && len(listed) > 0 {
 			value.Texts = s.distinct(listed)
 		}
-		s.set(s.key(name), value)
+		s.set(s.slot(name), value)
 	}
 }
 
@@ -192,9 +219,14 @@ func (s *Shell) changeDir(name string, operands []string) {
 // launch tells the reader of a program, in each folder that it may start in.
 func (s *Shell) launch(words []Word) Value {
 	var outputs []Value
-	for _, dir := range s.dirs {
-		base := Call{Dir: dir, Input: s.input, Dialect: s.source.dialect, Pipeline: s.pipeline, Line: s.line, shell: s}
-		base.unwrap(words, func(c *Call) {
+	texts, asked := Texts(words), s.dirsAsked
+	s.hasLaunched = true
+	for i, dir := range s.dirs {
+		if i > 0 && s.dirsAsked == asked {
+			break
+		}
+		base := &Call{dir: dir, Input: s.input, Dialect: s.source.dialect, Pipeline: s.pipeline, Line: s.line, shell: s}
+		base.unwrap(words, texts, func(c *Call) {
 			if output := s.start.Read(c); s.captured || c.Name == "cat" {
 				outputs = append(outputs, output)
 			}

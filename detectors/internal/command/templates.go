@@ -38,11 +38,11 @@ func mayHaveMacro(command string) bool {
 	for rest, more := command, true; more; {
 		_, rest, more = strings.Cut(rest, "$")
 		name := strings.TrimLeft(rest, "({")
-		if end := strings.IndexFunc(name, isNotInName); more && end > 0 && strings.ContainsAny(name[end:end+1], ".:$") {
+		if end := strings.IndexFunc(name, isNotInName); more && end > 0 && (name[end] == '$' || len(name) < len(rest) && (name[end] == '.' || name[end] == ':')) {
 			return true
 		}
 	}
-	return strings.Contains(command, "<<")
+	return strings.Contains(command, "<<") && clue.HasAny(command, "parameters. pipeline.")
 }
 
 func isNotInName(r rune) bool { return r > 'z' || !clue.IsWordByte(byte(r)) }

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -12,7 +11,7 @@ import (
 
 // variables can be undone to any earlier point, so that a subshell costs only what it changes.
 type variables struct {
-	bound   map[string]binding
+	slots   map[string]*slot
 	journal []change
 	// serial counts assignments.
 	serial int
@@ -20,18 +19,30 @@ type variables struct {
 	given map[string][]string
 	// naming has the variables that have had a value which may name a file.
 	naming []string
+	// passedOn is the Environment of a call without settings, until a variable changes.
+	passedOn map[string][]string
+	// lastSearch has what ownFolders last worked out, since each call asks for PATH.
+	lastSearch struct{ paths, own []string }
+}
+
+// A slot is a variable that the script assigns.
+type slot struct {
+	key string
+	binding
+	// everHad has the coarse values that it has had since calls became coarse.
+	everHad Value
+	// isNaming is set once it is in naming.
+	isNaming bool
 }
 
 type binding struct {
 	Value
 	serial int
-	// isNaming is set once the variable is in naming.
-	isNaming bool
 }
 
 // A change is a variable with a value: in the journal the one it had before, elsewhere the one it got.
 type change struct {
-	name string
+	of *slot
 	binding
 }
 
@@ -43,46 +54,57 @@ func (s *Shell) key(name string) string {
 	return name
 }
 
-func (s *Shell) set(key string, value Value) {
-	if s.bound == nil {
-		s.bound = map[string]binding{}
+// slot returns the variable of a name, to assign to.
+func (s *Shell) slot(name string) *slot {
+	key := s.key(name)
+	v := s.slots[key]
+	if v == nil {
+		if s.slots == nil {
+			s.slots = map[string]*slot{}
+		}
+		v = &slot{key: key}
+		s.slots[key] = v
 	}
+	return v
+}
+
+func (s *Shell) set(v *slot, value Value) {
 	// A program may come from any folder of any of the values, so they are as good as one.
-	if len(value.Texts) > 1 && strings.HasSuffix(strings.ToUpper(key), "PATH") && slices.ContainsFunc(value.Texts, isSearchPath) {
+	if len(value.Texts) > 1 && strings.EqualFold(v.key[max(0, len(v.key)-len("PATH")):], "PATH") && slices.ContainsFunc(value.Texts, isSearchPath) {
 		value.Texts = []string{strings.Join(s.folders(value.Texts), ":")}
 	}
-	old := s.bound[key]
-	if !old.isNaming && s.start.Dir != "" && slices.ContainsFunc(value.Texts, mayNameFile) {
-		old.isNaming, s.naming = true, append(s.naming, key)
+	if !v.isNaming && s.followsPaths() && slices.ContainsFunc(value.Texts, mayNameFile) {
+		v.isNaming, s.naming = true, append(s.naming, v.key)
 	}
 	if s.isCoarse() {
-		s.remember(key, old.Value, value)
+		s.remember(v, v.Value, value)
 	}
 	s.serial++
-	s.journal, s.bound[key] = append(s.journal, change{key, old}), binding{value, s.serial, old.isNaming}
+	s.journal = append(s.journal, change{v, v.binding})
+	v.binding, s.passedOn = binding{value, s.serial}, nil
 }
 
 // get returns what the script itself has assigned to a variable.
-func (s *Shell) get(key string) Value {
-	b := s.bound[key]
-	if b.serial < s.endedAt && len(s.everHad[key].Texts) > 0 {
-		return s.either(b.Value, s.everHad[key])
+func (s *Shell) get(v *slot) Value {
+	if v.serial < s.endedAt && len(v.everHad.Texts) > 0 {
+		return s.either(v.Value, v.everHad)
 	}
-	return b.Value
+	return v.Value
 }
 
 // apart runs something in a subshell, and returns the variables that it would have changed and where it ended.
 func (s *Shell) apart(run func()) (changes []change, dirs []string) {
 	outer, mark, serial := s.context, len(s.journal), s.serial
 	run()
-	for _, entry := range s.journal[mark:] {
-		if entry.serial <= serial {
-			latest := s.bound[entry.name]
-			entry.isNaming = latest.isNaming
-			changes, s.bound[entry.name] = append(changes, change{entry.name, latest}), entry.binding
+	if len(s.journal) > mark {
+		changes, s.passedOn = make([]change, 0, len(s.journal)-mark), nil
+		for _, entry := range s.journal[mark:] {
+			if entry.serial <= serial {
+				changes, entry.of.binding = append(changes, change{entry.of, entry.of.binding}), entry.binding
+			}
 		}
+		s.spend(len(changes))
 	}
-	s.spend(len(changes))
 	dirs, s.context, s.journal = s.dirs, outer, s.journal[:mark]
 	return changes, dirs
 }
@@ -97,21 +119,28 @@ func (s *Shell) branch(run func()) {
 // allow lets variables have new values as well as those that they have.
 func (s *Shell) allow(changes []change) {
 	for _, c := range changes {
-		old := s.assigned(c.name)
+		old := s.valueIn(c.of)
 		// On Windows this is how a script gives a default to what it may be started with.
 		if s.source != nil && s.source.dialect != POSIX {
 			old = old.orUnknown()
 		}
-		s.set(c.name, s.join(c.Value, old))
+		s.set(c.of, s.join(c.Value, old))
 	}
 }
 
 // assigned returns a variable that the script has set or was started with.
 func (s *Shell) assigned(key string) Value {
-	if value := s.get(key); len(value.Texts) > 0 {
-		return value
+	if v := s.slots[key]; v != nil {
+		return s.valueIn(v)
 	}
 	return Known(s.inherited(key)...)
+}
+
+func (s *Shell) valueIn(v *slot) Value {
+	if value := s.get(v); len(value.Texts) > 0 {
+		return value
+	}
+	return Known(s.inherited(v.key)...)
 }
 
 func (s *Shell) givenVariables() map[string][]string {
@@ -163,16 +192,29 @@ func (s *Shell) variable(name string) Value {
 		return s.variable(bare)
 	}
 	args := s.args
-	if position, err := strconv.Atoi(name); err == nil && position > 0 && position <= len(args) {
+	if position := positionOf(name); position > 0 && position <= len(args) {
 		args = args[position-1 : position]
 	} else if name != "@" && name != "*" {
 		return Known(s.ambient(name)...)
 	}
-	values := make([]Value, len(args))
-	for i, arg := range args {
-		values[i] = Value{[]string{arg.Text}, arg.Flow}
+	var all Value
+	for _, arg := range args {
+		all.Flow = all.With(arg.Flow)
 	}
-	return s.separated(wordBreak, values)
+	if texts := Texts(args); len(texts) == 1 {
+		all.Texts = texts
+	} else if len(texts) > 1 && s.spendText(texts) {
+		all.Texts = []string{strings.Join(texts, wordBreak)}
+	}
+	return all
+}
+
+// positionOf returns the number that a name is, or 0.
+func positionOf(name string) (position int) {
+	if name != "" && name[0] <= '9' {
+		position, _ = strconv.Atoi(name)
+	}
+	return position
 }
 
 // The files through which a step gives later ones folders of programs, variables and outputs.
@@ -190,7 +232,7 @@ const topVariables = `github_workspace ci_project_dir circle_working_directory b
 // ambient returns a variable that the shell or the machine sets.
 func (s *Shell) ambient(name string) []string {
 	switch folded, key := strings.ToLower(name), s.key(name); {
-	case s.start.Dir == "":
+	case !s.followsPaths():
 	case key == "PWD" || key == "CD" && s.source.dialect == Batch:
 		return s.dirs
 	case s.self != "" && (name == "0" || name == "BASH_SOURCE" || folded == "pscommandpath"):
@@ -205,93 +247,4 @@ func (s *Shell) ambient(name string) []string {
 		return []string{Top}
 	}
 	return nil
-}
-
-// Variable returns the values of a variable in the program's environment. It is for use within Start.Read.
-func (c *Call) Variable(name string) []string {
-	for _, setting := range slices.Backward(c.settings) {
-		if value, ok := strings.CutPrefix(setting, name+"="); ok {
-			return []string{value}
-		}
-	}
-	return c.shell.assigned(name).Texts
-}
-
-// Folders returns the folders in a variable such as PATH that may be in the repository.
-func (c *Call) Folders(variable string) []string { return c.shell.ownFolders(c.Variable(variable)) }
-
-// Folders is that of a Call, for the variable as the script has left it.
-func (s *Shell) Folders(variable string) []string { return s.ownFolders(s.assigned(variable).Texts) }
-
-func (s *Shell) ownFolders(searchPaths []string) []string {
-	return slices.DeleteFunc(s.folders(searchPaths), func(folder string) bool { return folder == Unknown || IsElsewhere(folder) })
-}
-
-func (s *Shell) folders(searchPaths []string) (folders []string) {
-	for _, list := range searchPaths {
-		folders = slices.Grow(folders, 1+strings.Count(list, ":"))
-		for folder := range strings.SplitSeq(strings.ReplaceAll(list, ";", ":"), ":") {
-			if folder != "" {
-				folders = append(folders, folder)
-			}
-		}
-	}
-	return s.distinct(folders)
-}
-
-func isSearchPath(text string) bool {
-	return strings.Contains(text, ":") && !strings.Contains(text, "://")
-}
-
-// Environment returns the values of variables that may lead a script to a file of the repository, exported or not.
-func (c *Call) Environment() map[string][]string {
-	given, loaders := c.shell.givenVariables(), []string{"PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV"}
-	names := make([]string, 0, len(c.shell.naming)+len(loaders)+len(given)+len(c.settings))
-	names = slices.AppendSeq(append(append(names, c.shell.naming...), loaders...), maps.Keys(given))
-	for _, setting := range c.settings {
-		names = append(names, setting[:strings.IndexByte(setting, '=')])
-	}
-	c.shell.spend(len(names) / variablesPerStep)
-	// To pass a variable on is not to read it.
-	defer func(asked func(string)) { c.shell.start.Asked = asked }(c.shell.start.Asked)
-	c.shell.start.Asked = nil
-	env := make(map[string][]string, len(names))
-	for _, name := range names {
-		switch values := c.Variable(name); {
-		case name == "PATH":
-			if folders := c.Folders(name); len(folders) > 0 {
-				env[name] = folders
-			}
-		case len(values) > 0 && slices.Contains(loaders, name):
-			env[name] = values
-		case !slices.ContainsFunc(values, mayNameFile):
-		case slices.ContainsFunc(values, namesNoFile):
-			env[name] = slices.DeleteFunc(slices.Clone(values), namesNoFile)
-		default:
-			env[name] = values
-		}
-	}
-	return env
-}
-
-// systemFolders never hold the checkout.
-var systemFolders = strings.Fields("/usr/bin /usr/local /usr/lib /usr/share /usr/sbin /bin /sbin /etc /dev /proc /tmp /elsewhere")
-
-// IsElsewhere reports whether a path is the machine's own.
-func IsElsewhere(name string) bool {
-	for _, folder := range systemFolders {
-		if rest, ok := strings.CutPrefix(name, folder); ok && (rest == "" || rest[0] == '/') {
-			return true
-		}
-	}
-	return false
-}
-
-func namesNoFile(value string) bool { return !mayNameFile(value) }
-
-func mayNameFile(value string) bool {
-	if strings.HasPrefix(value, "/") {
-		return strings.HasPrefix(value, Top)
-	}
-	return strings.ContainsAny(value, "/.") && !strings.ContainsAny(value, ":\n"+Unknown)
 }

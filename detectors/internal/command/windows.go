@@ -24,18 +24,17 @@ var (
 )
 
 func (s *Shell) respell(text string, dialect Dialect) string {
-	followsPaths := s.start.Dir != ""
 	if dialect == Batch {
-		if text = batchVariable().ReplaceAllString(batchComment().ReplaceAllString(text, ""), "$${$1}"); followsPaths {
+		if text = batchVariable().ReplaceAllString(batchComment().ReplaceAllString(text, ""), "$${$1}"); s.followsPaths() {
 			// One with a modifier, such as %%~dpI, is not known.
 			text = loopVariable().ReplaceAllString(text, "$${_$1}")
 		}
 		return windowsSpellings.Replace(text)
 	}
-	if followsPaths {
+	if s.followsPaths() && clue.HasAnyFold(text, "script: global: local: private:") {
 		text = variableScope().ReplaceAllString(text, "$$")
 	}
-	if strings.Contains(text, "(") {
+	if clue.HasAnyFold(text, "-path -location") {
 		text = pathCommand().ReplaceAllString(text, "$1$$$2")
 	}
 	return windowsSpellings.Replace(text)
@@ -43,7 +42,7 @@ func (s *Shell) respell(text string, dialect Dialect) string {
 
 // batchLiteral fills in the script's own path and delayed variables.
 func (s *Shell) batchLiteral(text string) Value {
-	if s.start.Dir == "" || !strings.ContainsAny(text, "%!") {
+	if !s.followsPaths() || !strings.ContainsAny(text, "%!") {
 		return Known(text)
 	}
 	return s.fillIn(text, batchParameter().FindAllStringIndex(text, -1), func(parameter string) Value {
@@ -76,7 +75,7 @@ func (s *Shell) batchSet(args []Word) bool {
 		for _, arg := range args {
 			value.Flow = value.With(arg.Flow)
 		}
-		s.set(s.key(name), value)
+		s.set(s.slot(name), value)
 	}
 	return assigns
 }
@@ -113,7 +112,7 @@ func (s *Shell) expression(words []*syntax.Word) (output Value, ok bool) {
 		})
 	}
 	if name != "" {
-		s.set(s.key(name), output.orUnknown())
+		s.set(s.slot(name), output.orUnknown())
 	}
 	return Value{}, true
 }

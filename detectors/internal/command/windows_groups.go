@@ -27,7 +27,7 @@ const (
 )
 
 var groupRewriters = map[Dialect]func(s *Shell, line string) string{
-	PowerShell: rewriter([]rewrite{
+	PowerShell: rewriter(`"'$&>[,@({)} if elseif else while until for foreach switch do function param return`, []rewrite{
 		{pattern: `"(?:[^"` + "`" + `]|` + "`" + `.?)*"?|'[^']*'|\$\{[^{}]*\}|&&|>&|\s#.*`, text: unchanged},
 		{pattern: `&`, text: " " + callMark + " "},
 		{pattern: `\[(?:system\.)?io\.path\]::combine\(`, text: "$$(join-path ", closer: ")"},
@@ -44,7 +44,7 @@ var groupRewriters = map[Dialect]func(s *Shell, line string) string{
 		// A member of a path, such as .Path or .Trim(), is mostly that path. An extension is shorter.
 		{pattern: `\)(?:\.[a-z]{4,}\b(?:\(\))?)*|\}`, text: closing},
 	}),
-	Batch: rewriter([]rewrite{
+	Batch: rewriter(`"@() if for cd`, []rewrite{
 		{pattern: `"[^"]*"`, text: unchanged},
 		{pattern: `@?\bif\s+(?:/i\s+)?(?:not\s+)?(?:(?:exist|defined|errorlevel)\s+|` +
 			batchOperand + `(?:\s*==\s*|\s+(?:equ|neq|lss|leq|gtr|geq)\s+))` + batchOperand, text: ": || "},
@@ -64,12 +64,24 @@ const (
 
 // rewriter returns a function that applies the first rewrite to match at each place. It closes what a
 // line leaves open, and drops the brackets that close an earlier line's.
-func rewriter(rewrites []rewrite) func(*Shell, string) string {
+// starts has the characters that a token may start with, and then the words. A comment starts at its blank.
+func rewriter(starts string, rewrites []rewrite) func(*Shell, string) string {
 	var expressions []string
 	for _, r := range rewrites {
 		expressions = append(expressions, "(?P<token>"+r.pattern+")")
 	}
-	tokens := clue.Pattern("(?i)" + strings.Join(expressions, "|"))
+	// The first character is the one before the token, for \b to see.
+	tokens := clue.Pattern("(?i)^(?s:.)(?:" + strings.Join(expressions, "|") + ")")
+	marks, words, _ := strings.Cut(starts, " ")
+	mayStartToken := func(line string, at int) bool {
+		switch c := line[at]; {
+		case c == ' ' || c == '\t':
+			return strings.HasPrefix(line[at+1:], "#")
+		case !clue.IsWordByte(c):
+			return strings.IndexByte(marks, c) >= 0
+		}
+		return !clue.IsWordByte(line[at-1]) && clue.Among(strings.ToLower(line[at:at+strings.IndexFunc(line[at:], isNotInName)]), words)
+	}
 	return func(s *Shell, line string) string {
 		const rewrittenPerStep, stepsPerToken = 4, 4
 		if !s.spend(len(line) / rewrittenPerStep) {
@@ -77,27 +89,39 @@ func rewriter(rewrites []rewrite) func(*Shell, string) string {
 		}
 		var written []byte
 		var closers []string
-		for match := tokens().FindStringSubmatchIndex(line); match != nil && s.spend(stepsPerToken); match = tokens().FindStringSubmatchIndex(line) {
-			written = append(written, line[:match[0]]...)
-			at, group := -1, 0
+		line = " " + line + "\n"
+		end := len(line) - 1
+		for at := 1; at < end; {
+			var match []int
+			rest := line[at-1 : end]
+			if mayStartToken(line, at) {
+				match = tokens().FindStringSubmatchIndex(rest)
+			}
+			if match == nil {
+				written, at = append(written, line[at]), at+1
+				continue
+			}
+			if !s.spend(stepsPerToken) {
+				return ""
+			}
+			row, group := -1, 0
 			for group == 0 || match[2*group] < 0 {
 				if group++; tokens().SubexpNames()[group] != "" {
-					at++
+					row++
 				}
 			}
-			switch r, last := rewrites[at], len(closers)-1; {
+			switch r, last := rewrites[row], len(closers)-1; {
 			case r.text == closing && last >= 0:
 				written, closers = append(written, closers[last]...), closers[:last]
 			case r.text == closing:
 				written = append(written, '\n')
 			default:
-				if written = tokens().ExpandString(written, r.text, line, match[2*group:]); r.closer != "" {
+				if written = tokens().ExpandString(written, r.text, rest, match[2*group:]); r.closer != "" {
 					closers = append(closers, r.closer)
 				}
 			}
-			line = line[match[1]:]
+			at += match[1] - 1
 		}
-		written = append(written, line...)
 		for i := range closers {
 			written = append(written, closers[len(closers)-1-i]...)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
 // A Word is one argument of a call.
@@ -53,6 +54,8 @@ const (
 	inQuotes
 )
 
+var blanks, expanding = clue.BytesOf(" \t\n"), clue.BytesOf(`~\{[` + wordBreak)
+
 // wordsPerStep prices a word against following a command.
 const wordsPerStep = 8
 
@@ -65,7 +68,7 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 			continue
 		}
 		choices := s.choices(word, len(lists))
-		if len(choices) > 1 && len(lists) == 1 && s.takesAnyOrder(lists[0]) {
+		if len(choices) > 1 && len(lists) == 1 && (s.takesAnyOrder(lists[0]) || areSettings(lists[0], choices)) {
 			choices = [][]Word{slices.Concat(choices...)}
 		}
 		var longer [][]Word
@@ -94,7 +97,7 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 // plainText returns a word that stands for itself, as most do, and "" for any other.
 func (s *Shell) plainText(word *syntax.Word) string {
 	literal, ok := word.Parts[0].(*syntax.Lit)
-	if !ok || len(word.Parts) > 1 || s.source.dialect == Batch || strings.ContainsAny(literal.Value, `~\{[`+wordBreak) {
+	if !ok || len(word.Parts) > 1 || s.source.dialect == Batch || literal.Value != "[" && expanding.In(literal.Value) {
 		return ""
 	}
 	return literal.Value
@@ -107,6 +110,17 @@ func (s *Shell) takesAnyOrder(start []Word) bool {
 		return false
 	}
 	return clue.Among(start[0].Text, "echo printf [ test : rm rmdir mkdir touch unset return exit compgen") || start[0].Text == "command" && s.takesAnyOrder(start[1:])
+}
+
+// areSettings reports whether the choices only give variables to env, which then may have each of their values.
+func areSettings(start []Word, choices [][]Word) bool {
+	isOther := func(word Word) bool { return word.Text != "" && !IsAssignment(word.Text) }
+	for i := len(start) - 1; i >= 0 && len(start)-i <= limit.Outcomes.Max; i-- {
+		if word := start[i]; isOther(word) && word.Text != "-i" {
+			return program.Name(word.Text) == "env" && !slices.ContainsFunc(choices, func(words []Word) bool { return slices.ContainsFunc(words, isOther) })
+		}
+	}
+	return false
 }
 
 // choices returns the words that one may expand to, few enough to combine with so many others.
@@ -228,7 +242,7 @@ func (s *Shell) part(part syntax.WordPart, how quoting) (value Value) {
 
 var breaks = strings.NewReplacer(" ", wordBreak, "\t", wordBreak, "\n", wordBreak)
 
-func hasBlank(text string) bool { return strings.ContainsAny(text, " \t\n") }
+func hasBlank(text string) bool { return blanks.In(text) }
 
 // substitution leaves out the flow of the input, which every program would pass on, though few read it here.
 func (s *Shell) substitution(statements []*syntax.Stmt) Value {
@@ -260,7 +274,7 @@ func (s *Shell) literal(text string, how quoting) Value {
 	switch {
 	case s.source.dialect == Batch:
 		return s.batchLiteral(text)
-	case !strings.ContainsAny(text, `\{[`):
+	case !expanding.In(text):
 		return Known(text)
 	case how == inQuotes:
 		return Known(quotedEscapes.Replace(text))
@@ -292,10 +306,41 @@ func (s *Shell) fillIn(text string, spans [][]int, valueOf func(string) Value) V
 // substitutions runs the commands within a construct whose own value is of no interest.
 func (s *Shell) substitutions(node syntax.Node) {
 	syntax.Walk(node, func(node syntax.Node) bool {
-		statement, ok := node.(*syntax.Stmt)
-		if ok {
-			s.output(statement)
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			s.output(node)
+			return false
+		case *syntax.Word:
+			return !onlyReads(node.Parts)
 		}
-		return !ok
+		return true
 	})
+}
+
+// effectsOf expands a word for what that runs or assigns.
+func (s *Shell) effectsOf(word *syntax.Word) {
+	if word != nil && !onlyReads(word.Parts) {
+		s.word(word)
+	}
+}
+
+// onlyReads reports whether parts are only text and plain variables.
+func onlyReads(parts []syntax.WordPart) bool {
+	for _, part := range parts {
+		reads := false
+		switch p := part.(type) {
+		case *syntax.Lit:
+			reads = true
+		case *syntax.SglQuoted:
+			reads = !p.Dollar
+		case *syntax.DblQuoted:
+			reads = onlyReads(p.Parts)
+		case *syntax.ParamExp:
+			reads = p.Param != nil && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil
+		}
+		if !reads {
+			return false
+		}
+	}
+	return true
 }

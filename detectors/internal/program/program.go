@@ -8,6 +8,9 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 )
 
 // A Trait is a set of things that a program does.
@@ -114,14 +117,23 @@ func Names(traits Trait) iter.Seq[string] {
 	}
 }
 
+// notInNames has all that Name may drop or change.
+var notInNames = func() *clue.Bytes {
+	set := clue.BytesOf(`${}/\.@0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ`)
+	for c := utf8.RuneSelf; c < len(set); c++ {
+		set[c] = true
+	}
+	return set
+}()
+
 // Name drops what differs between systems: folder, letter case, version and extension.
 // A variable is taken for the program that it is named after, as ${CURL} is.
 func Name(word string) string {
-	if !strings.ContainsFunc(word, func(r rune) bool { return (r < 'a' || r > 'z') && r != '-' && r != '_' && r != '[' }) {
+	if !notInNames.In(word) {
 		return word
 	}
 	name := strings.Trim(word, "${}")
-	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
+	name = strings.ToLower(name[max(strings.LastIndexByte(name, '/'), strings.LastIndexByte(name, '\\'))+1:])
 	name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), "@")
 	if bare := strings.TrimRight(name, "0123456789."); bare != name && (bare == "pip" || Of(bare).Is(Interpreter) && !Of(bare).Is(Shell)) {
 		return bare

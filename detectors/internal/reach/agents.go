@@ -23,6 +23,6 @@ func (w *walker) agent(from trail, c *command.Call) {
 		}
 	}
 	for _, prompt := range prompts {
-		w.open(from, c.Dir, prompt, catalog.Prompt)
+		w.open(from, c.Dir(), prompt, catalog.Prompt)
 	}
 }

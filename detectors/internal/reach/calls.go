@@ -36,7 +36,11 @@ func (w *walker) call(from trail, c *command.Call) {
 	if len(c.Wrappers) > 0 && isScriptName(first) && !strings.Contains(first, "/") {
 		first = "./" + first
 	}
-	w.startProgram(from, c, first, command.Texts(c.Words[1:]))
+	args := c.Args
+	if len(args) < len(c.Words)-1 {
+		args = command.Texts(c.Words[1:])
+	}
+	w.startProgram(from, c, first, args)
 	w.preload(from, c)
 	w.startTool(from, c)
 	w.runWrappedTasks(from, c)
@@ -48,9 +52,9 @@ func (w *walker) call(from trail, c *command.Call) {
 	case c.Name == "tee":
 		w.write(from, c)
 	case c.Name == "scp" || c.Name == "rsync":
-		w.noteCopy(from, c.Dir, command.AllFlags(c.Args, "-i -o -P -e --exclude").Operands)
+		w.noteCopy(from, c.Dir(), command.AllFlags(c.Args, "-i -o -P -e --exclude").Operands)
 	case clue.Among(c.Name, "sed awk head tail m4") && len(c.Args) > 0:
-		w.filtered.pipeline, w.filtered.file = c.Pipeline, command.Absolute(c.Dir, c.Args[len(c.Args)-1])
+		w.filtered.pipeline, w.filtered.file = c.Pipeline, command.Absolute(c.Dir(), c.Args[len(c.Args)-1])
 	}
 
 	switch {
@@ -58,7 +62,7 @@ func (w *walker) call(from trail, c *command.Call) {
 		w.packageManager(from, c)
 	case c.Is(program.Interpreter):
 		w.interpret(from, c)
-	case w.runTasks(from, c.Name, c.Dir, withChosenEnvironments(c)):
+	case taskRunners[c.Name] != nil && w.runTasks(from, c.Name, c.Dir(), withChosenEnvironments(c)):
 	case c.Name == "nx":
 		w.nx(from, c)
 	case c.Is(program.ScriptRunner):
@@ -81,7 +85,7 @@ func (w *walker) call(from trail, c *command.Call) {
 		}
 	case c.Name == "pip" || c.Name == "uv pip":
 		for _, name := range command.AllFlags(c.Args, c.Obeys).Values(c.Obeys) {
-			w.open(from, c.Dir, name, catalog.Requirements)
+			w.open(from, c.Dir(), name, catalog.Requirements)
 		}
 	case slices.Contains(c.Args, command.JobPath):
 		w.extendJobPath(from, c)
@@ -106,8 +110,8 @@ func (w *walker) startProgram(from trail, c *command.Call, name string, args []s
 	extension, isPath := strings.ToLower(path.Ext(name)), strings.ContainsAny(name, `/\`)
 	if isPath || windowsScripts[extension] != command.POSIX {
 		w.execute(from, c, name, args, directly)
-	} else if !clue.Among(name, shellBuiltIns) {
-		for _, folder := range c.Folders("PATH") {
+	} else if folders := c.Folders("PATH"); len(folders) > 0 && !clue.Among(name, shellBuiltIns) {
+		for _, folder := range folders {
 			if name != command.Unknown || !strings.HasPrefix(folder, command.Unknown) {
 				w.execute(from, c, folder+"/"+name, args, directly)
 			}
@@ -129,9 +133,13 @@ func (w *walker) startProgram(from trail, c *command.Call, name string, args []s
 
 // unknownProgram follows what plainly is code or a command among a program's arguments.
 func (w *walker) unknownProgram(from trail, c *command.Call) {
-	for _, f := range command.AllFlags(c.Args, configFlags+" "+c.Obeys).Flags {
+	valued := configFlags
+	if c.Obeys != "" {
+		valued += " " + c.Obeys
+	}
+	for _, f := range command.AllFlags(c.Args, valued).Flags {
 		if clue.Among(f.Name, c.Obeys) || clue.Among(f.Name, configFlags) && isScriptName(f.Value) {
-			w.open(from, c.Dir, f.Value, catalog.Loaded(f.Value))
+			w.open(from, c.Dir(), f.Value, catalog.Loaded(f.Value))
 		}
 	}
 	linting, mayInterpret := c.Is(program.Linter), c.Words[0].Text == command.Unknown
@@ -146,7 +154,7 @@ func (w *walker) unknownProgram(from trail, c *command.Call) {
 		case program.Of(program.Name(word)).Is(program.Linter):
 			linting = true
 		case spaced && (isLauncher(first) || isScriptName(first) && strings.Contains(first, "/")):
-			w.run(from, word, command.POSIX, command.Start{Dir: c.Dir})
+			w.run(from, word, command.POSIX, command.Start{Dir: c.Dir()})
 		case spaced || strings.HasPrefix(word, "-") || strings.ContainsAny(word, "=:"):
 		case isLauncher(word) && (startsCommand || !strings.HasPrefix(before, "--") || before == "--rm"), startsCommand && strings.HasPrefix(word, "./") && !isPattern(word):
 			w.start(from, c, c.Args[i:]...)

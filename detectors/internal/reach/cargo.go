@@ -20,7 +20,7 @@ const (
 
 // cargo reaches a tool that cargo run builds. The project's own programs are ordinary source.
 func (w *walker) cargo(from trail, c *command.Call) {
-	dir, args := c.Dir, slices.DeleteFunc(slices.Clone(c.Args), func(word string) bool { return strings.HasPrefix(word, "+") })
+	dir, args := c.Dir(), slices.DeleteFunc(slices.Clone(c.Args), func(word string) bool { return strings.HasPrefix(word, "+") })
 	operands := command.AllFlags(args, cargoValued).Operands
 	if len(operands) == 0 || clue.Among(operands[0], cargoCommands) {
 		return

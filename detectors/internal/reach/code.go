@@ -51,8 +51,8 @@ func (w *walker) followCode(from trail, language *imports.Language, entry files.
 // inlineImporter returns the importer for code or a module that an interpreter is given.
 func (w *walker) inlineImporter(from trail, c *command.Call) *importer {
 	im := &importer{
-		walker: w, from: from, language: imports.OfInterpreter(c.Name), folder: c.Dir, isInline: true,
-		start: command.Start{Dir: c.Dir, Vars: c.Environment()},
+		walker: w, from: from, language: imports.OfInterpreter(c.Name), folder: c.Dir(), isInline: true,
+		start: command.Start{Dir: c.Dir(), Vars: c.Environment()},
 	}
 	for _, folder := range slices.Concat(c.Folders(im.language.PathVariable), c.Code().Own.Values("-I")) {
 		im.search(folder)

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
-
-	"github.com/holdgate/holdgate/detectors/internal/command"
 )
 
 // runContent reaches the files whose content stands in text that a shell is to run.
@@ -25,7 +25,7 @@ func (w *walker) install(from trail, c *command.Call) {
 	if len(operands) < 2 {
 		return
 	}
-	w.noteCopy(from, c.Dir, operands)
+	w.noteCopy(from, c.Dir(), operands)
 	if destination := operands[len(operands)-1] + "/"; strings.Contains(destination, "/bin/") || strings.Contains(destination, "/hooks/") {
 		for _, source := range operands[:len(operands)-1] {
 			w.execute(from, c, source, nil, byInterpreter)
@@ -43,16 +43,16 @@ func (w *walker) noteCopy(from trail, dir string, operands []string) {
 	}
 }
 
-// A jobFile is a path as one job, or one surface without jobs, has it.
-type jobFile struct{ surface, job, path string }
+// A job is one of a surface, or a surface without jobs.
+type job struct{ surface, id string }
 
-func (t trail) jobFile(name string) jobFile { return jobFile{t.origin.Path, t.origin.Job, name} }
+func (t trail) job() job { return job{t.origin.Path, t.origin.Job} }
 
 // write notes what a redirection puts in a file.
 func (w *walker) write(from trail, c *command.Call) {
 	for _, name := range command.AllFlags(c.Args, "").Operands {
 		if w.filtered.pipeline == c.Pipeline && c.Pipeline != "" {
-			w.noteWritten(from, c.Dir, name, command.Content(w.filtered.file))
+			w.noteWritten(from, c.Dir(), name, command.Content(w.filtered.file))
 		}
 		for _, text := range c.Input.Texts {
 			switch name {
@@ -61,17 +61,23 @@ func (w *walker) write(from trail, c *command.Call) {
 			case command.StepOutputs:
 				w.pass(from, "steps."+from.step+".outputs.", text)
 			default:
-				w.noteWritten(from, c.Dir, name, text)
+				w.noteWritten(from, c.Dir(), name, text)
 			}
 		}
 	}
 }
 
 func (w *walker) noteWritten(from trail, dir, name, text string) {
-	key := from.jobFile(command.Absolute(dir, name))
-	if strings.Contains(text, "/") && w.spend(len(w.written[key])/matchesPerStep) && !slices.Contains(w.written[key], text) &&
-		w.tree.Spend(limit.ExpandedText, mapEntrySize+len(text)) {
-		w.written[key], w.written[from.jobFile("")] = append(w.written[key], text), []string{}
+	if !strings.Contains(text, "/") {
+		return
+	}
+	name = command.Absolute(dir, name)
+	texts := w.written[from.job()][name]
+	if w.spend(len(texts)/matchesPerStep) && !slices.Contains(texts, text) && w.tree.Spend(limit.ExpandedText, mapEntrySize+len(text)) {
+		if w.written[from.job()] == nil {
+			w.written[from.job()] = map[string][]string{}
+		}
+		w.written[from.job()][name] = append(texts, text)
 	}
 }
 
@@ -80,12 +86,13 @@ func (w *walker) whenWritten(from trail, dir, name string, follow func(next trai
 	name = command.Absolute(dir, name)
 	own, isOwn := strings.CutPrefix(name, command.Top+"/")
 	// Most names are of a script that is there, or of one that would be.
-	if w.written[from.jobFile("")] == nil && isOwn && (w.tree.Has(own) || imports.OfFile(own) != nil) || strings.Trim(name, command.Unknown+"/") == "" {
+	if w.written[from.job()] == nil && isOwn && (w.tree.Has(own) || imports.OfFile(own) != nil) || strings.Trim(name, command.Unknown+"/") == "" {
 		return
 	}
 	look := func() {
-		for folder := name; len(folder) > len(command.Top) && w.spend(1+len(folder)/matchesPerStep); folder = path.Dir(folder) {
-			for _, text := range w.written[from.jobFile(folder)] {
+		written := w.written[from.job()]
+		for folder := name; written != nil && len(folder) > len(command.Top) && w.spend(1+len(folder)/matchesPerStep); folder = files.Dir(folder) {
+			for _, text := range written[folder] {
 				if sources := command.ContentOf(text); folder != name {
 					// The copy is of a folder.
 					if len(sources) != 1 || text != command.Content(sources[0]) {
@@ -108,7 +115,7 @@ func noVariables() map[string][]string { return nil }
 
 // pass notes the variables or outputs in what a step writes for later ones, if they may lead to a file.
 func (w *walker) pass(from trail, prefix, text string) {
-	key := from.jobFile("")
+	key := from.job()
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		name, value, isPair := strings.Cut(line, "=")
@@ -132,7 +139,7 @@ func (w *walker) pass(from trail, prefix, text string) {
 
 // withPassed adds what the job's earlier steps have passed on to a step's own variables.
 func (w *walker) withPassed(from trail, own map[string][]string) map[string][]string {
-	passed := w.passed[from.jobFile("")]
+	passed := w.passed[from.job()]
 	if len(passed) == 0 || from.depth < intoCode || !w.spend((len(passed)+len(own))/matchesPerStep) {
 		return own
 	}

@@ -21,7 +21,7 @@ type environment struct {
 
 func (e *environment) ask(name string) {
 	if !e.asked[name] {
-		e.asked[strings.ToUpper(name)] = true
+		e.asked[name], e.asked[strings.ToUpper(name)] = true, true
 	}
 }
 

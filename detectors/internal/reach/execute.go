@@ -25,11 +25,14 @@ const (
 
 // execute reaches a script that a call starts, and follows it.
 func (w *walker) execute(from trail, c *command.Call, name string, args []string, how launch) {
+	if name == command.Unknown {
+		return
+	}
 	// Only a word can choose what a script runs.
 	if !slices.ContainsFunc(args, func(arg string) bool { return arg != command.Unknown && !strings.HasPrefix(arg, "-") }) {
 		args = nil
 	}
-	w.startNamed(from, command.Start{Dir: c.Dir, Args: args}, c.Environment, name, how)
+	w.startNamed(from, command.Start{Dir: c.Dir(), Args: args}, c.Environment, name, how)
 }
 
 // startNamed asks for the variables only if there is a script to give them to.

@@ -100,10 +100,10 @@ func (w *walker) followSurface(from trail, s *surface.Surface, entry files.Entry
 
 // within returns the trail from a part of a file that has an occasion of its own, or is a job.
 // In the file that a route starts in, such a part is an origin.
-func (w *walker) within(from trail, when surface.When, job string) trail {
+func (w *walker) within(from trail, when surface.When, jobID string) trail {
 	origin, isRoot := *from.origin, len(from.from) == 0
-	if origin.When = when; isRoot && job != "" {
-		origin.Job = job
+	if origin.When = when; isRoot && jobID != "" {
+		origin.Job = jobID
 	}
 	switch {
 	case origin.When == from.origin.When && origin.Job == from.origin.Job:
@@ -124,13 +124,13 @@ func (w *walker) followItem(from trail, s *surface.Surface, item *surface.Item) 
 	if w.tree.Err() != nil {
 		return
 	}
-	job := ""
+	jobID := ""
 	if item.Unit() == "job" {
-		job = item.Node.Key
+		jobID = item.Node.Key
 	}
-	from = w.within(from, s.RuleAt(item, from.origin.Rule).When, job)
+	from = w.within(from, s.RuleAt(item, from.origin.Rule).When, jobID)
 	// Other CI systems show what a job has only by naming it.
-	if from.depth < intoTools && len(from.from) == 0 && (job != "" || item.Parent == nil) && gain.HasStake(s.ID, item) {
+	if from.depth < intoTools && len(from.from) == 0 && (jobID != "" || item.Parent == nil) && gain.HasStake(s.ID, item) {
 		w.deepen(from.node, intoTools)
 	}
 	if s.Mounts != nil && item.Role.Acts() {

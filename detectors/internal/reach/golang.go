@@ -16,7 +16,7 @@ import (
 // goRun reaches a tool kept in the repository. The project's own main package is ordinary source.
 func (w *walker) goRun(from trail, c *command.Call) {
 	a := command.LeadingFlags(c.Args, c.Valued)
-	c.Dir = a.Dir(c.Dir, c.DirFlags)
+	c.MoveTo(a.Dir(c.Dir(), c.DirFlags))
 	for i, operand := range a.Operands {
 		switch {
 		case strings.HasSuffix(operand, ".go"):
@@ -24,12 +24,12 @@ func (w *walker) goRun(from trail, c *command.Call) {
 			continue
 		case i > 0:
 		case !strings.HasPrefix(operand, "."):
-			for _, folder := range w.folders(from, c.Dir) {
+			for _, folder := range w.folders(from, c.Dir()) {
 				if own, ok := w.goFolder(folder, operand); ok && own != "" {
 					w.execute(from, c, absolute(own)+"/*.go", nil, byInterpreter)
 				}
 			}
-		case command.Absolute(c.Dir, operand) != command.Top:
+		case command.Absolute(c.Dir(), operand) != command.Top:
 			w.execute(from, c, operand+"/*.go", nil, byInterpreter)
 		}
 		return
@@ -59,7 +59,7 @@ func isAmongGoTools(folder string) bool {
 
 // goCommand follows the ways of running the repository's code, other than go run. A tool is built so that it can be run.
 func (w *walker) goCommand(from trail, c *command.Call) {
-	verb, dir, operands := c.Args[0], c.Dir, command.AllFlags(c.Args[1:], "-run -skip -tags -o -ldflags -gcflags -modfile").Operands
+	verb, dir, operands := c.Args[0], c.Dir(), command.AllFlags(c.Args[1:], "-run -skip -tags -o -ldflags -gcflags -modfile").Operands
 	if !clue.Among(verb, "generate build install tool") {
 		return
 	}

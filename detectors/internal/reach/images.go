@@ -201,7 +201,7 @@ func (w *walker) runInImage(from trail, im *image, script string) {
 		}
 		if c.Is(program.Shell) {
 			if code := c.Code(); code.Place == command.InArgument {
-				run(c.Dir, code.Text)
+				run(c.Dir(), code.Text)
 				return command.Value{}
 			}
 		}
@@ -212,7 +212,7 @@ func (w *walker) runInImage(from trail, im *image, script string) {
 		for i, word := range words {
 			// A bare word is more likely a subcommand than a file.
 			if isName := i == 0 && !program.Known(word); isName || strings.ContainsAny(word, "./") || i > 0 && c.Is(program.Shell) {
-				if file, ok := w.fileOf(im, c.Dir, word, isName); ok {
+				if file, ok := w.fileOf(im, c.Dir(), word, isName); ok {
 					words[i] = absolute(file)
 				} else if word != "." && strings.HasPrefix(word, "/") && isPattern(command.Pattern(word)) {
 					words[i] = w.folderOf(im, path.Dir(word)) + "/" + path.Base(word)
@@ -220,7 +220,7 @@ func (w *walker) runInImage(from trail, im *image, script string) {
 			}
 		}
 		inner := *c
-		inner.Dir = w.folderOf(im, c.Dir)
+		inner.MoveTo(w.folderOf(im, c.Dir()))
 		w.start(from, &inner, words...)
 		return command.Value{}
 	}

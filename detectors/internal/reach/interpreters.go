@@ -12,7 +12,7 @@ import (
 // interpret follows an interpreter to its program: a file, a module, an argument or its input.
 func (w *walker) interpret(from trail, c *command.Call) {
 	code := c.Code()
-	c.Dir = code.Own.Dir(c.Dir, c.DirFlags)
+	c.MoveTo(code.Own.Dir(c.Dir(), c.DirFlags))
 	for _, loaded := range code.Own.Values(c.Loads) {
 		w.executeAny(from, c, c.Program, loaded, nil)
 	}
@@ -29,7 +29,7 @@ func (w *walker) interpret(from trail, c *command.Call) {
 		w.start(from, c, append([]string{code.Text}, code.Args...)...)
 	case command.InFile:
 		if code.Own.Has("--run") {
-			w.npmScript(from, "node --run", c.Dir, code.Text)
+			w.npmScript(from, "node --run", c.Dir(), code.Text)
 		} else if printed, ok := strings.CutPrefix(code.Text, command.Stream); ok {
 			w.runCode(from, c, printed, code.Args)
 		} else {
@@ -43,7 +43,7 @@ func (w *walker) interpret(from trail, c *command.Call) {
 func (w *walker) runCode(from trail, c *command.Call, text string, args []string) {
 	w.runContent(from, c, text)
 	if dialect, isShell := c.CodeDialect(); isShell {
-		w.run(from, text, dialect, command.Start{Dir: c.Dir, Vars: c.Environment(), Args: args})
+		w.run(from, text, dialect, command.Start{Dir: c.Dir(), Vars: c.Environment(), Args: args})
 	} else {
 		im := w.inlineImporter(from, c)
 		im.language.Read(w.tree.Budget, "", text, im.follow)
@@ -96,7 +96,7 @@ func (w *walker) preload(from trail, c *command.Call) {
 	name, _, _ := strings.Cut(c.Name, " ")
 	for _, variable := range helpersOf()[name] {
 		for _, helper := range c.Variable(variable) {
-			if start := (command.Start{Dir: c.Dir}); strings.Contains(helper, "/") {
+			if start := (command.Start{Dir: c.Dir()}); strings.Contains(helper, "/") {
 				w.once(from, visit{path: start.Dir, part: variable, context: helper}, "", func(next trail) {
 					w.deeper(next, intoCode, func() { w.run(next, helper, command.POSIX, start) })
 				})

@@ -44,7 +44,7 @@ func (w *walker) make(from trail, c *command.Call) {
 		}
 	}
 	named := a.Values(fileFlags)
-	for _, folder := range w.folders(from, a.Dir(c.Dir, dirFlags)) {
+	for _, folder := range w.folders(from, a.Dir(c.Dir(), dirFlags)) {
 		id := strings.Join(slices.Concat([]string{folder}, named, overrides), "\x00")
 		label := command.Pattern(strings.Join(append([]string{"make"}, goals...), " "))
 		w.once(from, visit{catalog.Makefile, folder, label, id}, label, func(from trail) {

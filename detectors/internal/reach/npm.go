@@ -34,7 +34,7 @@ func (w *walker) packageManager(from trail, c *command.Call) {
 	}
 	valued := npmDirFlags + " " + selectors + " --registry --loglevel --include --exclude --from --jobs -j --workspace-concurrency"
 	a := command.AllFlags(words, valued)
-	c.Dir = a.Dir(c.Dir, npmDirFlags)
+	c.MoveTo(a.Dir(c.Dir(), npmDirFlags))
 	operands, selected := a.Operands, a.Values(selectors)
 	switch {
 	case len(operands) > 1 && operands[0] == "workspace":
@@ -69,8 +69,8 @@ func (w *walker) packageManager(from trail, c *command.Call) {
 	}
 	for _, script := range scripts {
 		if len(selected) > 0 {
-			w.workspaceScript(from, name+" run", c.Dir, selected, script)
-		} else if !w.npmScript(from, name+" run", c.Dir, script, scriptArguments(words, script)...) && name != "npm" && len(scripts) == 1 && script == operands[0] {
+			w.workspaceScript(from, name+" run", c.Dir(), selected, script)
+		} else if !w.npmScript(from, name+" run", c.Dir(), script, scriptArguments(words, script)...) && name != "npm" && len(scripts) == 1 && script == operands[0] {
 			// These also start a dependency's program, or a file, by its name.
 			w.start(from, c, append([]string{"npx"}, onward(script)...)...)
 		}
@@ -98,17 +98,17 @@ func (w *walker) scriptRunner(from trail, c *command.Call) {
 		script, _, _ := strings.Cut(operand, " ")
 		switch runner, short, isShort := strings.Cut(script, ":"); {
 		case name == "concurrently" && isShort && clue.Among(runner, "npm yarn pnpm bun"):
-			w.npmScript(from, name, c.Dir, short)
+			w.npmScript(from, name, c.Dir(), short)
 		case name == "concurrently":
-			w.run(from, operand, command.POSIX, command.Start{Dir: c.Dir})
+			w.run(from, operand, command.POSIX, command.Start{Dir: c.Dir()})
 		case clue.Among(name, "turbo lerna"):
 			for script := range strings.SplitSeq(script[strings.LastIndexByte(script, '#')+1:], ",") {
 				if script != "run" {
-					w.workspaceScript(from, name, c.Dir, selected, script)
+					w.workspaceScript(from, name, c.Dir(), selected, script)
 				}
 			}
 		default:
-			w.npmScript(from, name, c.Dir, script)
+			w.npmScript(from, name, c.Dir(), script)
 		}
 	}
 }

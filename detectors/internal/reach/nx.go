@@ -60,7 +60,7 @@ func (w *walker) nx(from trail, c *command.Call) {
 	if len(projects) == 0 {
 		projects = []string{"*"}
 	}
-	for _, folder := range w.folders(from, c.Dir) {
+	for _, folder := range w.folders(from, c.Dir()) {
 		root := w.manifestFolder(folder, "nx.json")
 		for _, target := range targets {
 			for _, project := range projects {

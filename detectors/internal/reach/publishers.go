@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/command"
 )
 
 // A publisher runs npm's own commands, and so their lifecycle scripts. Lists are separated by spaces.
@@ -27,16 +28,16 @@ var publishers = map[string][]publisher{
 }
 
 // publish follows the lifecycle scripts that a release tool starts.
-func (w *walker) publish(from trail, name, dir string, args []string) {
-	for _, p := range publishers[name] {
-		if !isChosen(args, p.only, p.unless) {
+func (w *walker) publish(from trail, c *command.Call) {
+	for _, p := range publishers[c.Name] {
+		if !isChosen(c.Args, p.only, p.unless) {
 			continue
 		}
 		for lifecycle := range strings.FieldsSeq(p.commands) {
 			for script := range strings.FieldsSeq(npmLifecycles[lifecycle]) {
-				w.npmScript(from, name, dir, script)
+				w.npmScript(from, c.Name, c.Dir(), script)
 				if p.inWorkspace {
-					w.workspaceScript(from, name, dir, []string{"*"}, script)
+					w.workspaceScript(from, c.Name, c.Dir(), []string{"*"}, script)
 				}
 			}
 		}

@@ -3,10 +3,8 @@ package reach
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
-	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
@@ -53,12 +51,6 @@ func (w *walker) run(from trail, script string, dialect command.Dialect, start c
 	return parsed
 }
 
-var (
-	batchSpelling      = clue.Pattern(`(?im)%\w+%[\\/]|%~dp0|\bcd /d\b|(?:^|&)\s*@?(?:call|set "?\w+=)`)
-	powerShellSpelling = clue.Pattern(`(?im)\$env:|\b(?:(?:join|split|resolve)-path|(?:set|push)-location) |\$PSScriptRoot|^\s*\$\w+\s*=`)
-	posixSpelling      = clue.Pattern(`(?m)^\s*(?:fi|done|esac)\b|<<`)
-)
-
 // runItem follows the script of an item, also as code where its step names an interpreter for it.
 func (w *walker) runItem(from trail, item *surface.Item, script string, start command.Start) {
 	from.step, start.Vars = item.In("step").Text("id"), w.withPassed(from, start.Vars)
@@ -75,21 +67,19 @@ var asShellString = strings.NewReplacer("${{", "${{", "$", `\$`, `"`, `\"`, `\`,
 func (w *walker) runValue(from trail, script string, start command.Start, windows []command.Dialect) {
 	script = command.WithoutMacros(script)
 	parsed := w.run(from, script, command.POSIX, start)
-	hinted := windowsHints().In(script) || strings.Contains(script, "%") || strings.HasPrefix(script, "$") || strings.Contains(script, "\n$")
-	if parsed && (!hinted && windows == nil || strings.Contains(script, "\n") && posixSpelling().MatchString(script)) {
+	spelled := spelledDialects(script)
+	if parsed && (spelled == nil && windows == nil || strings.Contains(script, "\n") && hasPOSIXSpelling(script)) {
 		return
 	}
-	if slices.Contains(windows, command.PowerShell) || !parsed && windows == nil || hinted && powerShellSpelling().MatchString(script) {
-		w.run(from, script, command.PowerShell, start)
+	if !parsed && windows == nil {
+		spelled = append(spelled, command.PowerShell)
 	}
-	if slices.Contains(windows, command.Batch) || hinted && batchSpelling().MatchString(script) {
-		w.run(from, script, command.Batch, start)
+	for _, dialect := range []command.Dialect{command.PowerShell, command.Batch} {
+		if slices.Contains(windows, dialect) || slices.Contains(spelled, dialect) {
+			w.run(from, script, dialect, start)
+		}
 	}
 }
-
-var windowsHints = sync.OnceValue(func() *clue.Hints {
-	return clue.NewHints("$env:", "-Path", "-Location", "$PSScriptRoot", "cd /d", "call ", "set ")
-})
 
 // runFile follows the program at from.file, in the language that its name tells.
 func (w *walker) runFile(from trail, entry files.Entry, start command.Start) {

@@ -71,7 +71,7 @@ func (w *walker) runWrappedTasks(from trail, c *command.Call) {
 			target = c.Wrappers[i+1].Words[0]
 		}
 		if wrapper.Program == program.Of(name) {
-			w.runTasks(from, name, c.Dir, []string{target})
+			w.runTasks(from, name, c.Dir(), []string{target})
 		}
 	}
 }

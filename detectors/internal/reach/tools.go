@@ -13,19 +13,21 @@ import (
 
 // startTool follows what a program loads by itself.
 func (w *walker) startTool(from trail, c *command.Call) {
-	name, dir, args := c.Name, c.Dir, c.Args
+	name, args := c.Name, c.Args
 	switch name {
 	case "gradle", "gradlew", "gradlew.bat":
+		dir := c.Dir()
 		w.deeper(from, intoTools, func() { w.gradle(from, dir, args) })
 	case "docker", "podman", "buildah", "nerdctl", "depot", "docker-compose", "podman-compose":
+		dir := c.Dir()
 		w.deeper(from, intoTools, func() { w.container(from, name, dir, args) })
 	}
-	w.publish(from, name, dir, args)
+	w.publish(from, c)
 	for _, t := range toolsByName()[name] {
 		if !isChosen(args, t.only, t.unless) {
 			continue
 		}
-		needs := intoTools
+		needs, dir := intoTools, c.Dir()
 		if t.isRunner {
 			needs = intoCode
 		}

@@ -48,8 +48,8 @@ type walker struct {
 	efforts      map[string]*effort
 	waiting      map[*node][]deferred
 	workflows    *actions.Model
-	written      map[jobFile][]string
-	passed       map[jobFile]map[string][]string
+	written      map[job]map[string][]string
+	passed       map[job]map[string][]string
 	// filtered is the file that a program such as sed last read, for a redirection in the same pipeline.
 	filtered struct{ pipeline, file string }
 	// longValue names the variable that was last opened with NAME<<END.
@@ -99,7 +99,7 @@ func (c *Cache) Graph(t *files.Tree, withOutline bool) *Graph {
 		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
 		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
-	w.written, w.passed, w.products, w.counts = map[jobFile][]string{}, map[jobFile]map[string][]string{}, map[string]map[string]string{}, map[visit]int{}
+	w.written, w.passed, w.products, w.counts = map[job]map[string][]string{}, map[job]map[string][]string{}, map[string]map[string]string{}, map[visit]int{}
 	w.stops, w.imported, w.stoppers = map[string]Stop{}, map[string]bool{}, map[string]bool{}
 	w.inventory, w.expectedIn = c.Inventory(t), map[string]bool{}
 	c.Prepare(t, leadingFurther(w.inventory))
