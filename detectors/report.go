@@ -62,13 +62,9 @@ const reportSchema = 1
 // newReport drops repeated findings, makes the others safe to show and sorts them.
 func newReport(findings []Finding) *Report {
 	report := &Report{Schema: reportSchema, Findings: make([]Finding, 0, len(findings))}
-	seen, members := map[findingKey]bool{}, map[string]int{}
-	for _, f := range findings {
-		key := f.key()
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
+	members := map[string]int{}
+	for _, found := range inOrder(findings) {
+		f := *found
 		f.Summary = Printable(surface.Shorten(f.Summary, limit.Summary.Max))
 		f.Evidence = Printable(surface.Shorten(f.Evidence, limit.Evidence.Max))
 		f.Gains, f.PowerFrom = printableGains(f.Gains), slices.Clone(f.PowerFrom)
@@ -90,10 +86,21 @@ func newReport(findings []Finding) *Report {
 		}
 	}
 	report.conclude()
-	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
+	return report
+}
+
+// inOrder returns each finding once, as a report has them. A finding is large, so it is not moved.
+func inOrder(findings []Finding) []*Finding {
+	seen, ordered := make(map[findingKey]bool, len(findings)), make([]*Finding, 0, len(findings))
+	for i := range findings {
+		if key := findings[i].key(); !seen[key] {
+			seen[key], ordered = true, append(ordered, &findings[i])
+		}
+	}
+	slices.SortStableFunc(ordered, func(a, b *Finding) int {
 		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
-	return report
+	return ordered
 }
 
 // printableGains also drops the repeated ones.
@@ -115,7 +122,7 @@ func printableGains(gains []Gain) (kept []Gain) {
 func printableName(name string) string { return Printable(surface.Shorten(name, limit.Quotation.Max)) }
 
 // rank is higher for a hold than for any notice, then for the worse severity, then for a gain.
-func (f Finding) rank() int {
+func (f *Finding) rank() int {
 	rank := 2 * f.Severity.rank()
 	if len(f.Gains) > 0 || f.Severity == Critical {
 		rank++

@@ -19,7 +19,9 @@ const (
 	Info     Severity = "info"
 )
 
-func (s Severity) rank() int { return slices.Index([]Severity{Info, Low, Medium, High, Critical}, s) }
+var mildestFirst = []Severity{Info, Low, Medium, High, Critical}
+
+func (s Severity) rank() int { return slices.Index(mildestFirst, s) }
 
 // A draft is a finding with what its severity rests on.
 type draft struct {

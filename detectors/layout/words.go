@@ -125,7 +125,9 @@ func tellGains(findings []detectors.Finding, quote Quote) (clauses []string) {
 			template, ofJobs = words.toJobs, plural(len(jobs), "job", "jobs")+" "+some(jobs, limit.NamesTold.Max, quote)
 		}
 		names := some(members[s], limit.NamesTold.Max, func(g detectors.Gain) string { return nameOf(g, quote) })
-		clauses = append(clauses, strings.NewReplacer("NAMES", names, "JOBS", ofJobs).Replace(template))
+		// The names come from the change, so nothing is looked for in them.
+		before, after, _ := strings.Cut(template, "NAMES")
+		clauses = append(clauses, strings.Replace(before, "JOBS", ofJobs, 1)+names+strings.Replace(after, "JOBS", ofJobs, 1))
 	}
 	return clauses
 }

@@ -40,15 +40,12 @@ var (
 
 // MayFetchArtifacts reports whether a script, in any language, asks GitHub for artifacts.
 func MayFetchArtifacts(script string) bool {
-	script = strings.ReplaceAll(script, "\\\n", " ")
-	return slices.ContainsFunc([]string{"rtifact", "download"}, func(hint string) bool {
-		for line := range strings.Lines(script) {
-			if strings.Contains(line, hint) && artifactRequest().MatchString(line) {
-				return true
-			}
+	for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
+		if clue.HasAny(line, "rtifact download") && clue.HasAnyFold(line, "run api actions/ loadartifact list _url") && artifactRequest().MatchString(line) {
+			return true
 		}
-		return false
-	})
+	}
+	return false
 }
 
 // readArtifacts records what a step may upload and download.
@@ -143,15 +140,13 @@ func mayBeEqual(a, b string) bool {
 	return (strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)) && (strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
 }
 
-var shipsSomething = clue.Pattern(`publish|release|deploy|restore|download`)
-
 // vendorsSources returns the jobs from which an action that ships something may take it unseen: those that
 // the job waits for, and that use another action of the same owner, as one to build goes with one to publish.
 // One of a repository's many actions is likely to be composite, and so to make a download that the job lacks.
 func (m *Model) vendorsSources(j *job) (sources []*job) {
 	for _, action := range m.actionsOf(j) {
 		owner, name, _ := strings.Cut(action, "/")
-		if clue.Among(owner, ownActions) || !shipsSomething().MatchString(name) {
+		if clue.Among(owner, ownActions) || !clue.HasAny(name, "publish release deploy restore download") {
 			continue
 		}
 		for _, earlier := range closure(m, j, m.awaitedBy)[1:] {
@@ -164,8 +159,6 @@ func (m *Model) vendorsSources(j *job) (sources []*job) {
 	return sources
 }
 
-var makesSomething = clue.Pattern(`build|sbom|package|retry`)
-
 // unseenUploaders returns the awaited jobs that may upload what a download takes, with no step that says so.
 func (m *Model) unseenUploaders(j *job, d download, isExplained bool) (sources []*job) {
 	isByName := !strings.Contains(d.pattern, expression.Any)
@@ -175,7 +168,7 @@ func (m *Model) unseenUploaders(j *job, d download, isExplained bool) (sources [
 	for _, earlier := range closure(m, j, m.awaitedBy)[1:] {
 		mayUpload := func(action string) bool {
 			owner, name, _ := strings.Cut(action, "/")
-			return !clue.Among(owner, ownActions) && (makesSomething().MatchString(name) || !isExplained && len(earlier.uploads) == 0)
+			return !clue.Among(owner, ownActions) && (clue.HasAny(name, "build sbom package retry") || !isExplained && len(earlier.uploads) == 0)
 		}
 		if m.mayTake(j, d.from, earlier) && (!isExplained && d.pattern == expression.Any || slices.ContainsFunc(m.actionsOf(earlier), mayUpload)) {
 			sources = append(sources, earlier)

@@ -5,7 +5,9 @@ package expression
 import (
 	"strconv"
 	"strings"
+	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/rhysd/actionlint"
 
 	"github.com/holdgate/holdgate/detectors/internal/limit"
@@ -62,7 +64,28 @@ func closingBraces(source string) int {
 	return -1
 }
 
+// recent has short expressions by their source, since workflows repeat them and several readers parse each.
+var recent = sync.OnceValue(func() *lru.Cache[string, actionlint.ExprNode] {
+	cache, _ := lru.New[string, actionlint.ExprNode](1024) // The only error is for a size below one.
+	return cache
+})
+
 func parse(source string) Part {
+	const usualLength = 200
+	if len(source) > usualLength {
+		return parseAnew(source)
+	}
+	root, isKnown := recent().Get(source)
+	if !isKnown {
+		// As a part of its file, it would keep the whole file in memory.
+		source = strings.Clone(source)
+		root = parseAnew(source).root
+		recent().Add(source, root)
+	}
+	return Part{Source: source, IsExpression: true, root: root}
+}
+
+func parseAnew(source string) Part {
 	part := Part{Source: source, IsExpression: true}
 	if len(source) <= limit.Expression.Max && closingBraces(source) < 0 {
 		if root, err := actionlint.NewExprParser().Parse(actionlint.NewExprLexer(source + "}}")); err == nil {

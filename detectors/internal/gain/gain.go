@@ -3,6 +3,7 @@
 package gain
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -36,7 +37,7 @@ func Assess(f File) {
 		default:
 			findGrants(f, c)
 			findOutsideCode(f, c)
-			if timeOuts.has(f.ID, c.Item()) && isPlainTime(c.Old) && isPlainTime(c.New) && c.OldParent != nil && c.NewParent != nil {
+			if c.OldParent != nil && c.NewParent != nil && isPlainTime(c.Old) && isPlainTime(c.New) && timeOuts.has(f.ID, c.Item()) {
 				c.Extent = surface.Inert
 			} else if f.Format == tree.Script && onlyUpgradesImages(c) {
 				c.Extent = surface.NewerVersion
@@ -91,8 +92,9 @@ func (p place) mayEndIn(key string) bool {
 	return slices.ContainsFunc(p.keys(), func(pattern glob.Pattern) bool { return glob.Name(pattern[len(pattern)-1], key) })
 }
 
-func (p place) hasItem(it *surface.Item) bool {
-	keys := keysOf(it)
+func (p place) hasItem(it *surface.Item) bool { return p.hasKeys(keysOf(it)) }
+
+func (p place) hasKeys(keys []string) bool {
 	if len(keys) == 0 {
 		// A file that is one value counts as anywhere.
 		keys = []string{""}
@@ -109,8 +111,24 @@ type index[Row interface{ where() place }] struct {
 
 func (p place) where() place { return p }
 
-func (x *index[Row]) rowsFor(rule string, it *surface.Item) []Row {
-	key := [2]string{rule, lastKey(it)}
+// at yields the rows whose place an item is in.
+func (x *index[Row]) at(rule string, it *surface.Item) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		rows := x.rowsFor(rule, lastKey(it))
+		if len(rows) == 0 {
+			return
+		}
+		keys := keysOf(it)
+		for _, row := range rows {
+			if row.where().hasKeys(keys) && !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+func (x *index[Row]) rowsFor(rule, last string) []Row {
+	key := [2]string{rule, last}
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
 	if x.known == nil {

@@ -88,8 +88,8 @@ func givenBy(rule string, it *surface.Item) (found []given) {
 	if len(it.Kids) > 0 {
 		return nil
 	}
-	for _, g := range grants.rowsFor(rule, it) {
-		if (it.Role.Holds() || g.when == loosens) && g.hasItem(it) {
+	for g := range grants.at(rule, it) {
+		if it.Role.Holds() || g.when == loosens {
 			for _, name := range g.names(it) {
 				found = append(found, given{g, name})
 			}

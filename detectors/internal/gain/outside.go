@@ -59,10 +59,8 @@ var outsideCode = index[spelling]{rows: []spelling{
 
 // OutsideCodeIn returns what a single value names, in a file of a rule.
 func OutsideCodeIn(rule string, it *surface.Item) (found []Outside) {
-	for _, row := range outsideCode.rowsFor(rule, it) {
-		if row.hasItem(it) {
-			found = append(found, row.read(it)...)
-		}
+	for row := range outsideCode.at(rule, it) {
+		found = append(found, row.read(it)...)
 	}
 	return slices.DeleteFunc(found, func(o Outside) bool { return o.Name == "" })
 }

@@ -57,8 +57,8 @@ func (p Pattern) Match(names []string) bool {
 	if p[0] != "**" {
 		return Name(p[0], names[0]) && p[1:].Match(names[1:])
 	}
-	if len(p) == 1 {
-		return true
+	if last := p[len(p)-1]; len(p) == 1 || last != "**" && !Name(last, names[len(names)-1]) {
+		return len(p) == 1
 	}
 	for skip := range names {
 		if p[1:].Match(names[skip:]) {
@@ -81,6 +81,9 @@ func Any(patterns []Pattern, names []string) bool {
 // Name matches one name against one segment.
 func Name(segment, name string) bool {
 	// Most segments differ from most names at either end.
+	if segment == "*" {
+		return true
+	}
 	if segment == "" || name == "" {
 		return strings.Trim(segment, "*") == name
 	}

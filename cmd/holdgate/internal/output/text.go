@@ -45,10 +45,15 @@ func writeRow(text *bytes.Buffer, row layout.Row, colours palette) {
 		// Editors and terminals make a link of "path:line: ".
 		text.WriteString(colours.paint(bold, detectors.Printable(layout.Place(f))+": "))
 	}
-	text.WriteString(f.Summary + "\n" + indent + colours.paint(findingStyle(f), string(f.Severity)) + colours.paint(faint, about) + "\n")
+	write := func(parts ...string) {
+		for _, part := range parts {
+			text.WriteString(part)
+		}
+	}
+	write(f.Summary, "\n", indent, colours.paint(findingStyle(f), string(f.Severity)), colours.paint(faint, about), "\n")
 	detail := func(label, value string) {
 		if value != "" {
-			text.WriteString(indent + colours.paint(faint, label+": ") + value + "\n")
+			write(indent, colours.paint(faint, label+": "), value, "\n")
 		}
 	}
 	if gains := row.Gains(detectors.Printable); gains != "" {
@@ -63,7 +68,7 @@ func writeRow(text *bytes.Buffer, row layout.Row, colours palette) {
 	}
 	detail("evidence", row.Evidence())
 	for _, line := range row.Diff() {
-		text.WriteString(indent + colours.paint(cmp.Or(diffStyles[line[0]], faint), line) + "\n")
+		write(indent, colours.paint(cmp.Or(diffStyles[line[0]], faint), line), "\n")
 	}
 }
 
