@@ -89,6 +89,8 @@ func (v *visit) showHistory() (err error) {
 	if err != nil {
 		return badFilter(err)
 	}
+	// The form's lists select only what is spelled as their options are.
+	p.Filter.Action, p.Filter.Severity, p.Filter.Gain = filter.Action, filter.Severity, filter.Gain
 	if p.Repos, err = v.permitsAmong(func(int64) bool { return true }); err != nil {
 		return err
 	}

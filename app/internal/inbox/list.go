@@ -28,10 +28,11 @@ type listPage struct {
 }
 
 func (v *visit) showList() error {
-	p := listPage{Severities: severities, Repo: v.number("repo"), Severity: detectors.Severity(v.field("severity")), IsMine: v.field("mine") != ""}
-	if _, err := (store.Filter{Severity: p.Severity}).Checked(); err != nil {
+	filter, err := store.Filter{Severity: detectors.Severity(v.field("severity"))}.Checked()
+	if err != nil {
 		return badFilter(err)
 	}
+	p := listPage{Severities: severities, Repo: v.number("repo"), Severity: filter.Severity, IsMine: v.field("mine") != ""}
 	all, err := v.waitingIn(nil)
 	if err != nil {
 		return err

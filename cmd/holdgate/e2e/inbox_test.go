@@ -150,6 +150,8 @@ func TestInboxListsTheWorstAndOldestFirst(t *testing.T) {
 	wantListed(member, "?mine=on", "worst", "widgets", "older", "newer")
 	wantListed(other, "?mine=on", "worst", "older", "newer")
 	wantListed(other, "?severity=critical", "worst")
+	wantListed(other, "?severity=CRITICAL", "worst")
+	wantSelected(t, other, "/inbox?severity=CRITICAL", "critical")
 	wantListed(other, fmt.Sprint("?page=9&repo=", older.ID), "older")
 	other.read(fmt.Sprint("/inbox?severity=critical&repo=", older.ID), "No hold matches")
 	other.ask("/inbox?severity=grave", nil, http.StatusBadRequest, "is no severity")
@@ -159,6 +161,18 @@ func TestInboxListsTheWorstAndOldestFirst(t *testing.T) {
 	member.read("/inbox/history")
 	if calls := w.github.Requests()[earlier:]; len(calls) > 0 {
 		t.Errorf("a reload made the calls %v", calls)
+	}
+}
+
+// wantSelected wants the options that the lists of a page's form have chosen.
+func wantSelected(t *testing.T, v *visitor, address string, want ...string) {
+	t.Helper()
+	var got []string
+	for _, option := range regexp.MustCompile(` selected>(\w+)`).FindAllStringSubmatch(v.read(address), -1) {
+		got = append(got, option[1])
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s selects %s, want %s", address, got, want)
 	}
 }
 
@@ -212,6 +226,7 @@ func TestHistoryPageFiltersTheAuditLog(t *testing.T) {
 	for query, want := range map[string][]string{
 		"":                                    {"maintainer", "author"},
 		"gain=secret":                         {"author"},
+		"gain=SECRET&severity=CRITICAL":       {"author"},
 		"self=on":                             {"author"},
 		"severity=critical&path=.github/**":   {"author"},
 		"person=@Maintainer&action=approve":   {"maintainer"},
@@ -227,6 +242,7 @@ func TestHistoryPageFiltersTheAuditLog(t *testing.T) {
 			t.Errorf("%q shows the approvals of %s, want %s", query, got, want)
 		}
 	}
+	wantSelected(t, v, "/inbox/history?action=Approve&severity=CRITICAL&gain=SECRET", "approve", "critical", "secret")
 	for query, cause := range map[string]string{"since=yesterday": "no date", "gain=x": "no kind of gain", "path=%5B": "path", "person=%00": "not text"} {
 		v.ask("/inbox/history?"+query, nil, http.StatusBadRequest, cause)
 	}
