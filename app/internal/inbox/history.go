@@ -120,7 +120,7 @@ func (v *visit) showHistory() (err error) {
 
 // checkedFilter takes in the whole of the last day.
 func (p historyPage) checkedFilter() (filter store.Filter, err error) {
-	if !isText("." + p.Filter.Person + p.Filter.Path) {
+	if !isText(p.Filter.Person) || !isText(p.Filter.Path) {
 		return filter, errors.New("it is not text")
 	}
 	if filter, err = p.Filter.Checked(); err == nil {

@@ -47,7 +47,7 @@ func (v *visit) showHold() error {
 		return err
 	}
 	subject, head := gate.Subject(v.field("subject")), v.r.PathValue("head")
-	if !github.IsObjectID(head) || !isText(string(subject)) {
+	if !github.IsObjectID(head) || subject == "" || !isText(string(subject)) {
 		return errAbsent
 	}
 	var p holdPage
@@ -106,9 +106,7 @@ func (v *visit) addFindings(p *holdPage) (err error) {
 }
 
 // isText reports whether a database would take something as text.
-func isText(text string) bool {
-	return text != "" && utf8.ValidString(text) && !strings.Contains(text, "\x00")
-}
+func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
 
 // find returns a subject's hold at a commit or, if it has moved on, at its present one. A branch's hold passes to its pull request.
 func (v *visit) find(repo permit, subject gate.Subject, head string) (hold waiting, isWaiting bool, err error) {

@@ -243,7 +243,10 @@ func TestHistoryPageFiltersTheAuditLog(t *testing.T) {
 		}
 	}
 	wantSelected(t, v, "/inbox/history?action=Approve&severity=CRITICAL&gain=SECRET", "approve", "critical", "secret")
-	for query, cause := range map[string]string{"since=yesterday": "no date", "gain=x": "no kind of gain", "path=%5B": "path", "person=%00": "not text"} {
+	for query, cause := range map[string]string{
+		"since=yesterday": "no date", "gain=x": "no kind of gain", "path=%5B": "path", "person=%00": "not text",
+		"person=%C3&path=%A9": "not text", // two halves of one character
+	} {
 		v.ask("/inbox/history?"+query, nil, http.StatusBadRequest, cause)
 	}
 }
