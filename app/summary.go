@@ -34,7 +34,7 @@ func NewSummary(repo string, judged int) Summary {
 // Add counts one held change, by the severities and paths of its holds.
 func (s *Summary) Add(severities []detectors.Severity, paths []string) {
 	s.Held++
-	for _, severity := range []detectors.Severity{detectors.Critical, detectors.High, detectors.Medium, detectors.Low} {
+	for _, severity := range slices.Backward(store.Severities) {
 		if slices.Contains(severities, severity) {
 			s.Severities[severity]++
 			break

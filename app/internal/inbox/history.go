@@ -78,7 +78,7 @@ type historyPage struct {
 
 func (v *visit) showHistory() (err error) {
 	p := historyPage{
-		Severities: severities, Actions: store.Actions, GainKinds: detectors.GainKinds(),
+		Severities: store.Severities, Actions: store.Actions, GainKinds: detectors.GainKinds(),
 		Repo: v.number("repo"), Since: v.field("since"), Until: v.field("until"), IsFiltered: v.r.URL.RawQuery != "",
 		Filter: store.Filter{
 			Person: strings.TrimPrefix(v.field("person"), "@"), Action: v.field("action"), Severity: detectors.Severity(v.field("severity")),

@@ -32,7 +32,7 @@ func (v *visit) showList() error {
 	if err != nil {
 		return badFilter(err)
 	}
-	p := listPage{Severities: severities, Repo: v.number("repo"), Severity: filter.Severity, IsMine: v.field("mine") != ""}
+	p := listPage{Severities: store.Severities, Repo: v.number("repo"), Severity: filter.Severity, IsMine: v.field("mine") != ""}
 	all, err := v.waitingIn(nil)
 	if err != nil {
 		return err

@@ -45,10 +45,7 @@ func (v *visit) waitingIn(repos []int64) ([]waiting, error) {
 	return all, nil
 }
 
-// severities are in rising order.
-var severities = []detectors.Severity{detectors.Low, detectors.Medium, detectors.High, detectors.Critical}
-
-func rank(severity detectors.Severity) int { return slices.Index(severities, severity) }
+func rank(severity detectors.Severity) int { return slices.Index(store.Severities, severity) }
 
 func (w waiting) Path() string { return page.HoldPath(w.RepoID, w.Head, string(w.Subject)) }
 

@@ -35,6 +35,9 @@ type Filter struct {
 // Actions are all that an Entry may have.
 var Actions = []string{"decide", "approve", "revoke", "reject", "dismiss", "close", "reopen", "clear", "merge", "deploy", "run", "passkey"}
 
+// Severities are those that a hold may have, in rising order.
+var Severities = []detectors.Severity{detectors.Low, detectors.Medium, detectors.High, detectors.Critical}
+
 var outcomes = strings.Fields("passed released observed held failed accepted refused advanced bypassed approved rejected cancelled force-cancelled re-run enrolled confirmed removed")
 
 // Checked returns the filter as the log spells things, or says why it could match nothing.
@@ -45,7 +48,7 @@ func (f Filter) Checked() (_ Filter, err error) {
 		err = fmt.Errorf("%q is no action; write one of %s", f.Action, strings.Join(Actions, ", "))
 	case f.Outcome != "" && !slices.Contains(outcomes, f.Outcome):
 		err = fmt.Errorf("%q is no outcome; write one of %s", f.Outcome, strings.Join(outcomes, ", "))
-	case f.Severity != "" && orWorse[f.Severity] == "":
+	case f.Severity != "" && !slices.Contains(Severities, f.Severity):
 		err = fmt.Errorf("%q is no severity; write low, medium, high or critical", f.Severity)
 	case f.Gain != detectors.Access{} && !slices.Contains(detectors.GainKinds(), f.Gain.Kind):
 		err = fmt.Errorf("%q is no kind of gain; write one of %s", f.Gain.Kind, strings.Join(detectors.GainKinds(), ", "))
@@ -116,7 +119,7 @@ func (f Filter) conditions() *conjunction {
 	c.add(!f.Until.IsZero(), `recorded_at < ?`, f.Until.UnixMilli())
 	c.add(f.Action != "", `action = ?`, f.Action)
 	c.add(f.Outcome != "", `outcome = ?`, f.Outcome)
-	c.add(f.Severity != "", `severity IN (`+orWorse[f.Severity]+`)`)
+	c.add(f.Severity != "", `severity IN (`+orWorse(f.Severity)+`)`)
 	c.add(f.Gain.Kind != "", tagged+`? IN ('', value))`, "gain/"+f.Gain.Kind, sqldb.Indexable(strings.ToLower(f.Gain.Name)))
 	// A long path's tag is cut short, and so may match whatever the pattern says.
 	c.add(f.Path != "", tagged+`(value LIKE ? OR length(value) > 64 AND value LIKE '%…%'))`, "path", likeGlob(f.Path))
@@ -135,11 +138,15 @@ func (f Filter) inOrder() *conjunction {
 	return where
 }
 
-var orWorse = map[detectors.Severity]string{
-	detectors.Critical: `'critical'`,
-	detectors.High:     `'critical', 'high'`,
-	detectors.Medium:   `'critical', 'high', 'medium'`,
-	detectors.Low:      `'critical', 'high', 'medium', 'low'`,
+// orWorse lists, for SQL, a severity and all above it.
+func orWorse(least detectors.Severity) string {
+	list := "NULL"
+	if i := slices.Index(Severities, least); i >= 0 {
+		for _, severity := range Severities[i:] {
+			list += ",'" + string(severity) + "'"
+		}
+	}
+	return list
 }
 
 // likeGlob returns a pattern for LIKE that matches all that a glob holds, and more.
