@@ -1,10 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/holdgate/holdgate/app/internal/gate"
@@ -39,28 +37,28 @@ func ReadPending(ctx context.Context, database, repo string) ([]Pending, error) 
 		return nil, err
 	}
 	defer db.Close()
-	holds, holdsErr := db.Holds(ctx, selection.Repos)
-	runs, runsErr := db.WaitingRuns(ctx, selection.Repos)
-	deploys, deploysErr := db.HeldDeploys(ctx, runs)
-	if err := cmp.Or(holdsErr, deploysErr, runsErr); err != nil {
+	waiting, err := db.Waiting(ctx, selection.Repos)
+	if err != nil {
 		return nil, err
 	}
 	text := detectors.Printable
 	var all []Pending
-	for _, h := range holds {
+	for _, h := range waiting.Holds {
+		if h.Subject.Kind() == gate.DeployKind {
+			continue // it is listed by its runs
+		}
 		all = append(all, Pending{
 			Since: h.Since, Repo: text(h.RepoName), Subject: text(string(h.Subject)), Head: text(h.Head),
 			Target: text(h.Target), State: text(string(h.State)), URL: text(h.Link()),
 		}.with(h.Details))
 	}
-	deciding := slices.Concat(deploys, holds)
-	for _, r := range runs {
+	for _, r := range waiting.Runs {
 		p := Pending{
 			Repo: text(r.RepoName), Subject: gate.DeployKind, Head: text(r.Head),
 			Target: text(r.Environment), State: "waiting", URL: text(fmt.Sprint(r.RepoURL, "/actions/runs/", r.Run)),
 		}
-		if i := slices.IndexFunc(deciding, func(h store.Hold) bool { return h.Keeps(r) }); i >= 0 {
-			p = p.with(deciding[i].Details)
+		if i := waiting.HoldOf(r); i >= 0 {
+			p = p.with(waiting.Holds[i].Details)
 		}
 		all = append(all, p)
 	}
@@ -71,13 +69,7 @@ func (p Pending) with(d *store.HoldDetails) Pending {
 	if d == nil {
 		return p
 	}
-	var rejecters []string
-	for _, r := range d.Rejections {
-		if !r.IsEarlier {
-			rejecters = append(rejecters, r.Login)
-		}
-	}
 	p.Title, p.Author, p.Severity = d.Title, detectors.Printable(d.Author), d.Severity
-	p.Approvers, p.RejectedBy = printableList(d.Approvers()), printableList(rejecters)
+	p.Approvers, p.RejectedBy = printableList(d.Approvers()), printableList(d.RejectedBy())
 	return p
 }

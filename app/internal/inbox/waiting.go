@@ -24,18 +24,16 @@ type waiting struct {
 
 // waitingIn returns what waits in some repositories, or for nil in all, the worst and then the oldest first.
 func (v *visit) waitingIn(repos []int64) ([]waiting, error) {
-	holds, holdsErr := v.reader.Holds(v.ctx, repos)
-	runs, runsErr := v.reader.WaitingRuns(v.ctx, repos)
-	deploys, deploysErr := v.reader.HeldDeploys(v.ctx, runs)
-	if err := cmp.Or(holdsErr, deploysErr, runsErr); err != nil {
+	found, err := v.reader.Waiting(v.ctx, repos)
+	if err != nil {
 		return nil, err
 	}
-	all := make([]waiting, 0, len(deploys)+len(holds))
-	for _, hold := range slices.Concat(deploys, holds) {
-		all = append(all, waiting{Hold: hold, About: cmp.Or(hold.Details, &store.HoldDetails{})})
+	all := make([]waiting, len(found.Holds))
+	for i, hold := range found.Holds {
+		all[i] = waiting{Hold: hold, About: cmp.Or(hold.Details, &store.HoldDetails{})}
 	}
-	for _, run := range runs {
-		if i := slices.IndexFunc(all, func(w waiting) bool { return w.Keeps(run) }); i >= 0 {
+	for _, run := range found.Runs {
+		if i := found.HoldOf(run); i >= 0 {
 			all[i].Deploys = append(all[i].Deploys, run)
 		}
 	}
@@ -117,12 +115,12 @@ var obstacles = map[obstacle]string{
 // obstacleTo returns the least obstacle to meeting any of some needs.
 func (v *visit) obstacleTo(needs []store.HoldNeed, hold *store.HoldDetails, in permit) obstacle {
 	isOwn, least := slices.ContainsFunc(hold.People, v.is), isNotListed
-	rejections := func(fits func(store.HoldRejection) bool) bool { return slices.ContainsFunc(hold.Rejections, fits) }
-	mayLift := in.level == github.Admin && !isOwn || rejections(func(r store.HoldRejection) bool { return !r.IsEarlier && v.is(r.Login) })
+	mayLift := in.level == github.Admin && !isOwn || slices.ContainsFunc(hold.RejectedBy(), v.is)
+	followsOthersNo := slices.ContainsFunc(hold.Rejections, func(r store.HoldRejection) bool { return r.IsEarlier && !v.is(r.Login) })
 	for _, need := range needs {
 		switch {
 		case !v.isListed(in.Repo, need.Rules):
-		case isOwn && (!gate.LetsSelf(need.Rules) || rejections(func(r store.HoldRejection) bool { return r.IsEarlier && !v.is(r.Login) })):
+		case isOwn && (!gate.LetsSelf(need.Rules) || followsOthersNo):
 			least = min(least, isOwnChange)
 		case hold.IsRejected() && !mayLift:
 			least = min(least, isRejected)

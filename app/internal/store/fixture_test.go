@@ -90,7 +90,7 @@ var ignoreRepoIDs = cmp.Options{cmpopts.IgnoreFields(Hold{}, "RepoID"), cmpopts.
 func testReadingAsItIs(t *testing.T, location string, want contents) {
 	ctx, r := t.Context(), openReader(t, location)
 	repos := dbtest.Must(r.ReposNamed(ctx, "acme"))(t)
-	got := contents{Holds: dbtest.Must(r.Holds(ctx, repos))(t), WaitingRuns: dbtest.Must(r.WaitingRuns(ctx, repos))(t), Passkeys: dbtest.Must(r.Passkeys(ctx, 0))(t)}
+	got := contents{Holds: dbtest.Must(r.holds(ctx, repos))(t), WaitingRuns: dbtest.Must(r.waitingRuns(ctx, repos))(t), Passkeys: dbtest.Must(r.Passkeys(ctx, 0))(t)}
 	check(t, r.Entries(ctx, Filter{Repos: repos, Since: noon}, func(e Entry) error {
 		got.Audit = append(got.Audit, e)
 		return nil

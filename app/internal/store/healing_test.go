@@ -46,9 +46,9 @@ func TestWhatHealingKeeps(t *testing.T) {
 
 		check(t, addRun(ctx, s, here, Run{Shown: gate.Shown{State: gate.Held}, ExternalID: "run", Head: "a", Name: "holdgate", Subject: "pull/1"}, ""))
 		reader := openReader(t, location)
-		want([]Hold(nil))(reader.Holds(ctx, nil))
+		want([]Hold(nil))(reader.holds(ctx, nil))
 		check(t, s.SaveRepo(ctx, here))
-		holds, err := reader.Holds(ctx, nil)
+		holds, err := reader.holds(ctx, nil)
 		want(1)(len(holds), err)
 
 		check(t, s.ConfirmRun(ctx, here.ID, "run", 1<<33))

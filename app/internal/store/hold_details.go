@@ -64,10 +64,18 @@ func (h HoldDetails) Lacking() []HoldNeed {
 	return slices.DeleteFunc(slices.Clone(h.Needs), func(need HoldNeed) bool { return need.Met && !h.IsRejected() })
 }
 
-// IsRejected reports whether someone has said no to these very changes.
-func (h HoldDetails) IsRejected() bool {
-	return slices.ContainsFunc(h.Rejections, func(r HoldRejection) bool { return !r.IsEarlier })
+// RejectedBy returns the logins of those who have said no to these very changes.
+func (h HoldDetails) RejectedBy() (logins []string) {
+	for _, r := range h.Rejections {
+		if !r.IsEarlier {
+			logins = append(logins, r.Login)
+		}
+	}
+	return logins
 }
+
+// IsRejected reports whether anyone has.
+func (h HoldDetails) IsRejected() bool { return len(h.RejectedBy()) > 0 }
 
 // A HoldRejection is someone's no to these changes or, if IsEarlier, to what the pull request had before.
 type HoldRejection struct {

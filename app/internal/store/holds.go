@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,8 +39,8 @@ func (h Hold) Link() string {
 	return fmt.Sprint(h.RepoURL, "/runs/", h.CheckRun)
 }
 
-// Keeps reports whether a run may wait for the hold: for a deploy's own check, or for that of its commit. Ask those of deploys first.
-func (h Hold) Keeps(run WaitingRun) bool {
+// keeps reports whether a run may wait for the hold: for a deploy's own check, or for that of its commit.
+func (h Hold) keeps(run WaitingRun) bool {
 	deploy := h.Subject.Deploy()
 	isItsDeploy := deploy.Environment == run.Environment && (deploy.Run() == 0 || deploy.Run() == run.Run)
 	return h.RepoID == run.RepoID && h.Head == run.Head && (h.Subject.Kind() != gate.DeployKind || isItsDeploy)
@@ -57,7 +58,7 @@ const blocked = ` heads p
 	JOIN runs shown ON shown.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = p.repo_id AND head = p.head AND name = own.name)
 		AND shown.state IN ('held', 'failed') `
 
-// CountHolds returns how many crossings Reader.Holds would list. Its cost grows with the open subjects, not with history.
+// CountHolds returns how many crossings wait, deploys aside. Its cost grows with the open subjects, not with history.
 func (s *Store) CountHolds(ctx context.Context) (count int, err error) {
 	err = s.db.QueryRow(ctx, `SELECT COUNT(*) FROM`+blocked+`JOIN repos ON repos.repo_id = p.repo_id`).Scan(&count)
 	return count, sqldb.Wrap("count holds", err)
@@ -69,9 +70,29 @@ func (s *Store) HeldSubjects(ctx context.Context, repo int64) ([]gate.Subject, e
 	return subjects, sqldb.Wrap("read holds", err)
 }
 
-// Holds returns the held and failed crossings whose subjects have not left their commits, oldest first.
-// repos are as in a Filter.
-func (r *Reader) Holds(ctx context.Context, repos []int64) ([]Hold, error) {
+// Waiting is all that waits in some repositories.
+type Waiting struct {
+	// Holds has those of deploys, in the order of Runs, and then the others, oldest first.
+	Holds []Hold
+	// Runs are oldest first.
+	Runs []WaitingRun
+}
+
+// HoldOf returns the index in Holds of the one that a run waits for, or -1.
+func (w Waiting) HoldOf(run WaitingRun) int {
+	return slices.IndexFunc(w.Holds, func(h Hold) bool { return h.keeps(run) })
+}
+
+// Waiting takes repos as a Filter does.
+func (r *Reader) Waiting(ctx context.Context, repos []int64) (Waiting, error) {
+	holds, holdsErr := r.holds(ctx, repos)
+	runs, runsErr := r.waitingRuns(ctx, repos)
+	deploys, deploysErr := r.heldDeploys(ctx, runs)
+	return Waiting{slices.Concat(deploys, holds), runs}, cmp.Or(holdsErr, runsErr, deploysErr)
+}
+
+// holds returns the held and failed crossings whose subjects have not left their commits, oldest first.
+func (r *Reader) holds(ctx context.Context, repos []int64) ([]Hold, error) {
 	// Only a hold without details needs the audit log for its time.
 	holds, err := sqldb.All(ctx, r.db, (*Hold).fields, `
 		SELECT p.repo_id, repo.name, url, p.subject, p.head, CASE WHEN own.subject = p.subject THEN own.target ELSE '' END, own.state, shown.github_id,
@@ -94,8 +115,7 @@ type WaitingRun struct {
 	Head, Environment string
 }
 
-// WaitingRuns returns the deploys that wait, oldest first. repos are as in a Filter.
-func (r *Reader) WaitingRuns(ctx context.Context, repos []int64) ([]WaitingRun, error) {
+func (r *Reader) waitingRuns(ctx context.Context, repos []int64) ([]WaitingRun, error) {
 	fields := func(w *WaitingRun) []any {
 		return []any{&w.RepoID, &w.RepoName, &w.RepoURL, &w.Run, &w.Head, &w.Environment}
 	}
@@ -105,8 +125,8 @@ func (r *Reader) WaitingRuns(ctx context.Context, repos []int64) ([]WaitingRun, 
 	return runs, sqldb.Wrap("read deploys", err)
 }
 
-// HeldDeploys returns the holds of their own that some waiting runs have, in the order of the runs. The others wait for one of Holds.
-func (r *Reader) HeldDeploys(ctx context.Context, runs []WaitingRun) (holds []Hold, _ error) {
+// heldDeploys returns the holds of their own that some waiting runs have, in the order of the runs. The others wait for their commit's.
+func (r *Reader) heldDeploys(ctx context.Context, runs []WaitingRun) (holds []Hold, _ error) {
 	// Deploys share a check, which may be showing another's verdict.
 	latestFirst, err := sqldb.All(ctx, r.db, (*Hold).fields, `
 		SELECT kept.repo_id, repo.name, url, kept.subject, kept.head, '', 'held', COALESCE(own.github_id, 0), kept.since, kept.details
@@ -116,10 +136,14 @@ func (r *Reader) HeldDeploys(ctx context.Context, runs []WaitingRun) (holds []Ho
 		LEFT JOIN runs own ON own.seq = (SELECT MAX(seq) FROM runs WHERE repo_id = kept.repo_id AND subject = kept.subject)
 		WHERE COALESCE(own.state, 'held') = 'held' ORDER BY kept.since DESC, kept.subject DESC`)
 	for _, run := range runs {
-		i := slices.IndexFunc(latestFirst, func(h Hold) bool { return h.Keeps(run) })
-		if i >= 0 && latestFirst[i].Target == "" {
-			latestFirst[i].Target = run.Environment
-			holds = append(holds, latestFirst[i])
+		i := slices.IndexFunc(latestFirst, func(h Hold) bool { return h.keeps(run) })
+		if i < 0 {
+			continue
+		}
+		hold := latestFirst[i]
+		hold.Target = run.Environment
+		if !slices.Contains(holds, hold) {
+			holds = append(holds, hold)
 		}
 	}
 	return holds, sqldb.Wrap("read holds", err)

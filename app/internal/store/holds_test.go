@@ -22,7 +22,7 @@ func TestHoldsListEveryPullRequestThatACheckBlocks(t *testing.T) {
 			t.Helper()
 			run := Run{Shown: gate.Shown{State: state, Target: "main"}, ExternalID: string(state), Head: "head", Name: "holdgate", Subject: "pull/1"}
 			check(t, addRun(ctx, s, repo, run, ""))
-			got, errList := r.Holds(ctx, nil)
+			got, errList := r.holds(ctx, nil)
 			count, errCount := s.CountHolds(ctx)
 			check(t, errors.Join(errList, errCount))
 			if diff := cmp.Diff(want, got); diff != "" || count != len(want) {
