@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/holdgate/holdgate/app/internal/store/internal/queue"
 	"github.com/holdgate/holdgate/app/internal/store/internal/sqldb"
 )
 
@@ -53,5 +51,8 @@ var pruneRules = []sqldb.PruneRule{
 
 // Prune deletes the rows that nothing can need any more. Replicas may call it at the same time.
 func (s *Store) Prune(ctx context.Context, now time.Time) error {
-	return s.db.Prune(ctx, now, slices.Concat(queue.PruneRules, pruneRules))
+	if err := s.Queue.Prune(ctx, now); err != nil {
+		return err
+	}
+	return s.db.Prune(ctx, now, pruneRules)
 }

@@ -139,7 +139,7 @@ func TestCrashes(t *testing.T) {
 			q.blame(event, "1")
 			q.blame(pullEvent(10, 2, "b"), "1")
 			q.add(event)
-			if check(t, q.db.Prune(t.Context(), time.Now().Add(2*crashesKeptFor), PruneRules)); q.count(`crashes`) != 1 {
+			if check(t, q.Prune(t.Context(), time.Now().Add(2*crashesKeptFor))); q.count(`crashes`) != 1 {
 				t.Errorf("%d are left, want 1", q.count(`crashes`))
 			}
 			want(q, 1, succeed)
