@@ -41,10 +41,13 @@ func (c Case) sameChanges(act Act) bool {
 
 // differsByAgeAlone reports whether a report holds just the findings with some ids, but for bumps that have come of age.
 func differsByAgeAlone(ids []string, report *detectors.Report) bool {
+	return holdsJust(ids, report, func(f detectors.Finding) bool { return f.Hold || f.Bump != nil && !f.Bump.RoutineAt.IsZero() })
+}
+
+// holdsJust reports whether some ids cover all that a report holds, and each is still that of a finding which counts.
+func holdsJust(ids []string, report *detectors.Report, counts func(detectors.Finding) bool) bool {
 	isGone := func(id string) bool {
-		return !slices.ContainsFunc(report.Findings, func(f detectors.Finding) bool {
-			return isIDOf(f, id) && (f.Hold || f.Bump != nil && !f.Bump.RoutineAt.IsZero())
-		})
+		return !slices.ContainsFunc(report.Findings, func(f detectors.Finding) bool { return isIDOf(f, id) && counts(f) })
 	}
 	return Covers(ids, report) && !slices.ContainsFunc(ids, isGone)
 }

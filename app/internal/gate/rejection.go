@@ -20,11 +20,8 @@ type Rejection struct {
 
 // Keeps reports whether a report has the rejected changes, and holds no others. They are the same once a bump has come of age, or a policy allows them.
 func (r Rejection) Keeps(report *detectors.Report) bool {
-	isGone := func(id string) bool {
-		return !slices.ContainsFunc(report.Findings, func(f detectors.Finding) bool { return isIDOf(f, id) })
-	}
 	return report.Verdict != detectors.Pass && report.Digest == r.Digest ||
-		len(r.Findings) > 0 && Covers(r.Findings, report) && !slices.ContainsFunc(r.Findings, isGone)
+		len(r.Findings) > 0 && holdsJust(r.Findings, report, func(detectors.Finding) bool { return true })
 }
 
 // keeping returns the rejections that keep the case held. A deploy may be held with no changes, and is then known by its commit and environment.
