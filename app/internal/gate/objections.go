@@ -102,9 +102,14 @@ func (s Side) barsSelf(act Act) bool {
 	return act.Kind == Approve && (!isInPerson(act.Method) || s.Approval.Self == policy.SelfNever)
 }
 
-// LetsSelf reports whether some rules leave the author and pushers any way to approve.
+// SelfMethods returns the ways to approve that some rules leave the author and pushers.
+func SelfMethods(rules policy.Approval) []policy.Method {
+	return slices.DeleteFunc(slices.Clone(rules.Methods), func(m policy.Method) bool { return rules.Self == policy.SelfNever || !isInPerson(m) })
+}
+
+// LetsSelf reports whether there is any.
 func LetsSelf(rules policy.Approval) bool {
-	return rules.Self != policy.SelfNever && slices.ContainsFunc(rules.Methods, isInPerson)
+	return len(SelfMethods(rules)) > 0
 }
 
 // claimObjection holds an approval to what the approver was looking at.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/holdgate/holdgate/app/internal/gate"
 	"github.com/holdgate/holdgate/detectors"
 	"github.com/holdgate/holdgate/detectors/markdown"
 	"github.com/holdgate/holdgate/detectors/policy"
@@ -129,8 +130,8 @@ func authors(v View, rules policy.Approval) string {
 		who += " (" + join(v.Authors, "and", name) + ")"
 	}
 	isAfterRejection := slices.ContainsFunc(v.Rejections, func(r Rejection) bool { return r.IsEarlier })
-	ways := slices.DeleteFunc(slices.Clone(rules.Methods), func(m policy.Method) bool { return m != policy.MethodButton && m != policy.MethodPasskey })
-	if rules.Self == policy.SelfNever || isAfterRejection || len(ways) == 0 {
+	ways := gate.SelfMethods(rules)
+	if isAfterRejection || len(ways) == 0 {
 		return who + " cannot approve."
 	}
 	return who + " can approve by " + join(ways, "or", func(m policy.Method) string { return "the " + string(m) }) + " alone, since an agent with their token could review or comment."
