@@ -37,6 +37,12 @@ type Run struct {
 	} `json:"head_repository"`
 }
 
+// A runsPage is one page of a listing of workflow runs.
+type runsPage struct {
+	counted
+	Runs []Run `json:"workflow_runs"`
+}
+
 // What GitHub calls the states of a workflow run, or of a job in it.
 const (
 	RunQueued     = "queued"
@@ -120,11 +126,8 @@ func (r *Repo) RunsAt(ctx context.Context, commit string) ([]Run, error) {
 // so it reads until a page has no run of theirs. If that is past GitHub's limit, it returns them all.
 func (r *Repo) BusyAmong(ctx context.Context, branch string, commits []string) (busy []string, _ error) {
 	const mostPages = 10
-	type page struct {
-		Runs []Run `json:"workflow_runs"`
-	}
 	isEmpty := false
-	err := eachPage(mostPages, pagesAt[page](ctx, r, r.path("actions/runs"), url.Values{"branch": {branch}}), func(p page) bool {
+	err := eachPage(mostPages, pagesAt[runsPage](ctx, r, r.path("actions/runs"), url.Values{"branch": {branch}}), func(p runsPage) bool {
 		isEmpty = p.Runs == nil
 		theirs := slices.DeleteFunc(p.Runs, func(run Run) bool { return !slices.Contains(commits, run.HeadSHA) })
 		for _, run := range theirs {
@@ -156,12 +159,8 @@ func (r *Repo) RunsWithStatus(ctx context.Context, status string) ([]Run, error)
 }
 
 func (r *Repo) listRuns(ctx context.Context, filter url.Values) ([]Run, error) {
-	type page struct {
-		counted
-		Runs []Run `json:"workflow_runs"`
-	}
 	asked := filter.Encode()
-	runs, err := listIn(ctx, r, r.path("actions/runs"), filter, func(p page) ([]Run, *int) { return p.Runs, p.Total })
+	runs, err := listIn(ctx, r, r.path("actions/runs"), filter, func(p runsPage) ([]Run, *int) { return p.Runs, p.Total })
 	if err != nil {
 		return runs, fmt.Errorf("list workflow runs with %s: %w", asked, err)
 	}
