@@ -87,12 +87,17 @@ func (g Guard) baselineOf(ctx context.Context, top string, s session) (b baselin
 	if s.hasMade(repo, top) {
 		return b
 	}
-	b.Commit, b.Policy = commitAt(repo, "HEAD"), commitAt(repo, policyRevision(repo))
+	b = presentCommits(repo)
 	held, _ := g.heldSince(ctx, repo, top, b)
 	for _, f := range held {
 		b.Held = append(b.Held, f.ID)
 	}
 	return b
+}
+
+// presentCommits returns a baseline that leaves out the worktree.
+func presentCommits(repo *gitrepo.Repo) baseline {
+	return baseline{Commit: commitAt(repo, "HEAD"), Policy: commitAt(repo, policyRevision(repo))}
 }
 
 func commitAt(repo *gitrepo.Repo, revision string) string {

@@ -90,7 +90,7 @@ func (g Guard) tellOfCheckout(ctx context.Context, a *account, top string, s ses
 	defer repo.Close()
 	b, isKnown := s.Checkouts[top]
 	if !isKnown && !s.hasMade(repo, top) {
-		b = baseline{Commit: commitAt(repo, "HEAD"), Policy: commitAt(repo, policyRevision(repo))}
+		b = presentCommits(repo)
 	}
 	held, err := g.heldSince(ctx, repo, top, b)
 	if held = slices.DeleteFunc(held, func(f detectors.Finding) bool { return !a.isNews(top+f.ID, f.Path) }); len(held) > 0 {
