@@ -102,11 +102,12 @@ func (g Guard) judge(ctx context.Context, event agent.Event) (p Proposal, _ erro
 		return p, err
 	}
 	edits = slices.DeleteFunc(edits, func(e edit) bool { return notesInGit().MatchString(filepath.ToSlash(e.Path)) })
-	byTop, hash := map[string][]edit{}, sha256.New()
+	topOf, byTop, hash := map[string]string{}, map[string][]edit{}, sha256.New()
 	for _, e := range edits {
 		fmt.Fprintf(hash, "%q %t %q %q %q %q\n", e.Path, e.IsRemoval, e.before, e.after, e.Removed, e.Added)
 		top := g.topOf(e.Path)
-		if p.Added, byTop[top] = p.Added+e.Added, append(byTop[top], e); !e.existed && !e.isKnown && strings.TrimSpace(e.Removed) != "" {
+		topOf[e.Path], byTop[top], p.Added = top, append(byTop[top], e), p.Added+e.Added
+		if !e.existed && !e.isKnown && strings.TrimSpace(e.Removed) != "" {
 			// Gemini CLI then looks for a file whose path ends so.
 			p.Reasons = append(p.Reasons, detectors.Printable(e.Path)+": there is no such file, so it is not known which would be edited")
 		}
@@ -122,11 +123,13 @@ func (g Guard) judge(ctx context.Context, event agent.Event) (p Proposal, _ erro
 		}
 	}
 	own := g.topOf(realPath(event.Dir))
+	hooks := filepath.Join(own, ".git", "hooks")
+	realHooks, isLinked := realPath(hooks), own != "" && isLinkedWorktree(own)
 	for _, e := range edits {
-		if own != "" && isLinkedWorktree(own) && g.topOf(e.Path) == own {
+		if isLinked && topOf[e.Path] == own {
 			continue // tools that manage worktrees keep them among their settings
 		}
-		if hooks := filepath.Join(own, ".git", "hooks"); own != "" && realPath(hooks) != hooks && filepath.Dir(e.Path) == realPath(hooks) {
+		if own != "" && realHooks != hooks && filepath.Dir(e.Path) == realHooks {
 			p.Reasons = append(p.Reasons, detectors.Printable(g.shown(e.Path))+": .git/hooks is a link to this folder, so git runs what is here")
 		}
 		if what := g.homeSurface(e.Path); what != "" {
