@@ -100,7 +100,7 @@ func (c *Checkout) addGitFile(ctx context.Context, standIn, source string) error
 		file.ID = c.AddBlob(withoutCloneSettings(string(data), c.layout))
 	default:
 		script := githook.Without(string(data), path.Base(standIn))
-		if githook.IsBlank(script) && script != string(data) || isLFSHook(script) {
+		if githook.IsBlank(script) && script != string(data) || lfsHook().MatchString(script) {
 			return nil
 		}
 		file.ID = c.AddBlob([]byte(script))

@@ -35,16 +35,17 @@ var cloneSetting = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(` + strings.Join(forms, "|") + `)$`)
 })
 
+var sectionHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[(\w+)( "[^"]*")?\]$`) })
+
 // withoutCloneSettings blanks the lines that a clone gets by itself. It stops at the first line that
 // could make it read the file otherwise than git does.
 func withoutCloneSettings(config string, layout gitrepo.Layout) []byte {
-	header := regexp.MustCompile(`^\[(\w+)( "[^"]*")?\]$`)
 	// A submodule's config leads back to its checkout.
 	back, _ := filepath.Rel(layout.GitDir, layout.Top)
 	lines, section := strings.Split(config, "\n"), ""
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
-		opened := header.FindStringSubmatch(line)
+		opened := sectionHeader().FindStringSubmatch(line)
 		if strings.HasSuffix(line, `\`) || opened == nil && strings.HasPrefix(line, "[") {
 			break
 		}
@@ -60,9 +61,9 @@ func withoutCloneSettings(config string, layout gitrepo.Layout) []byte {
 	return []byte(strings.Join(lines, "\n"))
 }
 
-// isLFSHook knows the hooks of Git LFS by their form, since their message differs between its versions.
-func isLFSHook(script string) bool {
+// lfsHook knows the hooks of Git LFS by their form, since their message differs between its versions.
+var lfsHook = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^#!/bin/sh\r?\n` +
 		`(command -v git-lfs >/dev/null 2>&1 \|\| \{ (echo|printf) >&2( "([^"$\\\x60\n]|\\n)*")+; exit \d; \}\r?\n)?` +
-		`git lfs (pre-push|post-checkout|post-commit|post-merge) "\$@"\s*$`).MatchString(script)
-}
+		`git lfs (pre-push|post-checkout|post-commit|post-merge) "\$@"\s*$`)
+})
