@@ -80,7 +80,7 @@ func (c *Client) readPull(ctx context.Context, name string, number int) (*PullRe
 	if read.Change, err = repo.Reader().Change(ctx, target, pull.Head.SHA); err != nil {
 		return nil, err
 	}
-	read.Change.Releases = repo.Releases()
+	read.Change.Releases = repo.ActionVersions()
 	if pull.Head.Repo.ID == repo.ID {
 		read.pushers = func(ctx context.Context) ([]gate.Person, error) { return repo.Pushers(ctx, pull.Head.Ref) }
 	}

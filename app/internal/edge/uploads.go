@@ -53,7 +53,7 @@ func (u *upload) Write(piece []byte) (int, error) {
 		if oldest == u && len(all.holding) > 1 { // which has at least not stalled
 			oldest = all.holding[1]
 		}
-		oldest.release()
+		oldest.free()
 		oldest.dropped = true
 	}
 	return len(piece), nil
@@ -64,11 +64,11 @@ func (u *upload) take() (pieces net.Buffers, kept bool) {
 	u.among.mu.Lock()
 	defer u.among.mu.Unlock()
 	pieces = u.pieces
-	u.release()
+	u.free()
 	return pieces, !u.dropped
 }
 
-func (u *upload) release() {
+func (u *upload) free() {
 	all := u.among
 	if i := slices.Index(all.holding, u); i >= 0 {
 		all.holding = slices.Delete(all.holding, i, i+1)

@@ -38,7 +38,7 @@ func scripted(answer func(*http.Request) (status int, body string)) *Repo {
 func everyCall(ctx context.Context, repo *Repo) map[string]func() error {
 	calls := map[string]func() error{}
 	account := &Account{Login: "acme", IsOrganization: true, outside: repo}
-	for _, receiver := range []any{repo, repo.app, account, repo.Reader(), snapshot{Reader: repo.Reader()}, repo.Releases()} {
+	for _, receiver := range []any{repo, repo.app, account, repo.Reader(), snapshot{Reader: repo.Reader()}, repo.ActionVersions()} {
 		for method, bound := range reflect.ValueOf(receiver).Methods() {
 			if bound.Type().NumIn() == 0 || bound.Type().In(0) != reflect.TypeFor[context.Context]() {
 				continue
@@ -154,7 +154,7 @@ func TestANameCannotLeadToAnotherCall(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if version, err := repo.Releases().Lookup(t.Context(), "../user", "v1", "v2"); err != nil || version.Standing != detectors.StandingUnknown {
+	if version, err := repo.ActionVersions().Lookup(t.Context(), "../user", "v1", "v2"); err != nil || version.Standing != detectors.StandingUnknown {
 		t.Errorf("action: got %+v, %v", version, err)
 	}
 }

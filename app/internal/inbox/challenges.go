@@ -21,7 +21,7 @@ const challengeLife = 5 * time.Minute
 type purpose struct {
 	Ceremony webauthn.SessionData
 	// Release is nil for an enrolment.
-	Release *release
+	Release *shownHold
 }
 
 var (

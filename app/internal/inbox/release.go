@@ -16,8 +16,8 @@ import (
 	"github.com/holdgate/holdgate/app/internal/store"
 )
 
-// A release is what a passkey is asked to approve: a hold, as its page showed it.
-type release struct {
+// A shownHold is what a passkey is asked to approve: a hold, as its page showed it.
+type shownHold struct {
 	Repo    gate.Repo
 	Subject gate.Subject
 	Head    string
@@ -62,7 +62,7 @@ func (v *visit) challengeToRelease() error {
 	}
 	ceremony.AllowedCredentialIDs = nil // what counts is a passkey's state when its answer comes
 	shown := gate.Shown{State: gate.Held, Target: hold.About.Target, Digest: hold.About.Digest, Mark: min(v.number("mark"), mark)}
-	return challenge(v, options.Response, purpose{*ceremony, &release{repo.Repo, hold.Subject, hold.Head, shown}})
+	return challenge(v, options.Response, purpose{*ceremony, &shownHold{repo.Repo, hold.Subject, hold.Head, shown}})
 }
 
 // release hands a good signature to the gate, and audits any other.
@@ -80,7 +80,7 @@ func (v *visit) release() error {
 		err = v.accept(ref, given, answer)
 	}
 	if refused, ok := errors.AsType[refusal](err); ok {
-		return cmp.Or(v.auditRefusal(cmp.Or(given.Release, &release{}), refused), err)
+		return cmp.Or(v.auditRefusal(cmp.Or(given.Release, &shownHold{}), refused), err)
 	} else if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (v *visit) accept(ref string, given purpose, answer *protocol.ParsedCredent
 	return err
 }
 
-func (v *visit) auditRefusal(r *release, refused refusal) error {
+func (v *visit) auditRefusal(r *shownHold, refused refusal) error {
 	act := gate.PasskeyAct("", v.session.Person, r.Shown)
 	act.Outcome, act.Reason, act.Target, act.Digest = gate.Refused, refused.cause, r.Shown.Target, r.Shown.Digest
 	return v.store.Audit(v.ctx, store.ActEntry(gate.Crossing{Repo: r.Repo, Subject: r.Subject, Head: r.Head}, act))
@@ -144,7 +144,7 @@ func (v *visit) ownAct(repo int64, subject gate.Subject, ref string) (*gate.Act,
 }
 
 // awaitOutcome gives the gate a few seconds, so that the next page can say what came of an act. That page also tells of one that is not settled.
-func (v *visit) awaitOutcome(r *release, ref string) {
+func (v *visit) awaitOutcome(r *shownHold, ref string) {
 	const patience, interval = 8 * time.Second, 100 * time.Millisecond
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(interval) {
 		act, actErr := v.ownAct(r.Repo.ID, r.Subject, ref)

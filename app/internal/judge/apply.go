@@ -24,8 +24,8 @@ func (v *visit) apply(ctx context.Context, list effects.List) error {
 func (v *visit) perform(ctx context.Context, effect effects.Effect) error {
 	db, repo, head := v.store, v.repo.Repo, v.known.Head
 	switch e := effect.(type) {
-	case effects.Release:
-		return v.release(ctx, e)
+	case effects.Clearance:
+		return v.grant(ctx, e)
 	case effects.BlockCheck:
 		if e.Run.State.Clears() {
 			return errUnjustified

@@ -8,5 +8,5 @@
 //
 //   - Package facts reads, and only what a decision asks for.
 //   - Packages tips, crossings, approvals, runs, deploys and checks decide. They do no I/O, and return effects.
-//   - apply.go does the effects in order. All that lets anything through passes one function, in release.go.
+//   - apply.go does the effects in order. All that lets anything through passes one function, in clearance.go.
 package judge

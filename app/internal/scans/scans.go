@@ -92,7 +92,7 @@ func (s *Scanner) scan(ctx context.Context, repo *github.Repo, r Request) (*dete
 	if err != nil {
 		return nil, err
 	}
-	change.Cache, change.Store, change.Releases = s.derived, s.store.Derived(repo.ID), repo.Releases()
+	change.Cache, change.Store, change.Releases = s.derived, s.store.Derived(repo.ID), repo.ActionVersions()
 	return detectors.Scan(ctx, r.ruled(change))
 }
 

@@ -93,7 +93,7 @@ func (Push) Conclude(k *facts.Known, v Verdict) (Display, effects.List) {
 	case v.Covered:
 		display.Hidden = last.State.Clears() && last.GitHubID != 0 && !k.Republish
 	case v.State.Clears():
-		return display, effects.List{effects.Release{On: effects.GroundsOf(v.State), Passage: effects.MoveTip{
+		return display, effects.List{effects.Clearance{On: effects.GroundsOf(v.State), Passage: effects.MoveTip{
 			Branch: v.Target, From: k.Branch(v.Target).Cleared, To: v.Head, Grounds: v.Entry(), Spends: v.Subject,
 		}}}
 	case last.State != gate.Held: // a held tip moves no cleared tip, yet pull requests are compared with it

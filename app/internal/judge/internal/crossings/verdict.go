@@ -84,7 +84,7 @@ func (v Verdict) Entry() store.Entry {
 func keepRelease(k *facts.Known, v Verdict) effects.List {
 	switch {
 	case v.State == gate.Released && len(v.Approvals) > 0 && k.IsProtected(v.Target):
-		return effects.List{effects.Release{On: effects.GroundsOf(v.State), Passage: effects.SaveRelease{
+		return effects.List{effects.Clearance{On: effects.GroundsOf(v.State), Passage: effects.SaveRelease{
 			Subject: v.Subject, Head: v.Head, Target: v.Target, Mark: v.History.Mark(), Findings: gate.HeldIDs(v.Report),
 		}}}
 	case v.State == gate.Held:

@@ -63,7 +63,7 @@ func (d Kind) IsNeedless(k *facts.Known, v crossings.Verdict) bool {
 func (d Kind) Answer(k *facts.Known, w Waiting) effects.List {
 	switch state, holding := d.verdictsOn(k, w); {
 	case state.Clears():
-		return effects.List{effects.Release{On: effects.GroundsOf(state), Passage: effects.ApproveDeploy{
+		return effects.List{effects.Clearance{On: effects.GroundsOf(state), Passage: effects.ApproveDeploy{
 			Deploy: w.Deploy, Subject: w.Subject, Text: "holdgate holds nothing back in this deploy, or it has been approved.",
 		}}}
 	case d.refusal(w, holding) != "":

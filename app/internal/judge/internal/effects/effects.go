@@ -145,4 +145,4 @@ func (CancelRun) effect()      {}
 func (ForceCancelRun) effect() {}
 func (NoteDeploy) effect()     {}
 func (RejectDeploy) effect()   {}
-func (Release) effect()        {}
+func (Clearance) effect()      {}

@@ -96,7 +96,7 @@ func (c Commit) letThrough(k *facts.Known, run github.Run, passage effects.Passa
 			return tips.Watch(k, false)
 		}
 	}
-	return effects.List{effects.Release{On: effects.GroundsOf(c.State), Passage: passage}}
+	return effects.List{effects.Clearance{On: effects.GroundsOf(c.State), Passage: passage}}
 }
 
 // Notes say on the commit's checks what has been done. denied is true if GitHub has just refused to start a run.

@@ -62,7 +62,7 @@ func advance(k *facts.Known, b facts.Branch) (to string, list effects.List) {
 }
 
 func move(b facts.Branch, to string, on effects.Grounds, reason string) effects.List {
-	return effects.List{effects.Release{On: on, Passage: effects.MoveTip{Branch: b.Name, From: b.Cleared, To: to, Grounds: store.Entry{Reason: reason}}}}
+	return effects.List{effects.Clearance{On: on, Passage: effects.MoveTip{Branch: b.Name, From: b.Cleared, To: to, Grounds: store.Entry{Reason: reason}}}}
 }
 
 // start chooses a branch's first cleared tip, such that no push that was delivered is waved through.

@@ -8,18 +8,18 @@ import (
 // Lock waits until no other user of the database holds key, on any replica, and takes it. Hold one key at a time.
 // Do the work under held: it ends with unlock or if the lock is lost, and its writes are then refused.
 func (db *DB) Lock(ctx context.Context, key string) (held context.Context, unlock func(), err error) {
-	var release func()
+	var unlockPeers func()
 	if err = db.locks.wait(ctx, key); err == nil {
-		if held, release, err = db.peers.lock(ctx, key); err != nil {
-			db.locks.release(key)
+		if held, unlockPeers, err = db.peers.lock(ctx, key); err != nil {
+			db.locks.free(key)
 		}
 	}
 	if err != nil {
 		return nil, nil, Wrap("wait for lock "+key, err)
 	}
 	return held, func() {
-		release()
-		db.locks.release(key)
+		unlockPeers()
+		db.locks.free(key)
 	}, nil
 }
 
@@ -31,23 +31,23 @@ type keyedLocks struct {
 
 func (l *keyedLocks) wait(ctx context.Context, key string) error {
 	for {
-		released, taken := l.take(key)
+		freed, taken := l.take(key)
 		if taken {
 			return nil
 		}
 		select {
-		case <-released:
+		case <-freed:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
-func (l *keyedLocks) take(key string) (released <-chan struct{}, taken bool) {
+func (l *keyedLocks) take(key string) (freed <-chan struct{}, taken bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if released, ok := l.held[key]; ok {
-		return released, false
+	if freed, ok := l.held[key]; ok {
+		return freed, false
 	}
 	if l.held == nil {
 		l.held = map[string]chan struct{}{}
@@ -56,7 +56,7 @@ func (l *keyedLocks) take(key string) (released <-chan struct{}, taken bool) {
 	return nil, true
 }
 
-func (l *keyedLocks) release(key string) {
+func (l *keyedLocks) free(key string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	close(l.held[key])

@@ -13,8 +13,8 @@ import (
 // A soleServer has no peers, and makes sure of it. Its one writing connection orders its writes.
 type soleServer struct {
 	id, path string
-	// release gives up the claim, if there is one.
-	release func() error
+	// unclaim gives up the claim, if there is one.
+	unclaim func() error
 }
 
 func (s *soleServer) name() string { return s.id }
@@ -41,7 +41,7 @@ func (s *soleServer) claim(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, db.Close())
 	}
-	s.release = func() error { return errors.Join(tx.Rollback(), db.Close()) }
+	s.unclaim = func() error { return errors.Join(tx.Rollback(), db.Close()) }
 	return nil
 }
 
@@ -57,9 +57,9 @@ func (s *soleServer) lock(ctx context.Context, _ string) (context.Context, func(
 func (*soleServer) admit(context.Context, *sql.Tx, int64) error { return nil }
 
 func (s *soleServer) close() error {
-	release := s.release
-	if s.release = nil; release == nil {
+	unclaim := s.unclaim
+	if s.unclaim = nil; unclaim == nil {
 		return nil
 	}
-	return release()
+	return unclaim()
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/holdgate/holdgate/app/internal/store"
 )
 
-func TestAReleaseNeedsItsGrounds(t *testing.T) {
+func TestAClearanceNeedsItsGrounds(t *testing.T) {
 	t.Parallel()
 	showing := func(state gate.State) effects.Check {
 		return effects.Check{Run: store.Run{Shown: gate.Shown{State: state}}}
@@ -37,9 +37,9 @@ func TestAReleaseNeedsItsGrounds(t *testing.T) {
 		{effects.MoveTip{}, append(slices.Clone(clearing), effects.FirstSight)},
 	} {
 		for _, on := range append(slices.Clone(clearing), effects.FirstSight, effects.GroundsOf(gate.Held), effects.GroundsOf(gate.Failed)) {
-			release, want := effects.Release{Passage: test.passage, On: on}, slices.Contains(test.suffice, on)
-			if release.IsJustified() != want || !want && !errors.Is(v.release(t.Context(), release), errUnjustified) {
-				t.Errorf("%+v: want it to go through: %t", release, want)
+			clearance, want := effects.Clearance{Passage: test.passage, On: on}, slices.Contains(test.suffice, on)
+			if clearance.IsJustified() != want || !want && !errors.Is(v.grant(t.Context(), clearance), errUnjustified) {
+				t.Errorf("%+v: want it to go through: %t", clearance, want)
 			}
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"github.com/holdgate/holdgate/app/internal/store"
 )
 
-// A Release is the one effect that lets anything through.
-type Release struct {
+// A Clearance is the one effect that lets anything through.
+type Clearance struct {
 	Passage Passage
 	On      Grounds
 }
@@ -50,7 +50,7 @@ type (
 )
 
 // IsJustified reports whether the grounds suffice for the passage.
-func (r Release) IsJustified() bool { return r.Passage.admits(r.On) }
+func (c Clearance) IsJustified() bool { return c.Passage.admits(c.On) }
 
 func (g Grounds) clear() bool { return g == NothingHeld || g == Approved || g == ObserveMode }
 

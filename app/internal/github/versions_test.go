@@ -52,7 +52,7 @@ func TestLookupOfAnAction(t *testing.T) {
 		{"v1", "next", detectors.StandingBranch, "", ""},
 		{"v1", second[:7], detectors.StandingUnknown, "", ""},
 	} {
-		got := must(repo.Releases().Lookup(t.Context(), "tools/setup/go", c.from, c.to))
+		got := must(repo.ActionVersions().Lookup(t.Context(), "tools/setup/go", c.from, c.to))
 		if got.Standing != c.standing || got.Tag != c.tag || got.Origin != c.origin {
 			t.Errorf("%s to %s = %+v, want %+v", c.from, c.to, got, c)
 		}
@@ -65,12 +65,12 @@ func TestLookupKeepsRefusalsAndRetriesOutages(t *testing.T) {
 		hub, _, repo := standIn(t, githubtest.Files{"a": "a"})
 		hub.NewAction("tools", "setup")
 		hub.Fail(githubtest.Fault{Operation: "repos/list-tags", Status: status})
-		got, err := repo.Releases().Lookup(t.Context(), "tools/setup", "v1", "v2")
+		got, err := repo.ActionVersions().Lookup(t.Context(), "tools/setup", "v1", "v2")
 		if (err == nil) != final || final && got.Standing != detectors.StandingUnknown {
 			t.Errorf("after %d: %+v, %v", status, got, err)
 		}
 		before := len(hub.Requests())
-		_, _ = repo.Releases().Lookup(t.Context(), "tools/setup", "v1", "v2")
+		_, _ = repo.ActionVersions().Lookup(t.Context(), "tools/setup", "v1", "v2")
 		if kept := len(hub.Requests()) == before; kept != final {
 			t.Errorf("after %d: answer kept = %t, want %t", status, kept, final)
 		}
@@ -84,7 +84,7 @@ func TestARepositoryCannotVouchForItsOwnRelease(t *testing.T) {
 	published := time.Date(2026, time.February, 1, 0, 0, 0, 0, time.UTC)
 	own.Release(first, githubtest.Release{Tag: "v1", Published: published})
 	own.Release(own.Commit(first, githubtest.Files{"a": "b"}), githubtest.Release{Tag: "v2", Published: published})
-	got := must(repo.Releases().Lookup(t.Context(), own.FullName()+"/.github/workflows/a.yml", first, "v2"))
+	got := must(repo.ActionVersions().Lookup(t.Context(), own.FullName()+"/.github/workflows/a.yml", first, "v2"))
 	if got.Standing != detectors.StandingOwn || got.Tag != "v2" {
 		t.Errorf("got %+v, want the repository's own v2", got)
 	}

@@ -25,13 +25,13 @@ const (
 	maxBranches     = 10
 )
 
-// Releases returns a source of facts about actions, as far as the repository's credentials can see them.
-func (r *Repo) Releases() detectors.Releases { return releases{r} }
+// ActionVersions returns a source of facts about actions, as far as the repository's credentials can see them.
+func (r *Repo) ActionVersions() detectors.Releases { return actionVersions{r} }
 
-type releases struct{ user *Repo }
+type actionVersions struct{ user *Repo }
 
 // IsOwnServer reports whether the API is that of GitHub Enterprise, where a name may be another's than on github.com.
-func (r releases) IsOwnServer() bool {
+func (r actionVersions) IsOwnServer() bool {
 	base := r.user.app.host.Base
 	return strings.Contains(base.Path, "/api/") || strings.HasSuffix(base.Hostname(), ".ghe.com")
 }
@@ -43,7 +43,7 @@ type knownVersion struct {
 
 func (v knownVersion) size() int { return allocated(v.CompareURL, v.Tag) }
 
-func (r releases) Lookup(ctx context.Context, action, from, to string) (detectors.Version, error) {
+func (r actionVersions) Lookup(ctx context.Context, action, from, to string) (detectors.Version, error) {
 	owner, rest, _ := strings.Cut(action, "/")
 	name, _, _ := strings.Cut(rest, "/")
 	source := actionRepo{Repo: *r.user}
@@ -110,7 +110,7 @@ func (a *actionRepo) describe(ctx context.Context, user *Repo, from, to string) 
 	if len(tags) > maxTagsAtCommit {
 		return version, nil
 	}
-	latest, err := a.latestRelease(ctx, tags)
+	latest, err := a.latestPublication(ctx, tags)
 	if err != nil || latest.Tag == "" {
 		version.Standing = detectors.StandingUnreleased
 		return version, err
@@ -172,23 +172,24 @@ func versionNumbers(tag string) []int {
 	return numbers
 }
 
-type release struct {
+// A publication is what GitHub calls a release of an action.
+type publication struct {
 	Tag        string    `json:"tag_name"`
 	Draft      bool      `json:"draft"`
 	Prerelease bool      `json:"prerelease"`
 	Published  time.Time `json:"published_at"`
 }
 
-// latestRelease takes the youngest, so that moving an old release's tag onto a new release lends it no age.
-func (a *actionRepo) latestRelease(ctx context.Context, tags []string) (release, error) {
-	var latest release
+// latestPublication takes the youngest, so that moving an old release's tag onto a new release lends it no age.
+func (a *actionRepo) latestPublication(ctx context.Context, tags []string) (publication, error) {
+	var latest publication
 	for _, tag := range tags {
-		found, _, err := get[release](ctx, &a.Repo, a.path("releases/tags/"+escapePath(tag)))
+		found, _, err := get[publication](ctx, &a.Repo, a.path("releases/tags/"+escapePath(tag)))
 		if err == nil && found.Tag == "" {
 			err = errEmptyReply // it may be the youngest
 		}
 		if err != nil && !errors.Is(err, ErrNotFound) {
-			return release{}, err
+			return publication{}, err
 		}
 		if !found.Draft && !found.Prerelease && found.Published.After(latest.Published) {
 			latest = found
@@ -198,7 +199,7 @@ func (a *actionRepo) latestRelease(ctx context.Context, tags []string) (release,
 }
 
 // standingOf judges the step from a ref to the commit of a release. A commit's date can only count against it.
-func (a *actionRepo) standingOf(ctx context.Context, published release, from, commit string) (detectors.Standing, error) {
+func (a *actionRepo) standingOf(ctx context.Context, published publication, from, commit string) (detectors.Standing, error) {
 	made, _, err := a.api().Git.GetCommit(ctx, a.owner(), a.name(), commit)
 	if err != nil || made.GetCommitter().GetDate().After(published.Published) {
 		return detectors.StandingMoved, explain(err)

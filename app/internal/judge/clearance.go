@@ -10,15 +10,15 @@ import (
 	"github.com/holdgate/holdgate/app/internal/store"
 )
 
-var errUnjustified = errors.New("a release lacks the grounds that it needs")
+var errUnjustified = errors.New("a clearance lacks the grounds that it needs")
 
-// release is the one way to a successful check, an approved deploy, a started run or a later cleared tip.
+// grant is the one way to a successful check, an approved deploy, a started run or a later cleared tip.
 // docs/threat-model.md says how each of its grounds can come about.
-func (v *visit) release(ctx context.Context, r effects.Release) error {
-	if !r.IsJustified() {
-		return fmt.Errorf("%w: %T on %q", errUnjustified, r.Passage, r.On)
+func (v *visit) grant(ctx context.Context, c effects.Clearance) error {
+	if !c.IsJustified() {
+		return fmt.Errorf("%w: %T on %q", errUnjustified, c.Passage, c.On)
 	}
-	switch passage := r.Passage.(type) {
+	switch passage := c.Passage.(type) {
 	case effects.PassCheck:
 		return v.createCheck(ctx, effects.Check(passage))
 	case effects.ApproveDeploy:
@@ -43,5 +43,5 @@ func (v *visit) release(ctx context.Context, r effects.Release) error {
 	case effects.SaveRelease:
 		return v.store.SaveRelease(ctx, v.repo.Repo, store.Release(passage))
 	}
-	return fmt.Errorf("no way to apply %T", r.Passage)
+	return fmt.Errorf("no way to apply %T", c.Passage)
 }
