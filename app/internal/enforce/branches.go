@@ -116,13 +116,13 @@ func (s *site) sayStrays(branch, check string, rules branchRules) {
 		case required.Name == check && required.App > 0 && required.App != s.appID:
 			s.say(failed, fmt.Sprintf("%s requires %q from App %d, which is another App.", branch, check, required.App),
 				fmt.Sprintf("In Settings, under Rules or Branches, make %s its source.", s.appName()))
-		case required.Name != check && (required.App == s.appID || required.App <= 0 && isOurKind(required.Name)):
+		case required.Name != check && (required.App == s.appID || required.App <= 0 && looksLikeOurs(required.Name)):
 			s.say(failed, fmt.Sprintf("%s requires %q, but its pull requests get %q.", branch, required.Name, check),
 				"In Settings, under Rules or Branches, remove that requirement.")
 		}
 	}
 }
 
-func isOurKind(name string) bool {
+func looksLikeOurs(name string) bool {
 	return name == "holdgate" || strings.HasPrefix(name, "holdgate: ") || strings.HasPrefix(name, "holdgate (")
 }

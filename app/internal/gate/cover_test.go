@@ -55,12 +55,12 @@ func TestWithdrawnSince(t *testing.T) {
 		act  Act
 		want bool
 	}{
-		{Act{Seq: 2, Kind: Close}, false},
-		{Act{Seq: 2, Kind: Revoke, Outcome: Refused}, false},
-		{Act{Seq: 1, Kind: Revoke, Outcome: Accepted}, false},
-		{Act{Seq: 2, Kind: Revoke, Outcome: Pending}, true},
-		{Act{Seq: 2, Kind: Dismiss}, true},
-		{Act{Seq: 2, Kind: Reopen}, true},
+		{Act{Seq: 2, Verb: Close}, false},
+		{Act{Seq: 2, Verb: Revoke, Outcome: Refused}, false},
+		{Act{Seq: 1, Verb: Revoke, Outcome: Accepted}, false},
+		{Act{Seq: 2, Verb: Revoke, Outcome: Pending}, true},
+		{Act{Seq: 2, Verb: Dismiss}, true},
+		{Act{Seq: 2, Verb: Reopen}, true},
 	} {
 		if got := (History{test.act}).WithdrawnSince(1); got != test.want {
 			t.Errorf("%+v: got %v", test.act, got)

@@ -35,8 +35,8 @@ func heldCase(t *testing.T, policyText string, history ...Act) Case {
 }
 
 // accepted returns an act made at the given second.
-func accepted(kind Kind, method policy.Method, by Person, ref string, second int64) Act {
-	return Act{Kind: kind, Method: method, Actor: by, Ref: ref, At: time.Unix(second, 0), Outcome: Accepted, Target: "main", Digest: "now"}
+func accepted(verb Verb, method policy.Method, by Person, ref string, second int64) Act {
+	return Act{Verb: verb, Method: method, Actor: by, Ref: ref, At: time.Unix(second, 0), Outcome: Accepted, Target: "main", Digest: "now"}
 }
 
 func TestSettle(t *testing.T) {
@@ -61,7 +61,7 @@ func TestSettle(t *testing.T) {
 		{"bot", button, "", func(_ *Case, a *Act, _ *Facts) { a.Actor.Human = false }, "only a person"},
 		{"reader", button, "", func(_ *Case, _ *Act, f *Facts) { f.CanWrite = false }, "write access"},
 		{"not listed", button, "", func(_ *Case, _ *Act, f *Facts) { f.Listed = false }, "does not list"},
-		{"reader's revocation", comment, "", func(_ *Case, a *Act, f *Facts) { a.Kind, f.CanWrite = Revoke, false }, "write access"},
+		{"reader's revocation", comment, "", func(_ *Case, a *Act, f *Facts) { a.Verb, f.CanWrite = Revoke, false }, "write access"},
 		{"closed", button, "", func(c *Case, _ *Act, _ *Facts) { c.Open, c.Report, c.Policy = false, nil, nil }, "closed"},
 		{"observed", comment, "mode: observe", nil, "nothing is held"},
 		{"stale digest", comment, "", func(_ *Case, a *Act, _ *Facts) { a.Claim = "old" }, "stale"},
@@ -72,20 +72,20 @@ func TestSettle(t *testing.T) {
 		{"button for another base", button, "", func(_ *Case, _ *Act, f *Facts) { f.Shown.Target = "scratch" }, "another base"},
 		{"unknown button", button, "", func(_ *Case, _ *Act, f *Facts) { f.Shown = Shown{} }, "not one that this server offered"},
 		{"button from before a revocation", button, "", func(c *Case, _ *Act, _ *Facts) {
-			c.History = History{{Seq: 1, Kind: Revoke, Outcome: Accepted}}
+			c.History = History{{Seq: 1, Verb: Revoke, Outcome: Accepted}}
 		}, "revoked"},
 		{"button from after a revocation", button, "", func(c *Case, _ *Act, f *Facts) {
-			c.History, f.Shown.Mark = History{{Seq: 1, Kind: Revoke, Outcome: Accepted}}, 1
+			c.History, f.Shown.Mark = History{{Seq: 1, Verb: Revoke, Outcome: Accepted}}, 1
 		}, ""},
 		{"review after its dismissal", review, "", func(c *Case, _ *Act, _ *Facts) {
-			c.History = History{{Seq: 1, Kind: Dismiss, Ref: "7"}}
+			c.History = History{{Seq: 1, Verb: Dismiss, Ref: "7"}}
 		}, "dismissed"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
 			c := heldCase(t, test.policy)
-			act := Act{Seq: 9, Kind: Approve, Method: test.method, Actor: maintainer, Ref: "7", Claim: "now"}
+			act := Act{Seq: 9, Verb: Approve, Method: test.method, Actor: maintainer, Ref: "7", Claim: "now"}
 			facts := Facts{Role: Role{Listed: true}, CanWrite: true, Reviewed: "now", Shown: Shown{State: Held, Target: "main", Digest: "now"}}
 			if test.change != nil {
 				test.change(&c, &act, &facts)
@@ -105,7 +105,7 @@ func TestReviewOfACleanChangeIsNoAttempt(t *testing.T) {
 	t.Parallel()
 	c := heldCase(t, "")
 	c.Report = &detectors.Report{Verdict: detectors.Pass}
-	act := Act{Kind: Approve, Method: policy.MethodReview, Actor: maintainer}
+	act := Act{Verb: Approve, Method: policy.MethodReview, Actor: maintainer}
 	if got := c.Settle(act, Facts{}).Outcome; got != Ignored || c.NeedsFacts(act) {
 		t.Errorf("got %s, needs facts %t; want it ignored without a look-up", got, c.NeedsFacts(act))
 	}
@@ -114,10 +114,10 @@ func TestReviewOfACleanChangeIsNoAttempt(t *testing.T) {
 func TestDecide(t *testing.T) {
 	t.Parallel()
 	review := func(by Person, at int64) Act { return accepted(Approve, policy.MethodReview, by, "7", at) }
-	comment := func(kind Kind, id string, at int64) Act {
-		return accepted(kind, policy.MethodComment, maintainer, id, at)
+	comment := func(verb Verb, id string, at int64) Act {
+		return accepted(verb, policy.MethodComment, maintainer, id, at)
 	}
-	event := func(kind Kind, at int64) Act { return accepted(kind, "", author, "7", at) }
+	event := func(verb Verb, at int64) Act { return accepted(verb, "", author, "7", at) }
 	with := func(act Act, change func(*Act)) Act { change(&act); return act }
 	tests := []struct {
 		name, policy string
@@ -186,7 +186,7 @@ func TestAuthorIsKnownByLoginWhereTheIDIsMissing(t *testing.T) {
 	c := heldCase(t, "")
 	c.Author = Person{Login: "Author"}
 	for person, want := range map[Person]Outcome{author: Refused, maintainer: Accepted} {
-		act := Act{Kind: Approve, Method: policy.MethodComment, Claim: "now", Actor: person}
+		act := Act{Verb: Approve, Method: policy.MethodComment, Claim: "now", Actor: person}
 		if got := c.Settle(act, Facts{Role: Role{Listed: true}, CanWrite: true}).Outcome; got != want {
 			t.Errorf("%s: got %q, want %q", person.Login, got, want)
 		}

@@ -12,7 +12,7 @@ import (
 type Act struct {
 	// Seq rises in the order of arrival, which need not be the order in which acts were made.
 	Seq    int64
-	Kind   Kind
+	Verb   Verb
 	Method policy.Method // empty unless a person made the act by one of the policy's methods
 	// Ref identifies the review, comment, check run or event that carried the act.
 	Ref string
@@ -39,19 +39,19 @@ type Act struct {
 // Unmerged is the Claim of a closing that is known not to be a merge.
 const Unmerged = "unmerged"
 
-// Kind says what an act does.
-type Kind string
+// A Verb says what an act does.
+type Verb string
 
 // The kinds of act.
 const (
-	Approve Kind = "approve"
-	Revoke  Kind = "revoke"
-	Reject  Kind = "reject"
-	Dismiss Kind = "dismiss" // of the review with the same Ref
-	Close   Kind = "close"
-	Reopen  Kind = "reopen"
+	Approve Verb = "approve"
+	Revoke  Verb = "revoke"
+	Reject  Verb = "reject"
+	Dismiss Verb = "dismiss" // of the review with the same Ref
+	Close   Verb = "close"
+	Reopen  Verb = "reopen"
 	// Retarget is a change of base or stack. It is kept for its time alone, and so is Ignored from the start.
-	Retarget Kind = "retarget"
+	Retarget Verb = "retarget"
 )
 
 // Outcome says what came of an act.
@@ -72,7 +72,7 @@ type History []Act
 func (h History) Standing() []Act {
 	var standing []Act
 	for _, act := range h {
-		if act.Kind == Approve && act.Outcome == Accepted && h.endedBy(act) == "" {
+		if act.Verb == Approve && act.Outcome == Accepted && h.endedBy(act) == "" {
 			standing = append(standing, act)
 		}
 	}
@@ -81,15 +81,15 @@ func (h History) Standing() []Act {
 
 // Live returns the approvals that stand, or are yet to be settled.
 func (h History) Live() []Act {
-	unsettled := slices.DeleteFunc(slices.Clone(h), func(act Act) bool { return act.Kind != Approve || act.Outcome != Pending })
+	unsettled := slices.DeleteFunc(slices.Clone(h), func(act Act) bool { return act.Verb != Approve || act.Outcome != Pending })
 	return append(h.Standing(), unsettled...)
 }
 
 // HasApprovalFor reports whether an approval since the last closing is for a target, or is yet to be settled.
 func (h History) HasApprovalFor(target string) bool {
 	for _, act := range slices.Backward(h) {
-		if act.Kind == Close || act.Kind == Approve && (act.Target == target || act.Outcome == Pending) {
-			return act.Kind == Approve
+		if act.Verb == Close || act.Verb == Approve && (act.Target == target || act.Outcome == Pending) {
+			return act.Verb == Approve
 		}
 	}
 	return false
@@ -109,13 +109,13 @@ func (h History) Mark() int64 {
 // A closing that may be a merge does not count, since what stood at a merge is what the merge brought in.
 func (h History) WithdrawnSince(mark int64) bool {
 	return slices.ContainsFunc(h, func(act Act) bool {
-		return act.Seq > mark && act.Outcome != Refused && (act.Kind == Revoke || act.Kind == Reject || act.Kind == Dismiss || act.Kind == Reopen || act.Kind == Close && act.Claim == Unmerged)
+		return act.Seq > mark && act.Outcome != Refused && (act.Verb == Revoke || act.Verb == Reject || act.Verb == Dismiss || act.Verb == Reopen || act.Verb == Close && act.Claim == Unmerged)
 	})
 }
 
 // AwaitsRevocation reports whether a revocation or a rejection is yet to be settled.
 func (h History) AwaitsRevocation() bool {
-	return slices.ContainsFunc(h, func(act Act) bool { return (act.Kind == Revoke || act.Kind == Reject) && act.Outcome == Pending })
+	return slices.ContainsFunc(h, func(act Act) bool { return (act.Verb == Revoke || act.Verb == Reject) && act.Outcome == Pending })
 }
 
 // StandsSince reports whether an approval given by a Mark still stands. None does after a closing,
@@ -126,12 +126,12 @@ func (h History) StandsSince(mark int64) bool {
 
 // endedBy returns the kind of the act that ends an approval, or "". Deliveries come in any order,
 // so an approval must both have been made and have arrived after a withdrawal to outlive it.
-func (h History) endedBy(approval Act) Kind {
+func (h History) endedBy(approval Act) Verb {
 	closed := false
 	for _, act := range h {
 		arrivedFirst := approval.Seq < act.Seq
 		var ends bool
-		switch act.Kind {
+		switch act.Verb {
 		case Dismiss:
 			ends = approval.Method == policy.MethodReview && approval.Ref == act.Ref
 		case Revoke:
@@ -144,7 +144,7 @@ func (h History) endedBy(approval Act) Kind {
 			ends, closed = arrivedFirst && (!closed || approval.At.IsZero()) || madeBefore(approval, act), false
 		}
 		if ends {
-			return act.Kind
+			return act.Verb
 		}
 	}
 	return ""

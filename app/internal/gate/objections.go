@@ -11,22 +11,22 @@ const notListed = "the policy does not list them as an approver"
 // objection returns why an approval, a revocation or a rejection does not count, or "". The last two count on a closed pull
 // request too: a merge can overtake it, and what stood approved at a merge goes on to release deploys.
 func (c Case) objection(act Act, facts Facts) string {
-	switch closed := !c.Open && act.Kind == Approve; {
+	switch closed := !c.Open && act.Verb == Approve; {
 	case closed && c.Subject.Kind() == PullKind:
 		return "the pull request is closed"
 	case closed:
 		return "the case is closed: its branch or merge group is gone"
 	case !act.Actor.Human:
 		return "only a person can approve, revoke or reject, not a bot or an App"
-	case act.Kind == Approve && !c.waits():
+	case act.Verb == Approve && !c.waits():
 		return "nothing is held"
 	case !facts.CanWrite:
 		return "they do not have write access to this repository"
 	case !slices.ContainsFunc(c.holders(), func(s Side) bool { return s.lists(facts.Role) }):
 		return notListed
-	case act.Kind == Revoke:
+	case act.Verb == Revoke:
 		return ""
-	case act.Kind == Reject:
+	case act.Verb == Reject:
 		return c.rejectionObjection(act, facts)
 	case slices.ContainsFunc(c.keeping(), func(r Rejection) bool { return act.Actor.Is(r.Actor) && predates(act, facts, r) }):
 		return "it dates from before their rejection; approve again from the newest check"
@@ -99,7 +99,7 @@ func (c Case) sideObjection(side Side, approval Act, role Role) string {
 
 // barsSelf spares the button and the passkey: an agent that works with a person's token can only review and comment.
 func (s Side) barsSelf(act Act) bool {
-	return act.Kind == Approve && (!isInPerson(act.Method) || s.Approval.Self == policy.SelfNever)
+	return act.Verb == Approve && (!isInPerson(act.Method) || s.Approval.Self == policy.SelfNever)
 }
 
 // SelfMethods returns the ways to approve that some rules leave the author and pushers.
@@ -160,5 +160,5 @@ func (c Case) NamesTarget(approval Act) bool {
 // predatesTarget reports whether an approval was made before a verdict on the present target could be read.
 func (c Case) predatesTarget(approval Act, facts Facts) bool {
 	return facts.ShownTarget != "" && facts.ShownTarget != c.Target ||
-		slices.ContainsFunc(c.History, func(act Act) bool { return act.Kind == Retarget && madeBefore(approval, act) })
+		slices.ContainsFunc(c.History, func(act Act) bool { return act.Verb == Retarget && madeBefore(approval, act) })
 }

@@ -8,7 +8,7 @@ import (
 
 // PasskeyAct returns the approval that a verified passkey gives. id is unique to its challenge, and shown is what that was bound to.
 func PasskeyAct(id string, by Person, shown Shown) Act {
-	return Act{Kind: Approve, Method: policy.MethodPasskey, Ref: id, Actor: by, Base: shown.Target, Claim: fmt.Sprint(shown.Mark, " ", shown.Digest)}
+	return Act{Verb: Approve, Method: policy.MethodPasskey, Ref: id, Actor: by, Base: shown.Target, Claim: fmt.Sprint(shown.Mark, " ", shown.Digest)}
 }
 
 // SignedFor returns what the challenge of a PasskeyAct was bound to.

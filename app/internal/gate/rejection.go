@@ -40,7 +40,7 @@ func (c Case) earlier() (earlier []Rejection) {
 	for _, r := range c.Rejections {
 		isSame := func(other Rejection) bool { return other.Seq == r.Seq }
 		isAnswer := func(a Act) bool {
-			return a.Kind == Approve && a.Outcome == Accepted && a.Seq > r.Seq && a.Actor.Is(r.Actor) && !madeBefore(a, r.Act)
+			return a.Verb == Approve && a.Outcome == Accepted && a.Seq > r.Seq && a.Actor.Is(r.Actor) && !madeBefore(a, r.Act)
 		}
 		isShared := func(f detectors.Finding) bool { return f.Hold && slices.Contains(r.Findings, f.ID) }
 		isRelated := r.Subject == c.Subject && c.Subject.PullNumber() != 0 || c.Report != nil && slices.ContainsFunc(c.Report.Findings, isShared)
@@ -84,7 +84,7 @@ func (c Case) mayReject(side Side, act Act, role Role) bool {
 
 // RejectionsBy returns those that a settled act makes. people are the author and the pushers.
 func (c Case) RejectionsBy(act Act, facts Facts, people []Person) (made []Rejection) {
-	if act.Kind != Reject || act.Outcome != Accepted {
+	if act.Verb != Reject || act.Outcome != Accepted {
 		return nil
 	}
 	r := Rejection{Act: act, Subject: c.Subject}
@@ -126,7 +126,7 @@ func predates(approval Act, facts Facts, r Rejection) bool {
 // LiftedBy returns the rejections that a settled act ends.
 func (c Case) LiftedBy(act Act, facts Facts) []Rejection {
 	return slices.DeleteFunc(c.keeping(), func(r Rejection) bool {
-		return act.Kind != Approve || act.Outcome != Accepted || !c.mayLift(r, act, facts) || predates(act, facts, r)
+		return act.Verb != Approve || act.Outcome != Accepted || !c.mayLift(r, act, facts) || predates(act, facts, r)
 	})
 }
 

@@ -39,7 +39,7 @@ type Facts struct {
 
 // NeedsFacts reports whether Settle would consult the facts about an act.
 func (c Case) NeedsFacts(act Act) bool {
-	return act.Actor.Human && (act.Kind == Revoke || act.Kind == Reject || act.Kind == Approve && c.Open && c.waits())
+	return act.Actor.Human && (act.Verb == Revoke || act.Verb == Reject || act.Verb == Approve && c.Open && c.waits())
 }
 
 // Settle returns a pending act with its outcome. The acts that arrived before it must be settled already.
@@ -48,16 +48,16 @@ func (c Case) Settle(act Act, facts Facts) Act {
 	if c.Open {
 		act.Digest = c.Report.Digest
 	}
-	if act.Kind != Approve && act.Kind != Revoke && act.Kind != Reject {
+	if act.Verb != Approve && act.Verb != Revoke && act.Verb != Reject {
 		return act
 	}
 	if act.Method == policy.MethodReview && c.Open && !c.waits() {
 		act.Outcome = Ignored
 	} else if act.Reason = c.objection(act, facts); act.Reason != "" {
 		act.Outcome = Refused
-	} else if act.Kind == Approve {
+	} else if act.Verb == Approve {
 		act.Findings = HeldIDs(c.Report)
-	} else if act.Kind == Reject {
+	} else if act.Verb == Reject {
 		act.Digest = c.rejectedDigests(act, facts)[0]
 	}
 	return act

@@ -86,7 +86,7 @@ func (s *survey) compareGroups(ctx context.Context) error {
 	for subject, bases := range s.bases {
 		// A group whose name gave no number may be on a branch that is not listed here.
 		if subject.Group().Pull != 0 && !slices.Contains(queued, bases[0].Head) {
-			accept(store.Delivery{Job: store.Job{Subject: subject}, Act: &gate.Act{Kind: gate.Close, Ref: "its branch is gone"}})
+			accept(store.Delivery{Job: store.Job{Subject: subject}, Act: &gate.Act{Verb: gate.Close, Ref: "its branch is gone"}})
 		}
 	}
 	return errors.Join(errs...)

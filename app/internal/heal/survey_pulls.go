@@ -25,7 +25,7 @@ func (s *survey) findDismissals(ctx context.Context) error {
 		dismissed, err := s.repo.DismissedReviews(ctx, subject.PullNumber())
 		errs = append(errs, err)
 		for _, id := range dismissed {
-			act := gate.Act{Kind: gate.Dismiss, Method: policy.MethodReview, Ref: strconv.FormatInt(id, 10)}
+			act := gate.Act{Verb: gate.Dismiss, Method: policy.MethodReview, Ref: strconv.FormatInt(id, 10)}
 			if slices.ContainsFunc(reviews, func(review gate.Act) bool { return review.Ref == act.Ref }) {
 				errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: subject}, Act: &act}))
 			}
@@ -59,8 +59,8 @@ func (s *survey) findRevocationsOn(ctx context.Context, pull gate.Subject) error
 	errs := []error{historyErr, err}
 	for _, comment := range comments {
 		act := intake.ActOfComment(comment.ID, comment.Body, comment.Writer, comment.At)
-		known := slices.ContainsFunc(history, func(other gate.Act) bool { return other.Kind == act.Kind && other.Ref == act.Ref })
-		if (act.Kind == gate.Revoke || act.Kind == gate.Reject) && act.Actor.Human && !known {
+		known := slices.ContainsFunc(history, func(other gate.Act) bool { return other.Verb == act.Verb && other.Ref == act.Ref })
+		if (act.Verb == gate.Revoke || act.Verb == gate.Reject) && act.Actor.Human && !known {
 			errs = append(errs, s.store.Accept(ctx, store.Delivery{Job: store.Job{Repo: s.repo.Repo, Subject: pull}, Act: &act}))
 		}
 	}

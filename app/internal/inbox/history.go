@@ -29,14 +29,14 @@ func (v *visit) events(filter store.Filter, before int64) (events []event, err e
 }
 
 // deeds are the words for an act that counts, and for one that does not.
-var deeds = map[gate.Kind][2]string{
+var deeds = map[gate.Verb][2]string{
 	gate.Approve: {"approved", "approval refused"}, gate.Revoke: {"revoked", "revocation refused"}, gate.Reject: {"rejected", "rejection refused"},
 	gate.Dismiss: {"review dismissed"}, gate.Close: {"closed"}, gate.Reopen: {"reopened"},
 }
 
 // What says what happened.
 func (e event) What() string {
-	switch words, isAct := deeds[gate.Kind(e.Action)]; {
+	switch words, isAct := deeds[gate.Verb(e.Action)]; {
 	case isAct && e.Outcome == string(gate.Refused):
 		return words[1]
 	case isAct:

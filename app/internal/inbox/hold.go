@@ -155,10 +155,10 @@ type row struct {
 	Lines                                    []line
 }
 
-// A line is of a diff. Kind is the class that colours it.
-type line struct{ Kind, Text string }
+// A line is of a diff. Class colours it.
+type line struct{ Class, Text string }
 
-var lineKinds = map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
+var lineClasses = map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
 
 func rowsOf(findings []detectors.Finding, repoURL, head string) (rows []row) {
 	text := detectors.Printable
@@ -168,7 +168,7 @@ func rowsOf(findings []detectors.Finding, repoURL, head string) (rows []row) {
 			News: r.Gains(text), Others: r.Others(text), Runs: r.Power(text), Excerpt: r.Evidence(),
 		}
 		for _, text := range r.Diff() {
-			shown.Lines = append(shown.Lines, line{lineKinds[text[0]], text})
+			shown.Lines = append(shown.Lines, line{lineClasses[text[0]], text})
 		}
 		rows = append(rows, shown)
 	}

@@ -15,10 +15,10 @@ func fromReview(event webhook.Event) store.Delivery {
 	act := gate.Act{Method: policy.MethodReview, Ref: strconv.FormatInt(review.ID, 10)}
 	switch {
 	case event.Action == "submitted" && strings.EqualFold(review.State, "approved"):
-		act.Kind, act.Actor, act.At = gate.Approve, writer(review.User, event.Sender), review.SubmittedAt
+		act.Verb, act.Actor, act.At = gate.Approve, writer(review.User, event.Sender), review.SubmittedAt
 		act.Claim, act.Base = review.CommitID, event.PullRequest.Base.Ref
 	case event.Action == "dismissed":
-		act.Kind, act.Actor = gate.Dismiss, person(event.Sender)
+		act.Verb, act.Actor = gate.Dismiss, person(event.Sender)
 	default:
 		return store.Delivery{}
 	}
@@ -31,7 +31,7 @@ func fromComment(event webhook.Event) store.Delivery {
 	actor := writer(comment.User, event.Sender)
 	actor.Human = actor.Human && comment.PerformedViaGitHubApp == nil
 	act := ActOfComment(comment.ID, comment.Body, actor, comment.CreatedAt)
-	if event.Action != "created" || event.Issue.PullRequest == nil || act.Kind == "" {
+	if event.Action != "created" || event.Issue.PullRequest == nil || act.Verb == "" {
 		return store.Delivery{}
 	}
 	return store.Delivery{Job: store.Job{Subject: gate.PullSubject(event.Issue.Number)}, Act: &act}

@@ -18,8 +18,8 @@ func (in *Intake) fromCheckRun(ctx context.Context, repo gate.Repo, event webhoo
 	if in.owns(check.App) && (event.Action == "created" || event.Action == "completed") {
 		return in.fromEcho(ctx, repo.ID, check)
 	}
-	kind := kindOfPress(event)
-	pressed := kind != ""
+	verb := verbOfPress(event)
+	pressed := verb != ""
 	if !in.owns(check.App) || !pressed && event.Action != "rerequested" {
 		return store.Delivery{}, nil
 	}
@@ -37,24 +37,24 @@ func (in *Intake) fromCheckRun(ctx context.Context, repo gate.Repo, event webhoo
 		return kept, nil
 	}
 	press := gate.Act{
-		Kind: kind, Method: policy.MethodButton, Ref: strconv.FormatInt(check.ID, 10), Claim: run.ExternalID, Actor: person(event.Sender),
+		Verb: verb, Method: policy.MethodButton, Ref: strconv.FormatInt(check.ID, 10), Claim: run.ExternalID, Actor: person(event.Sender),
 	}
 	if run.Subject == "" {
 		press.Outcome, press.Reason = gate.Refused, "the button's check run is unknown"
 		return kept, in.store.Audit(ctx, store.ActEntry(gate.Crossing{Repo: repo, Head: check.HeadSHA}, press))
 	}
-	if kept.Act = &press; kind == gate.Reject {
+	if kept.Act = &press; verb == gate.Reject {
 		press.At, err = in.timeOfPress(ctx, repo.ID, run.ExternalID, check)
 	}
 	return kept, err
 }
 
-// kindOfPress returns "" for an event that is no press of one of our buttons.
-func kindOfPress(event webhook.Event) gate.Kind {
+// verbOfPress returns "" for an event that is no press of one of our buttons.
+func verbOfPress(event webhook.Event) gate.Verb {
 	if event.Action != "requested_action" {
 		return ""
 	}
-	return map[string]gate.Kind{page.ApproveIdentifier: gate.Approve, page.RejectIdentifier: gate.Reject}[event.RequestedAction.Identifier]
+	return map[string]gate.Verb{page.ApproveIdentifier: gate.Approve, page.RejectIdentifier: gate.Reject}[event.RequestedAction.Identifier]
 }
 
 // timeOfPress works out by GitHub's clock when a button was pressed, or returns zero. It errs early by the time that a delivery may take.

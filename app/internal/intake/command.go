@@ -12,12 +12,12 @@ import (
 	"github.com/holdgate/holdgate/detectors/policy"
 )
 
-// parseCommand finds the command in a comment. kind is "" if there is none. argument is an approval's digest, if that
+// parseCommand finds the command in a comment. verb is "" if there is none. argument is an approval's digest, if that
 // is well formed, or a rejection's reason. A rejection outweighs a revocation, and both an approval.
 //
 // A command is a line of its own that readers see as prose: one that is quoted, set as code or
 // hidden in an HTML comment is only being talked about, or was pasted unseen.
-func parseCommand(comment string) (kind gate.Kind, argument string) {
+func parseCommand(comment string) (verb gate.Verb, argument string) {
 	var fence string // that opened the present code block
 	hidden := false
 	rest := comment // that follows the present line
@@ -37,25 +37,25 @@ func parseCommand(comment string) (kind gate.Kind, argument string) {
 			fence = text[:len(text)-len(strings.TrimLeft(text, text[:1]))]
 		case len(words) < 2 || words[0] != "/holdgate":
 		case words[1] == "revoke":
-			kind, argument = gate.Revoke, ""
+			verb, argument = gate.Revoke, ""
 		case strings.TrimRight(words[1], ":,.!") == "reject":
 			const longestReason = 500
 			return gate.Reject, fmt.Sprintf("%.*s", longestReason, detectors.Printable(strings.Join(strings.Fields(text)[2:], " ")))
 		case strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t"):
-		case words[1] == "approve" && kind != gate.Revoke && argument == "":
-			kind = gate.Approve
+		case words[1] == "approve" && verb != gate.Revoke && argument == "":
+			verb = gate.Approve
 			if len(words) == 3 && isDigest(words[2]) {
 				argument = words[2]
 			}
 		}
 	}
-	return kind, argument
+	return verb, argument
 }
 
-// ActOfComment returns what a comment does. Its Kind is "" if it has no command.
+// ActOfComment returns what a comment does. Its Verb is "" if it has no command.
 func ActOfComment(id int64, body string, writer gate.Person, at time.Time) gate.Act {
 	act := gate.Act{Method: policy.MethodComment, Ref: strconv.FormatInt(id, 10), Actor: writer, At: at}
-	if act.Kind, act.Claim = parseCommand(body); act.Kind == gate.Reject {
+	if act.Verb, act.Claim = parseCommand(body); act.Verb == gate.Reject {
 		act.Claim, act.Note = "", act.Claim
 	}
 	return act

@@ -13,7 +13,7 @@ func TestParseCommand(t *testing.T) {
 	approve := "/holdgate approve " + digest
 	for _, test := range []struct {
 		comment string
-		kind    gate.Kind
+		verb    gate.Verb
 		digest  string
 	}{
 		{approve, gate.Approve, digest},
@@ -35,8 +35,8 @@ func TestParseCommand(t *testing.T) {
 		{"````\n```\n" + approve + "\n````", "", ""},
 		{"Fine <!--\nunseen\n" + approve + "\n-->", "", ""},
 	} {
-		if kind, digest := parseCommand(test.comment); kind != test.kind || digest != test.digest {
-			t.Errorf("%q: got %q %q, want %q %q", test.comment, kind, digest, test.kind, test.digest)
+		if verb, digest := parseCommand(test.comment); verb != test.verb || digest != test.digest {
+			t.Errorf("%q: got %q %q, want %q %q", test.comment, verb, digest, test.verb, test.digest)
 		}
 	}
 }

@@ -24,15 +24,15 @@ func fromPullRequest(event webhook.Event, bodyHash string) store.Delivery {
 	case "synchronize":
 		kept.Push = &store.Push{Source: gate.NewSource(pull.Head.Repo.ID, pull.Head.Ref), Pusher: sender}
 	case "closed":
-		kept.Act = &gate.Act{Kind: gate.Close, Ref: bodyHash, Actor: sender, At: pull.ClosedAt}
+		kept.Act = &gate.Act{Verb: gate.Close, Ref: bodyHash, Actor: sender, At: pull.ClosedAt}
 		if pull.Merged != nil && !*pull.Merged {
 			kept.Act.Claim = gate.Unmerged
 		}
 	case "reopened":
-		kept.Act = &gate.Act{Kind: gate.Reopen, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt}
+		kept.Act = &gate.Act{Verb: gate.Reopen, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt}
 	case "edited", "stacked", "unstacked":
 		if event.Action != "edited" || event.Changes.Base != nil {
-			kept.Act = &gate.Act{Kind: gate.Retarget, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt, Outcome: gate.Ignored}
+			kept.Act = &gate.Act{Verb: gate.Retarget, Ref: bodyHash, Actor: sender, At: pull.UpdatedAt, Outcome: gate.Ignored}
 		}
 	}
 	return kept
@@ -47,7 +47,7 @@ func fromPush(event webhook.Event, bodyHash string) store.Delivery {
 	}
 	kept, sender := store.Delivery{Job: store.Job{Subject: gate.PushSubject(branch)}}, person(event.Sender)
 	if event.Deleted {
-		kept.Act = &gate.Act{Kind: gate.Close, Ref: bodyHash, Actor: sender}
+		kept.Act = &gate.Act{Verb: gate.Close, Ref: bodyHash, Actor: sender}
 		return kept
 	}
 	kept.Job.Head = commitOrNone(event.After)
@@ -71,7 +71,7 @@ func fromMergeGroup(event webhook.Event, bodyHash string) store.Delivery {
 	case !github.IsObjectID(group.Head) || group.Base == "":
 		return store.Delivery{}
 	case event.Action == "destroyed":
-		kept.Act = &gate.Act{Kind: gate.Close, Ref: bodyHash, Actor: person(event.Sender)}
+		kept.Act = &gate.Act{Verb: gate.Close, Ref: bodyHash, Actor: person(event.Sender)}
 	default:
 		kept.Wakes = group.Base // a group behind this one may have been judged without knowing of it
 	}

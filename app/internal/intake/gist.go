@@ -31,14 +31,14 @@ func GistOf(name string, payload []byte) (Gist, bool) {
 	case name == webhook.EventPullRequest && event.PullRequest != nil:
 		return Gist{Subject: gate.PullSubject(event.PullRequest.Number), Withdraws: event.Action != "edited" || event.Changes.Base != nil}, true
 	case name == webhook.EventCheckRun && event.CheckRun != nil:
-		rejects := kindOfPress(event) == gate.Reject
+		rejects := verbOfPress(event) == gate.Reject
 		return Gist{Subject: gate.SubjectOfRun(event.CheckRun.ExternalID), Approves: !rejects, Withdraws: rejects}, true
 	default:
 		return Gist{}, false
 	}
 	gist.Subject = kept.Job.Subject
 	if kept.Act != nil {
-		gist.Approves, gist.Withdraws = kept.Act.Kind == gate.Approve, kept.Act.Kind != gate.Approve && kept.Act.Kind != gate.Dismiss
+		gist.Approves, gist.Withdraws = kept.Act.Verb == gate.Approve, kept.Act.Verb != gate.Approve && kept.Act.Verb != gate.Dismiss
 	}
 	return gist, true
 }

@@ -96,7 +96,7 @@ func (v *visit) perform(ctx context.Context, effect effects.Effect) error {
 func (v *visit) settle(ctx context.Context, e effects.SettleAct) error {
 	err := v.store.Settle(ctx, store.Settlement(e))
 	if act := e.Act; err == nil && act.Outcome != gate.Ignored {
-		v.log.InfoContext(ctx, "act settled", "repo", v.repo.Name, "subject", e.Crossing.Subject, "act", act.Kind,
+		v.log.InfoContext(ctx, "act settled", "repo", v.repo.Name, "subject", e.Crossing.Subject, "act", act.Verb,
 			"method", act.Method, "actor", act.Actor.Login, "outcome", act.Outcome, "reason", act.Reason)
 	}
 	return err

@@ -212,7 +212,7 @@ func allowed(found findings) string {
 // floor says where the repository's policy and the operator's floor disagree.
 func floor(v View) string {
 	var sentences []string
-	for _, kind := range []struct {
+	for _, disagreement := range []struct {
 		hold   bool
 		by     detectors.Holder
 		format string
@@ -223,12 +223,12 @@ func floor(v View) string {
 	} {
 		n := 0
 		for _, f := range v.Report.Findings {
-			if f.Hold == kind.hold && f.HeldBy == kind.by {
+			if f.Hold == disagreement.hold && f.HeldBy == disagreement.by {
 				n++
 			}
 		}
 		if n > 0 && !v.Observe {
-			sentences = append(sentences, fmt.Sprintf(kind.format, count(n, "change")))
+			sentences = append(sentences, fmt.Sprintf(disagreement.format, count(n, "change")))
 		}
 	}
 	return strings.Join(sentences, " ")

@@ -28,14 +28,14 @@ func addAct(ctx context.Context, tx *sqldb.Tx, repo int64, subject gate.Subject,
 	return tx.Change(ctx, `
 		INSERT INTO acts (repo_id, subject, kind, method, ref, claim, base, actor_id, actor_login, actor_human, made_at, outcome, note)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) ON CONFLICT DO NOTHING`,
-		repo, subject, act.Kind, act.Method, act.Ref, sqldb.Indexable(act.Claim), act.Base, act.Actor.ID, act.Actor.Login, act.Actor.Human, at, act.Outcome, act.Note)
+		repo, subject, act.Verb, act.Method, act.Ref, sqldb.Indexable(act.Claim), act.Base, act.Actor.ID, act.Actor.Login, act.Actor.Human, at, act.Outcome, act.Note)
 }
 
 // History returns the acts on a subject in the order in which they arrived.
 func (s *Store) History(ctx context.Context, repo int64, subject gate.Subject) (gate.History, error) {
 	fields := func(a *gate.Act) []any {
 		return []any{
-			&a.Seq, &a.Kind, &a.Method, &a.Ref, &a.Claim, &a.Base, &a.Actor.ID, &a.Actor.Login, &a.Actor.Human, (*instant)(&a.At),
+			&a.Seq, &a.Verb, &a.Method, &a.Ref, &a.Claim, &a.Base, &a.Actor.ID, &a.Actor.Login, &a.Actor.Human, (*instant)(&a.At),
 			&a.Outcome, &a.Reason, &a.Target, &a.Digest, (*words)(&a.Findings), &a.Note,
 		}
 	}

@@ -15,7 +15,7 @@ func TestAnActIsStoredSettledAndAuditedOnce(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, location string) {
 		ctx, s := t.Context(), open(t, location)
-		act := gate.Act{Kind: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "commit", Base: "main", Actor: approver, At: noon}
+		act := gate.Act{Verb: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "commit", Base: "main", Actor: approver, At: noon}
 		check(t, s.Accept(ctx, Delivery{Job: job, Act: &act}))
 		act.Seq, act.Outcome, act.Target, act.Digest, act.Findings = 1, gate.Accepted, "main", "digest", []string{"a", "b"}
 		check(t, settle(ctx, s, crossing, act))
@@ -53,7 +53,7 @@ func TestAPushRevisitsThePushersApprovals(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, location string) {
 		ctx, s := t.Context(), open(t, location)
-		check(t, s.Accept(ctx, Delivery{Job: job, Act: &gate.Act{Kind: gate.Approve, Actor: approver}}))
+		check(t, s.Accept(ctx, Delivery{Job: job, Act: &gate.Act{Verb: gate.Approve, Actor: approver}}))
 		for _, pusher := range []gate.Person{{ID: 1, Login: "author"}, {ID: approver.ID, Login: approver.Login}} {
 			check(t, s.Accept(ctx, Delivery{Job: Job{Repo: job.Repo}, Push: &Push{Source: crossing.Source, Pusher: pusher}}))
 		}
@@ -72,7 +72,7 @@ func TestAReplayedPressDoesNotReturnToTheBranch(t *testing.T) {
 		ctx, s, repo := t.Context(), open(t, location), crossing.Repo
 		press := Delivery{
 			Job: Job{Repo: repo, Subject: branch},
-			Act: &gate.Act{Kind: gate.Approve, Method: policy.MethodButton, Ref: "1", Claim: "run", Actor: approver},
+			Act: &gate.Act{Verb: gate.Approve, Method: policy.MethodButton, Ref: "1", Claim: "run", Actor: approver},
 		}
 		check(t, s.Accept(ctx, press))
 		check(t, s.HandOver(ctx, repo.ID, branch, crossing.Subject, "main"))

@@ -38,7 +38,7 @@ func (s *Store) Advance(ctx context.Context, repo gate.Repo, a Advance) error {
 		err = tx.Exec(ctx, `INSERT INTO cleared (repo_id, head, branch, previous) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			repo.ID, a.To, a.Branch, a.From)
 		if err == nil && a.Spends != "" {
-			_, err = addAct(ctx, tx, repo.ID, a.Spends, gate.Act{Kind: gate.Close, Ref: rand.Text(), Outcome: gate.Accepted})
+			_, err = addAct(ctx, tx, repo.ID, a.Spends, gate.Act{Verb: gate.Close, Ref: rand.Text(), Outcome: gate.Accepted})
 		}
 		if err == nil && a.From != "" {
 			e := EntryOn(gate.Crossing{Repo: repo, Subject: gate.PushSubject(a.Branch), Head: a.To, Target: a.Branch}, "clear", "advanced")

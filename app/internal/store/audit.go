@@ -22,7 +22,7 @@ type Entry struct {
 	Head     string
 	Target   string
 	Digest   string
-	// Action is "decide", with a gate.State as Outcome; a gate.Kind, with a gate.Outcome; or
+	// Action is "decide", with a gate.State as Outcome; a gate.Verb, with a gate.Outcome; or
 	// "clear", "merge", "deploy" or "run", with what became of the tip, pull request, deploy or workflow run; or "passkey", with its PasskeyState.
 	Action, Outcome string
 	Method          string
@@ -47,7 +47,7 @@ func EntryOn(c gate.Crossing, action, outcome string) Entry {
 
 // ActEntry describes a settled act.
 func ActEntry(c gate.Crossing, act gate.Act) Entry {
-	e := EntryOn(c, string(act.Kind), string(act.Outcome))
+	e := EntryOn(c, string(act.Verb), string(act.Outcome))
 	e.Target, e.Digest, e.Method, e.ActorID, e.ActorLogin, e.Reason = act.Target, act.Digest, string(act.Method), act.Actor.ID, act.Actor.Login, cmp.Or(act.Reason, act.Note)
 	return e
 }
@@ -77,7 +77,7 @@ func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) (err error) {
 	for _, tag := range e.tags() {
 		if err == nil {
 			err = tx.Exec(ctx, `INSERT INTO audit_tags (kind, value, seq) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-				tag.kind, sqldb.Indexable(strings.ToLower(tag.value)), e.Seq)
+				tag.list, sqldb.Indexable(strings.ToLower(tag.value)), e.Seq)
 		}
 	}
 	if err == nil {
@@ -87,7 +87,7 @@ func (s *Store) audit(ctx context.Context, tx *sqldb.Tx, e Entry) (err error) {
 }
 
 // A tag lets an entry be found by one item of its lists.
-type tag struct{ kind, value string }
+type tag struct{ list, value string }
 
 func (e Entry) tags() (tags []tag) {
 	for _, login := range append([]string{e.ActorLogin}, e.Approvers...) {

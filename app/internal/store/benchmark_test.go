@@ -33,9 +33,9 @@ func BenchmarkAcceptToStart(b *testing.B) {
 
 // BenchmarkAccept stores deliveries side by side, while their jobs make the writes of a real one.
 func BenchmarkAccept(b *testing.B) {
-	for _, kind := range dbtest.Kinds {
-		b.Run(kind, func(b *testing.B) {
-			s := open(b, dbtest.New(b, kind))
+	for _, dialect := range dbtest.Dialects {
+		b.Run(dialect, func(b *testing.B) {
+			s := open(b, dbtest.New(b, dialect))
 			ctx, stop := context.WithCancel(b.Context())
 			var working, accepting errgroup.Group
 			var jobs sync.WaitGroup

@@ -29,11 +29,11 @@ func fill(t *testing.T, s *Store, repo gate.Repo) {
 	})
 	check(t, err)
 
-	review := gate.Act{Kind: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "head", Base: "main", Actor: approver, At: noon}
+	review := gate.Act{Verb: gate.Approve, Method: policy.MethodReview, Ref: "7", Claim: "head", Base: "main", Actor: approver, At: noon}
 	for _, d := range []Delivery{
 		{Job: Job{Subject: "push/topic", Head: "head"}, Push: &Push{Source: pull.Source, Pusher: author, Branch: "topic", Before: "before"}},
 		{Job: Job{Subject: "pull/1", Head: "head"}, Act: &review},
-		{Job: Job{Subject: "pull/2", Head: "other", Republish: true}, Act: &gate.Act{Kind: gate.Revoke, Method: policy.MethodComment, Ref: "8", Actor: approver}},
+		{Job: Job{Subject: "pull/2", Head: "other", Republish: true}, Act: &gate.Act{Verb: gate.Revoke, Method: policy.MethodComment, Ref: "8", Actor: approver}},
 		{Job: Job{Head: "ran", Runs: true}},
 		{Job: Job{Run: 94}, Deploy: &DeployRequest{Environment: "production", Event: "event"}},
 	} {
@@ -87,7 +87,7 @@ func fillRollout(t *testing.T, s *Store, repo gate.Repo) {
 	report := &detectors.Report{Verdict: detectors.Hold, Digest: "refused", Findings: []detectors.Finding{{
 		ID: "d", Hold: true, Severity: detectors.High, Path: ".envrc", Gains: []detectors.Gain{{Access: detectors.Access{Kind: "secret", Name: "TOKEN"}}},
 	}}}
-	no := gate.Act{Kind: gate.Reject, Method: policy.MethodComment, Ref: "9", Actor: approver, At: noon, Note: "not this"}
+	no := gate.Act{Verb: gate.Reject, Method: policy.MethodComment, Ref: "9", Actor: approver, At: noon, Note: "not this"}
 	check(t, s.Accept(ctx, Delivery{Job: Job{Repo: repo, Subject: pull.Subject}, Act: &no}))
 	no.Seq, no.Outcome, no.Digest = dbtest.Must(s.LastAct(ctx, repo.ID))(t), gate.Accepted, report.Digest
 	entry := ActEntry(pull, no)

@@ -46,6 +46,7 @@ func TestFixturesOfEveryVersionOpenWhole(t *testing.T) {
 			t.Fatalf("%v; write it with -run Fixture -update", err)
 		}
 		var want contents
+		text = bytes.ReplaceAll(text, []byte(`"Kind":`), []byte(`"Verb":`)) // as versions 1 and 2 name that of an act
 		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.DisallowUnknownFields()
 		check(t, decoder.Decode(&want))

@@ -28,7 +28,7 @@ func TestWhatHealingKeeps(t *testing.T) {
 		here := gate.Repo{ID: 1 << 33, Installation: 1 << 34, Name: "acme/widgets"}
 		moved := gate.Repo{ID: here.ID, Installation: 1 << 35, Name: "initech/widgets"}
 		check(t, s.SaveRepo(ctx, here))
-		check(t, s.Accept(ctx, Delivery{Job: Job{Repo: moved, Subject: "pull/1", Head: "a"}, Act: &gate.Act{Kind: gate.Revoke}}))
+		check(t, s.Accept(ctx, Delivery{Job: Job{Repo: moved, Subject: "pull/1", Head: "a"}, Act: &gate.Act{Verb: gate.Revoke}}))
 		claimed := KnownRepo{Repo: here, Doubted: true, Claimed: moved.Installation}
 		want([]KnownRepo{claimed})(s.ReposOf(ctx, here.Installation))
 		want([]gate.Subject{"pull/1"})(s.ActedOn(ctx, here.ID))

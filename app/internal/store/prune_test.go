@@ -20,7 +20,7 @@ func TestPrune(t *testing.T) {
 		s.now = time.Now
 		repo, event := crossing.Repo, Job{Repo: crossing.Repo, Subject: "pull/1", Head: "a"}
 		check(t, s.Accept(ctx, Delivery{
-			Job: event, Act: &gate.Act{Kind: gate.Approve, Actor: approver},
+			Job: event, Act: &gate.Act{Verb: gate.Approve, Actor: approver},
 			Push: &Push{Source: crossing.Source, Pusher: approver, Branch: "topic"}, Deploy: &DeployRequest{Environment: "live", Event: "hash"},
 		}))
 		check(t, addRun(ctx, s, repo, Run{ExternalID: "run", Head: "a"}, ""))

@@ -15,7 +15,7 @@ import (
 func (s *Store) Rejections(ctx context.Context, repo int64) ([]gate.Rejection, error) {
 	fields := func(r *gate.Rejection) []any {
 		return []any{
-			&r.Seq, &r.Subject, &r.Kind, &r.Method, &r.Ref, &r.Actor.ID, &r.Actor.Login, (*instant)(&r.At), &r.Note,
+			&r.Seq, &r.Subject, &r.Verb, &r.Method, &r.Ref, &r.Actor.ID, &r.Actor.Login, (*instant)(&r.At), &r.Note,
 			&r.Digest, (*words)(&r.Findings), &r.ForPolicy, &r.ForFloor, asJSON(&r.Barred),
 		}
 	}

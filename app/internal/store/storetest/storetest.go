@@ -23,11 +23,11 @@ func NewBusyFile(t testing.TB) string {
 	return location
 }
 
-// EachYear runs a benchmark on a database of each kind that has 200 repositories, 1,000 holds, and a million entries in the year until now.
+// EachYear runs a benchmark on a database of each dialect that has 200 repositories, 1,000 holds, and a million entries in the year until now.
 func EachYear(b *testing.B, run func(b *testing.B, location string)) {
-	for _, kind := range dbtest.Kinds {
-		b.Run(kind, func(b *testing.B) {
-			location := dbtest.New(b, kind)
+	for _, dialect := range dbtest.Dialects {
+		b.Run(dialect, func(b *testing.B) {
+			location := dbtest.New(b, dialect)
 			dbtest.FillYear(b, location, time.Now(), 1_000_000)
 			run(b, location)
 		})

@@ -57,7 +57,7 @@ func Roles(k *facts.Known, c gate.Case, people People) map[int64]gate.Role {
 func roleOf(k *facts.Known, c gate.Case, people People, act gate.Act) gate.Role {
 	role := gate.Role{Listed: lists(k, c.Policy, act.Actor), ListedByFloor: c.Floor != nil && lists(k, c.Floor, act.Actor)}
 	role.StandsIn = (!role.Listed || c.Needed() > 1) && standsIn(k, c, act.Actor)
-	role.Pushed = slices.ContainsFunc(slices.Concat(people.Authors, people.Pushers), act.Actor.Is) || act.Kind != gate.Revoke && slices.ContainsFunc(people.all(k), act.Actor.Is)
+	role.Pushed = slices.ContainsFunc(slices.Concat(people.Authors, people.Pushers), act.Actor.Is) || act.Verb != gate.Revoke && slices.ContainsFunc(people.all(k), act.Actor.Is)
 	return role
 }
 

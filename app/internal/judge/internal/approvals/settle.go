@@ -25,7 +25,7 @@ func Settle(k *facts.Known, c gate.Case, people People, against scans.Baseline) 
 		found := factsOf(k, c, people, against, act)
 		act = c.Settle(act, found)
 		s := effects.SettleAct{Crossing: c.Crossing, Act: act, Lifts: c.LiftedBy(act, found), Entry: store.ActEntry(c.Crossing, act)}
-		if act.Kind == gate.Reject {
+		if act.Verb == gate.Reject {
 			s.Rejects = c.RejectionsBy(act, found, people.all(k))
 		}
 		if s.Entry.Author, s.Entry.BySelf = people.AuthorLogin(c.Crossing), c.IsOwn(act.Actor, found.Role); c.Open && act.Digest == c.Report.Digest {
@@ -48,7 +48,7 @@ func Close(k *facts.Known, c gate.Case) (gate.History, effects.List) {
 	c, list := Settle(k, c, People{Pushers: k.Pushers(c.Source, gate.Source(c.Subject))}, scans.Baseline{})
 	history := c.History
 	if len(history.Standing()) > 0 {
-		list = append(list, effects.AddAct{Crossing: c.Crossing, Act: gate.Act{Kind: gate.Close, Ref: fmt.Sprint("seen after ", history.Mark())}})
+		list = append(list, effects.AddAct{Crossing: c.Crossing, Act: gate.Act{Verb: gate.Close, Ref: fmt.Sprint("seen after ", history.Mark())}})
 	}
 	return history, list
 }
@@ -58,7 +58,7 @@ func factsOf(k *facts.Known, c gate.Case, people People, against scans.Baseline,
 		return found
 	}
 	found.Role, found.IsAdmin = roleOf(k, c, people, act), k.Access(act.Actor) == github.Admin
-	if act.Kind == gate.Approve && !c.NamesTarget(act) {
+	if act.Verb == gate.Approve && !c.NamesTarget(act) {
 		found.ShownTarget = k.ShownTarget(c.Subject)
 	}
 	switch {
@@ -66,7 +66,7 @@ func factsOf(k *facts.Known, c gate.Case, people People, against scans.Baseline,
 		found.Shown = k.Shown(act.Claim)
 	case act.Method == policy.MethodPasskey:
 		found.Shown = act.SignedFor()
-	case act.Kind == gate.Reject:
+	case act.Verb == gate.Reject:
 		found.Shown = k.ShownAt(c.Subject, act)
 	case act.Method == policy.MethodReview && github.IsObjectID(act.Claim):
 		if report, exists := k.ReportIfAny(c.Rules, against, act.Claim); exists {

@@ -44,7 +44,7 @@ type Group struct{ intoBranch }
 // Locate implements Kind.
 func (Group) Locate(k *facts.Known, subject gate.Subject, history gate.History) (gate.Crossing, bool) {
 	g := subject.Group()
-	destroyed := slices.ContainsFunc(history, func(a gate.Act) bool { return a.Kind == gate.Close })
+	destroyed := slices.ContainsFunc(history, func(a gate.Act) bool { return a.Verb == gate.Close })
 	return gate.Crossing{Repo: k.Repo(), Subject: g.Subject(), Open: !destroyed, Head: g.Head, Base: g.Base, Target: g.Base}, true
 }
 

@@ -1,4 +1,4 @@
-// Package dbtest gives the tests of the store, the queue and sqldb a database of each kind.
+// Package dbtest gives the tests of the store, the queue and sqldb a database of each dialect.
 package dbtest
 
 import (
@@ -12,12 +12,12 @@ import (
 	"github.com/holdgate/holdgate/fixtures/pgtest"
 )
 
-// New returns the location of a database without rows, of the given kind: "sqlite" or "postgres". Without a
+// New returns the location of a database without rows, of the given dialect: "sqlite" or "postgres". Without a
 // PostgreSQL server, it skips a test that asks for one. A SQLite file comes with its tables, since creating
 // them takes most of a test's time under the race detector.
-func New(t testing.TB, kind string) string {
+func New(t testing.TB, dialect string) string {
 	t.Helper()
-	if kind == "postgres" {
+	if dialect == "postgres" {
 		return pgtest.New(t)
 	}
 	path := filepath.Join(t.TempDir(), "a name?with #marks%.db")
@@ -42,15 +42,15 @@ var migratedFile = sync.OnceValues(func() ([]byte, error) {
 	return os.ReadFile(path)
 })
 
-// Kinds are the kinds of database.
-var Kinds = []string{"sqlite", "postgres"}
+// Dialects are the kinds of database.
+var Dialects = []string{"sqlite", "postgres"}
 
-// Each runs a test, in parallel, on a New database of each kind.
+// Each runs a test, in parallel, on a New database of each dialect.
 func Each(t *testing.T, test func(t *testing.T, location string)) {
-	for _, kind := range Kinds {
-		t.Run(kind, func(t *testing.T) {
+	for _, dialect := range Dialects {
+		t.Run(dialect, func(t *testing.T) {
 			t.Parallel()
-			test(t, New(t, kind))
+			test(t, New(t, dialect))
 		})
 	}
 }

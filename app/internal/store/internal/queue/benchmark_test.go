@@ -15,8 +15,8 @@ import (
 // BenchmarkQueue shows that what is done for each delivery and job costs the same however many wait.
 func BenchmarkQueue(b *testing.B) {
 	for _, waiting := range []int{1000, 100_000} {
-		for _, kind := range dbtest.Kinds {
-			b.Run(fmt.Sprint(kind, "/", waiting), func(b *testing.B) { benchmarkQueue(b, dbtest.New(b, kind), waiting) })
+		for _, dialect := range dbtest.Dialects {
+			b.Run(fmt.Sprint(dialect, "/", waiting), func(b *testing.B) { benchmarkQueue(b, dbtest.New(b, dialect), waiting) })
 		}
 	}
 }
