@@ -31,7 +31,7 @@ func examine(ctx context.Context, s *site) error {
 		case err != nil:
 			return err
 		case covered:
-			s.say(passed, s.appName()+" is installed.", "")
+			s.say(fine, s.appName()+" is installed.", "")
 		default:
 			s.sayNotKnownCovered()
 		}
@@ -107,7 +107,7 @@ func (s *site) examineGuard(ctx context.Context, g guard) error {
 			if rules.Queue {
 				merged = "a merge queue"
 			}
-			s.say(passed, fmt.Sprintf("%s requires %q from the App, with %s.", branch, g.check, merged), "")
+			s.say(fine, fmt.Sprintf("%s requires %q from the App, with %s.", branch, g.check, merged), "")
 			err = s.sayBypass(ctx, rules, g.check)
 		case rules.classicErr != nil:
 			s.say(unknown, fmt.Sprintf("By its rulesets, %s %s. The token cannot read its classic protection (%s).", branch, gap, github.Reason(rules.classicErr)),
@@ -174,7 +174,7 @@ func (s *site) examineEnvironments(ctx context.Context, reach reach) (ungated []
 		case !gated:
 			s.say(failed, fmt.Sprintf("Environment %q is not gated: its jobs start unjudged.", name), s.protectCommand())
 		default:
-			s.say(passed, fmt.Sprintf("Environment %q is gated.", name), "")
+			s.say(fine, fmt.Sprintf("Environment %q is gated.", name), "")
 			if may := environment.AdminsMayBypass; may == nil || *may {
 				s.say(noted, `Admins can bypass that while "Allow administrators to bypass" is ticked on its settings page.`, "")
 			}
@@ -210,7 +210,7 @@ func (s *site) examineSecrets(ctx context.Context, ungated []string, reach reach
 		case len(names) > 0:
 			s.say(failed, fmt.Sprintf("The App does not guard %s: %s.", p.what, strings.Join(names, ", ")), p.fix)
 		case p.store == github.RepositorySecrets:
-			s.say(passed, "The repository has no Actions secret of its own outside an environment.", "")
+			s.say(fine, "The repository has no Actions secret of its own outside an environment.", "")
 		}
 	}
 	return nil

@@ -38,7 +38,7 @@ func (s *survey) sayPermissions() {
 	}
 	missing := manifest.Missing(s.installed.Permissions, s.installed.Events)
 	if missing == nil {
-		s.say(passed, "The App has the permissions and events that it needs.", "")
+		s.say(fine, "The App has the permissions and events that it needs.", "")
 		return
 	}
 	s.say(failed, fmt.Sprintf("The App lacks %s.", strings.Join(missing, ", ")),

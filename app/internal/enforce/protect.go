@@ -121,7 +121,7 @@ func (p *protector) require(ctx context.Context, s *site, g guard) error {
 		s.sayStrays(branch, g.check, rules)
 	}
 	if gap == "" && len(g.branches) > 0 {
-		s.say(passed, fmt.Sprintf("%s already requires %q from the App.", g.label, g.check), "")
+		s.say(fine, fmt.Sprintf("%s already requires %q from the App.", g.label, g.check), "")
 		return nil
 	}
 	existing, err := s.repo.Rulesets(ctx)
@@ -130,7 +130,7 @@ func (p *protector) require(ctx context.Context, s *site, g guard) error {
 	}
 	switch exists := slices.ContainsFunc(existing, func(r github.Ruleset) bool { return r.Name == g.check }); {
 	case exists && gap == "":
-		s.say(passed, fmt.Sprintf("Ruleset %q exists. No branch gets its check.", g.check), "")
+		s.say(fine, fmt.Sprintf("Ruleset %q exists. No branch gets its check.", g.check), "")
 		return nil
 	case exists:
 		s.say(failed, fmt.Sprintf("Ruleset %q exists, yet %s. It is left as it is.", g.check, gap),
@@ -166,7 +166,7 @@ func (p *protector) gate(ctx context.Context, s *site) error {
 		p.unseen = slices.DeleteFunc(p.unseen, isIt)
 		gated, err := s.repo.IsGated(ctx, name, s.appID)
 		if gated {
-			s.say(passed, fmt.Sprintf("Environment %q is already gated.", name), "")
+			s.say(fine, fmt.Sprintf("Environment %q is already gated.", name), "")
 		} else if err == nil {
 			err = p.change(s, fmt.Sprintf("Gate environment %q: its jobs wait for %s", name, s.appName()), func() error { return s.repo.Gate(ctx, name, s.appID) })
 		}

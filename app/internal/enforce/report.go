@@ -13,7 +13,7 @@ import (
 type mark string
 
 const (
-	passed  mark = "ok"
+	fine    mark = "ok"
 	noted   mark = "note"
 	failed  mark = "FAIL"
 	unknown mark = "UNKNOWN"
@@ -59,7 +59,7 @@ func (r *report) hidden(err error, what, permission string) error {
 // finish prints the tally, and reports whether nothing failed or stayed unknown.
 func (r *report) finish(advice string) (bool, error) {
 	var tally []string
-	for _, m := range []mark{done, planned, passed, failed, unknown} {
+	for _, m := range []mark{done, planned, fine, failed, unknown} {
 		if r.counts[m] > 0 {
 			tally = append(tally, fmt.Sprint(r.counts[m], " ", m))
 		}

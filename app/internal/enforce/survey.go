@@ -177,7 +177,7 @@ var privateReach = map[string]reach{
 // sayPlan says what the plan and visibility can enforce.
 func (s *site) sayPlan() reach {
 	if !s.Private {
-		s.say(passed, "Public: GitHub can hold merges and deploys. Stopping other CI is a race.", "")
+		s.say(fine, "Public: GitHub can hold merges and deploys. Stopping other CI is a race.", "")
 		return mergesAndDeploys
 	}
 	plan := s.account.Plan.Name
@@ -189,7 +189,7 @@ func (s *site) sayPlan() reach {
 		s.say(failed, fmt.Sprintf("Private, on the %s plan: GitHub can hold merges, but not deploys.", plan),
 			"Make the repository public or move to Enterprise; or deploy from a system that runs `holdgate wait` first.")
 	case mergesAndDeploys:
-		s.say(passed, fmt.Sprintf("Private, on the %s plan: GitHub can hold merges and deploys. Stopping other CI is a race.", plan), "")
+		s.say(fine, fmt.Sprintf("Private, on the %s plan: GitHub can hold merges and deploys. Stopping other CI is a race.", plan), "")
 	case unknownReach:
 		s.say(unknown, "Private, on a plan that the token cannot see or holdgate does not know. Merges need a paid plan, and deploys Enterprise.",
 			"Look at the account's billing page, or use an owner's token.")

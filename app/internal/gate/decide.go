@@ -37,7 +37,7 @@ type Decision struct {
 	RejectedBy, RejectedEarlierBy []Rejection
 	// Refusals are the latest attempts on these held changes that do not count, oldest first.
 	Refusals []Act
-	// ApprovedBefore lists the ids of findings in the latest standing approval of another digest.
+	// ApprovedBefore lists the ids of findings in the latest approval in force of another digest.
 	ApprovedBefore []string
 }
 
@@ -49,9 +49,9 @@ type Need struct {
 	Met       bool
 }
 
-// Candidates returns the standing approvals of the present target and digest. Decide needs the roles of their actors.
+// Candidates returns the approvals in force for the present target and digest. Decide needs the roles of their actors.
 func (c Case) Candidates() []Act {
-	return slices.DeleteFunc(c.History.Standing(), func(a Act) bool { return !c.concerns(a) })
+	return slices.DeleteFunc(c.History.InForce(), func(a Act) bool { return !c.concerns(a) })
 }
 
 func (c Case) concerns(act Act) bool { return act.Target == c.Target && c.sameChanges(act) }
@@ -61,7 +61,7 @@ func (c Case) Decide(roles map[int64]Role) Decision {
 	const shownRefusals = 5
 	d := Decision{RejectedBy: c.keeping(), RejectedEarlierBy: c.earlier()}
 	void := map[int64]string{} // reasons, by Seq
-	for _, approval := range c.History.Standing() {
+	for _, approval := range c.History.InForce() {
 		reason := c.policyObjection(approval, roles[approval.Actor.ID])
 		switch {
 		case approval.Target != c.Target:

@@ -68,21 +68,21 @@ const (
 // A History is every act on one subject, in the order of arrival.
 type History []Act
 
-// Standing returns the accepted approvals that nothing has ended, whatever their target and digest.
-func (h History) Standing() []Act {
-	var standing []Act
+// InForce returns the accepted approvals that nothing has ended, whatever their target and digest.
+func (h History) InForce() []Act {
+	var inForce []Act
 	for _, act := range h {
 		if act.Verb == Approve && act.Outcome == Accepted && h.endedBy(act) == "" {
-			standing = append(standing, act)
+			inForce = append(inForce, act)
 		}
 	}
-	return standing
+	return inForce
 }
 
 // Live returns the approvals that stand, or are yet to be settled.
 func (h History) Live() []Act {
 	unsettled := slices.DeleteFunc(slices.Clone(h), func(act Act) bool { return act.Verb != Approve || act.Outcome != Pending })
-	return append(h.Standing(), unsettled...)
+	return append(h.InForce(), unsettled...)
 }
 
 // HasApprovalFor reports whether an approval since the last closing is for a target, or is yet to be settled.
@@ -121,7 +121,7 @@ func (h History) AwaitsRevocation() bool {
 // StandsSince reports whether an approval given by a Mark still stands. None does after a closing,
 // or once a branch's approvals have passed to its pull request.
 func (h History) StandsSince(mark int64) bool {
-	return slices.ContainsFunc(h.Standing(), func(approval Act) bool { return approval.Seq <= mark })
+	return slices.ContainsFunc(h.InForce(), func(approval Act) bool { return approval.Seq <= mark })
 }
 
 // endedBy returns the kind of the act that ends an approval, or "". Deliveries come in any order,

@@ -105,15 +105,15 @@ func (s *survey) compareOpen(ctx context.Context, pull github.Pull) error {
 	if err != nil {
 		return err
 	}
-	passes := slices.ContainsFunc(slices.Collect(maps.Values(shown)), func(run store.Run) bool { return run.State.Clears() || run.GitHubID == 0 })
-	return s.queue(ctx, want.Subject, want.Head, moved && passes)
+	clears := slices.ContainsFunc(slices.Collect(maps.Values(shown)), func(run store.Run) bool { return run.State.Clears() || run.GitHubID == 0 })
+	return s.queue(ctx, want.Subject, want.Head, moved && clears)
 }
 
 // compareUnlisted is for a pull request that has closed unseen, whose approvals must end before it can be reopened, or that GitHub has deleted.
 func (s *survey) compareUnlisted(ctx context.Context, subject gate.Subject) error {
 	_, err := s.repo.Pull(ctx, subject.PullNumber())
 	if err == nil {
-		return s.queue(ctx, subject, "", len(s.histories[subject].Standing()) > 0)
+		return s.queue(ctx, subject, "", len(s.histories[subject].InForce()) > 0)
 	} else if !errors.Is(err, github.ErrNotFound) {
 		return err
 	}

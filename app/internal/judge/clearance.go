@@ -19,7 +19,7 @@ func (v *visit) grant(ctx context.Context, c effects.Clearance) error {
 		return fmt.Errorf("%w: %T on %q", errUnjustified, c.Passage, c.On)
 	}
 	switch passage := c.Passage.(type) {
-	case effects.PassCheck:
+	case effects.SuccessfulCheck:
 		return v.createCheck(ctx, effects.Check(passage))
 	case effects.ApproveDeploy:
 		return v.answerDeploy(ctx, effects.Message(passage), github.Approve)

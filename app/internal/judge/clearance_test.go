@@ -25,10 +25,10 @@ func TestAClearanceNeedsItsGrounds(t *testing.T) {
 		passage effects.Passage
 		suffice []effects.Grounds
 	}{
-		{effects.PassCheck(showing(gate.Passed)), clearing[:1]},
-		{effects.PassCheck(showing(gate.Released)), clearing[1:2]},
-		{effects.PassCheck(showing(gate.Observed)), clearing[2:]},
-		{effects.PassCheck(showing(gate.Held)), nil},
+		{effects.SuccessfulCheck(showing(gate.Passed)), clearing[:1]},
+		{effects.SuccessfulCheck(showing(gate.Released)), clearing[1:2]},
+		{effects.SuccessfulCheck(showing(gate.Observed)), clearing[2:]},
+		{effects.SuccessfulCheck(showing(gate.Held)), nil},
 		{effects.ApproveDeploy{}, clearing},
 		{effects.Rerun{}, clearing},
 		{effects.StartRun{}, clearing[:2]},

@@ -47,7 +47,7 @@ func Close(k *facts.Known, c gate.Case) (gate.History, effects.List) {
 	}
 	c, list := Settle(k, c, People{Pushers: k.Pushers(c.Source, gate.Source(c.Subject))}, scans.Baseline{})
 	history := c.History
-	if len(history.Standing()) > 0 {
+	if len(history.InForce()) > 0 {
 		list = append(list, effects.AddAct{Crossing: c.Crossing, Act: gate.Act{Verb: gate.Close, Ref: fmt.Sprint("seen after ", history.Mark())}})
 	}
 	return history, list

@@ -97,7 +97,7 @@ func show(k *facts.Known, name string, v crossings.Verdict, others crossings.Ver
 		return nil
 	}
 	if v.State.Clears() {
-		return effects.List{effects.Clearance{On: effects.GroundsOf(v.State), Passage: effects.PassCheck(check)}}
+		return effects.List{effects.Clearance{On: effects.GroundsOf(v.State), Passage: effects.SuccessfulCheck(check)}}
 	}
 	return effects.List{effects.BlockCheck(check)}
 }

@@ -35,8 +35,8 @@ type Passage interface{ admits(Grounds) bool }
 
 // The passages.
 type (
-	// PassCheck publishes a check run that succeeds.
-	PassCheck Check
+	// SuccessfulCheck publishes a check run that succeeds.
+	SuccessfulCheck Check
 	// ApproveDeploy lets a waiting job go on.
 	ApproveDeploy Message
 	// Rerun starts again a workflow run that was cancelled.
@@ -54,9 +54,9 @@ func (c Clearance) IsJustified() bool { return c.Passage.admits(c.On) }
 
 func (g Grounds) clear() bool { return g == NothingHeld || g == Approved || g == ObserveMode }
 
-func (c PassCheck) admits(g Grounds) bool   { return g.clear() && g == GroundsOf(c.Run.State) }
-func (ApproveDeploy) admits(g Grounds) bool { return g.clear() }
-func (Rerun) admits(g Grounds) bool         { return g.clear() }
-func (StartRun) admits(g Grounds) bool      { return g == NothingHeld || g == Approved }
-func (m MoveTip) admits(g Grounds) bool     { return g.clear() || g == FirstSight && m.From == "" }
-func (SaveRelease) admits(g Grounds) bool   { return g == Approved }
+func (c SuccessfulCheck) admits(g Grounds) bool { return g.clear() && g == GroundsOf(c.Run.State) }
+func (ApproveDeploy) admits(g Grounds) bool     { return g.clear() }
+func (Rerun) admits(g Grounds) bool             { return g.clear() }
+func (StartRun) admits(g Grounds) bool          { return g == NothingHeld || g == Approved }
+func (m MoveTip) admits(g Grounds) bool         { return g.clear() || g == FirstSight && m.From == "" }
+func (SaveRelease) admits(g Grounds) bool       { return g == Approved }
