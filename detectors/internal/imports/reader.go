@@ -2,6 +2,7 @@ package imports
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"sync"
 
@@ -18,6 +19,8 @@ type reader struct {
 	at         int
 	// unsettled has the offset of each command with unknown parts, which a later constant may give.
 	unsettled []int
+	// embedded has the code within its templates.
+	embedded []string
 }
 
 // A program is what the readers of a file, and of the code within its strings, share.
@@ -45,18 +48,29 @@ const (
 
 // Read tells found of each reference in a program, in order. self is its absolute path, or "" for inline code.
 func (lang *Language) Read(budget *limit.Budget, self, text string, found func(Reference)) {
-	if budget.Spend(limit.Steps, 1+len(text)/bytesPerStep) {
-		r := (&program{Language: lang, budget: budget, self: self, variables: map[string]string{}, aliases: map[string]Kind{}, found: found}).reader(text)
+	p := &program{Language: lang, budget: budget, self: self, variables: map[string]string{}, aliases: map[string]Kind{}, found: found}
+	for texts := []string{text}; len(texts) > 0 && budget.Spend(limit.Steps, 1+len(texts[0])/bytesPerStep); texts = texts[1:] {
+		r := p.reader(texts[0])
 		r.scan()
 		for _, r.at = range r.unsettled {
 			r.charged(func() { r.call(Command) })
 		}
+		texts = append(texts, r.embedded...)
 	}
 }
 
 func (p *program) reader(text string) *reader {
-	code := []byte(text)
+	code, r := []byte(text), &reader{program: p, text: text}
 	for passage := range p.syntax.Passages(text) {
+		if passage.IsPastCap {
+			p.budget.Allows(limit.ScriptRereading, math.MaxInt)
+		}
+		for _, embedded := range passage.Embedded {
+			// Only a call or a tagged template can load or start anything.
+			if strings.ContainsAny(embedded, "(`") {
+				r.embedded = append(r.embedded, embedded)
+			}
+		}
 		filler := byte(inString)
 		if passage.IsComment {
 			filler = ' '
@@ -65,7 +79,8 @@ func (p *program) reader(text string) *reader {
 			code[i] = filler
 		}
 	}
-	return &reader{program: p, text: text, code: string(code)}
+	r.code = string(code)
+	return r
 }
 
 var callKinds = sync.OnceValue(func() map[*Language]map[string]Kind {
