@@ -81,9 +81,6 @@ func init() {
 		pastCap{limit.RecursiveStarts, func() detectors.Change {
 			return editBehindScript(`sh run.sh "a${1}b"; case $1 in aaaaaaaaaaaa*) sh "ci/${1##*a}.sh";; esac`)
 		}, reachedScript},
-		pastCap{limit.ScriptRereading, func() detectors.Change {
-			return editBehind(workflowPath, workflowRunning("node run.js"), "run.js", strings.Repeat("`${", 2*limit.Levels)+"exec('sh ci/x.sh')")
-		}, reachedScript},
 		pastCap{limit.MakeNesting, func() detectors.Change {
 			return editBehind(workflowPath, workflowRunning("make"), "Makefile", "V0 = ci/x.sh\n"+numbered(5001, "V@ = $(V#)\n")+"all: ; sh $(V5001)\n")
 		}, reachedScript},

@@ -74,6 +74,8 @@ type Shell struct {
 	hasLaunched bool
 	// dirsAsked counts the calls of Call.Dir.
 	dirsAsked int
+	// partsSeen counts those that onlyReads has not yet charged for.
+	partsSeen int
 }
 
 // A context is what a subshell inherits and does not pass back, apart from variables.

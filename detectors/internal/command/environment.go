@@ -8,14 +8,10 @@ import (
 
 // Variable returns the values of a variable in the program's environment. It is for use within Start.Read.
 func (c *Call) Variable(name string) []string {
-	var set []string
-	for _, setting := range c.settings {
+	for _, setting := range slices.Backward(c.settings) {
 		if key, value, _ := strings.Cut(setting, "="); key == name {
-			set = append(set, value)
+			return []string{value}
 		}
-	}
-	if set != nil {
-		return set
 	}
 	return c.shell.assigned(name).Texts
 }

@@ -68,8 +68,10 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 			continue
 		}
 		choices := s.choices(word, len(lists))
-		if len(choices) > 1 && len(lists) == 1 && (s.takesAnyOrder(lists[0]) || areSettings(lists[0], choices)) {
+		if len(choices) > 1 && len(lists) == 1 && s.takesAnyOrder(lists[0]) {
 			choices = [][]Word{slices.Concat(choices...)}
+		} else if len(choices) > 1 && len(lists) == 1 && s.followsPaths() && isEnv(lists[0]) && !slices.ContainsFunc(choices, saysAnything) {
+			continue
 		}
 		var longer [][]Word
 		if len(choices) == 1 {
@@ -112,15 +114,17 @@ func (s *Shell) takesAnyOrder(start []Word) bool {
 	return clue.Among(start[0].Text, "echo printf [ test : rm rmdir mkdir touch unset return exit compgen") || start[0].Text == "command" && s.takesAnyOrder(start[1:])
 }
 
-// areSettings reports whether the choices only give variables to env, which then may have each of their values.
-func areSettings(start []Word, choices [][]Word) bool {
-	isOther := func(word Word) bool { return word.Text != "" && !IsAssignment(word.Text) }
-	for i := len(start) - 1; i >= 0 && len(start)-i <= limit.Outcomes.Max; i-- {
-		if word := start[i]; isOther(word) && word.Text != "-i" {
-			return program.Name(word.Text) == "env" && !slices.ContainsFunc(choices, func(words []Word) bool { return slices.ContainsFunc(words, isOther) })
-		}
-	}
-	return false
+// isEnv reports whether the next word may be a setting for env.
+func isEnv(start []Word) bool {
+	return len(start) <= 3 && slices.Contains([]string{"env", "env -i", "exec env", "exec env -i"}, strings.Join(each(Texts(start), program.Name), " "))
+}
+
+// saysAnything is false for settings that only pass on what is not known, as a script's own environment.
+func saysAnything(settings []Word) bool {
+	return slices.ContainsFunc(settings, func(word Word) bool {
+		_, value, _ := strings.Cut(word.Text, "=")
+		return word.Text != "" && (!IsAssignment(word.Text) || value != Unknown)
+	})
 }
 
 // choices returns the words that one may expand to, few enough to combine with so many others.
@@ -311,7 +315,7 @@ func (s *Shell) substitutions(node syntax.Node) {
 			s.output(node)
 			return false
 		case *syntax.Word:
-			return !onlyReads(node.Parts)
+			return !s.onlyReads(node.Parts)
 		}
 		return true
 	})
@@ -319,13 +323,17 @@ func (s *Shell) substitutions(node syntax.Node) {
 
 // effectsOf expands a word for what that runs or assigns.
 func (s *Shell) effectsOf(word *syntax.Word) {
-	if word != nil && !onlyReads(word.Parts) {
+	if word != nil && !s.onlyReads(word.Parts) {
 		s.word(word)
 	}
 }
 
 // onlyReads reports whether parts are only text and plain variables.
-func onlyReads(parts []syntax.WordPart) bool {
+func (s *Shell) onlyReads(parts []syntax.WordPart) bool {
+	if s.partsSeen += len(parts); s.partsSeen >= wordsPerStep {
+		s.spend(s.partsSeen / wordsPerStep)
+		s.partsSeen = 0
+	}
 	for _, part := range parts {
 		reads := false
 		switch p := part.(type) {
@@ -334,7 +342,7 @@ func onlyReads(parts []syntax.WordPart) bool {
 		case *syntax.SglQuoted:
 			reads = !p.Dollar
 		case *syntax.DblQuoted:
-			reads = onlyReads(p.Parts)
+			reads = s.onlyReads(p.Parts)
 		case *syntax.ParamExp:
 			reads = p.Param != nil && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil
 		}

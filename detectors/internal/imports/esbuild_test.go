@@ -41,10 +41,10 @@ func importsByEsbuild(extension, text string) (names []string, parses bool) {
 	return relative(names), len(result.Errors) == 0
 }
 
-func importsByReader(t *testing.T, text string) (names []string) {
+func importsByReader(t *testing.T, extension, text string) (names []string) {
 	t.Helper()
 	budget := limit.NewBudget(t.Context())
-	JavaScript.Read(budget, "/a.js", text, func(ref Reference) {
+	JavaScript.Read(budget, "/a"+extension, text, func(ref Reference) {
 		if ref.Kind == Module {
 			names = append(names, ref.Text)
 		}
@@ -71,6 +71,11 @@ func TestImportsAreThoseOfARealParser(t *testing.T) {
 		{".js", "if (a) /`/.test(b)"},
 		{".js", "for await (a of b) /'/.test(c)"},
 		{".js", "a = (b) / 2; c = '/`'"},
+		{".js", "for await(a of b) /'/.test(c)"},
+		{".js", "class A { #in; b() { return this.#in / 2 + '/`' } }"},
+		{".js", "a = b\n++/'/.lastIndex"},
+		{".ts", "a = <string>b; require('./inner'); c = '</string>'"},
+		{".ts", "a = <string>b\n" + strings.Repeat("async function c(): Promise<void> {}\n", 300)},
 		{".js", "a = await (b) / 2; c = '/`'"},
 		{".js", "a = b++ / 2; c = '/`'"},
 		{".js", "a = b\n / 2; c = '/`'"},
@@ -90,7 +95,7 @@ func TestImportsAreThoseOfARealParser(t *testing.T) {
 	} {
 		text := c.before + after
 		want, parses := importsByEsbuild(c.extension, text)
-		if got := importsByReader(t, text); !parses || !slices.Contains(want, "./yes") || !slices.Equal(got, want) {
+		if got := importsByReader(t, c.extension, text); !parses || !slices.Contains(want, "./yes") || !slices.Equal(got, want) {
 			t.Errorf("%s\ngot %q, esbuild has %q (parses: %t)", text, got, want, parses)
 		}
 	}
@@ -112,7 +117,7 @@ func TestCorpusHasNoMissedImport(t *testing.T) {
 		if err != nil || !parses {
 			return err
 		}
-		got := importsByReader(t, strings.ReplaceAll(string(text), "\r\n", "\n"))
+		got := importsByReader(t, filepath.Ext(name), strings.ReplaceAll(string(text), "\r\n", "\n"))
 		files, imports = files+1, imports+len(want)
 		for _, imported := range want {
 			if !slices.Contains(got, imported) {

@@ -2,13 +2,13 @@ package imports
 
 import (
 	"cmp"
-	"math"
 	"strings"
 	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // A reader goes through a program once, and looks closer after each keyword, call and assignment that may matter.
@@ -19,8 +19,8 @@ type reader struct {
 	at         int
 	// unsettled has the offset of each command with unknown parts, which a later constant may give.
 	unsettled []int
-	// embedded has the code within its templates.
-	embedded []string
+	// embedded has the code within the templates that it has not yet come to.
+	embedded []span
 }
 
 // A program is what the readers of a file, and of the code within its strings, share.
@@ -48,39 +48,43 @@ const (
 
 // Read tells found of each reference in a program, in order. self is its absolute path, or "" for inline code.
 func (lang *Language) Read(budget *limit.Budget, self, text string, found func(Reference)) {
-	p := &program{Language: lang, budget: budget, self: self, variables: map[string]string{}, aliases: map[string]Kind{}, found: found}
-	for texts := []string{text}; len(texts) > 0 && budget.Spend(limit.Steps, 1+len(texts[0])/bytesPerStep); texts = texts[1:] {
-		r := p.reader(texts[0])
+	(&program{Language: lang, budget: budget, self: self, variables: map[string]string{}, aliases: map[string]Kind{}, found: found}).read(text)
+}
+
+func (p *program) read(text string) {
+	if p.budget.Spend(limit.Steps, 1+len(text)/bytesPerStep) {
+		r := p.reader(text)
 		r.scan()
 		for _, r.at = range r.unsettled {
 			r.charged(func() { r.call(Command) })
 		}
-		texts = append(texts, r.embedded...)
 	}
 }
 
 func (p *program) reader(text string) *reader {
 	code, r := []byte(text), &reader{program: p, text: text}
-	for passage := range p.syntax.Passages(text) {
-		if passage.IsPastCap {
-			p.budget.Allows(limit.ScriptRereading, math.MaxInt)
-		}
-		for _, embedded := range passage.Embedded {
-			// Only a call or a tagged template can load or start anything.
-			if strings.ContainsAny(embedded, "(`") {
-				r.embedded = append(r.embedded, embedded)
+	if p.syntax == tree.JavaScript {
+		r.embedded = parseScript(p.budget, p.self, text, code)
+	} else {
+		for passage := range p.syntax.Passages(text) {
+			filler := byte(inString)
+			if passage.IsComment {
+				filler = ' '
 			}
-		}
-		filler := byte(inString)
-		if passage.IsComment {
-			filler = ' '
-		}
-		for i := passage.Start; i < passage.End; i++ {
-			code[i] = filler
+			fill(code[passage.Start:passage.End], filler)
 		}
 	}
 	r.code = string(code)
 	return r
+}
+
+// readEmbedded reads the code in the templates that have been passed, while variables have the values that it sees.
+func (r *reader) readEmbedded() {
+	for ; len(r.embedded) > 0 && r.embedded[0].start <= r.at; r.embedded = r.embedded[1:] {
+		if text := r.text[r.embedded[0].start:r.embedded[0].end]; r.budget.Spend(limit.ExpandedText, 2*len(text)) {
+			r.read(text)
+		}
+	}
 }
 
 var callKinds = sync.OnceValue(func() map[*Language]map[string]Kind {
@@ -102,7 +106,7 @@ func (r *reader) scan() {
 		for r.at+1 < len(r.code) && !isNameByte(r.code[r.at]) && r.code[r.at] != '`' && r.code[r.at] != '%' {
 			r.at++
 		}
-		if r.bareCalls && strings.HasPrefix(r.code[r.at:], "`\x00") {
+		if r.readEmbedded(); r.bareCalls && strings.HasPrefix(r.code[r.at:], "`\x00") {
 			r.emit(Command, r.literal(true))
 			continue
 		}

@@ -11,12 +11,15 @@ import (
 func TestNestingAndDoublingEndInALimit(t *testing.T) {
 	t.Parallel()
 	for name, text := range map[string]string{
-		"brackets": "exec" + strings.Repeat("(", 1<<20),
-		"lists":    "a = " + strings.Repeat("[", 1<<20),
-		"doubling": "a = 'b'\n" + strings.Repeat("a = a + a\n", 100),
+		"brackets":  "exec" + strings.Repeat("(", 1<<20),
+		"lists":     "a = " + strings.Repeat("[", 1<<20),
+		"templates": strings.Repeat("`${", 1<<20),
+		"elements":  strings.Repeat("=<a>{", 1<<20),
+		"rereading": strings.Repeat("`${", limit.Levels-1) + strings.Repeat("a ", 1<<20),
+		"doubling":  "a = 'b'\n" + strings.Repeat("a = a + a\n", 100),
 	} {
 		budget := limit.NewBudget(t.Context())
-		if JavaScript.Read(budget, "/a.js", text, func(Reference) {}); budget.Err() == nil {
+		if JavaScript.Read(budget, "/a.jsx", text, func(Reference) {}); budget.Err() == nil {
 			t.Errorf("%s: no limit was met", name)
 		}
 	}
@@ -25,6 +28,7 @@ func TestNestingAndDoublingEndInALimit(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		"import a, {type b} from './a'\nconst r = path.join(__dirname, '..')\nexec(`sh ${r}/a`, {cwd: r})",
+		"a = `${b(`c${/`/}`)}` + <d e='f' {...g}>it's {<h/>}</d>; if (i) /'/",
 		"from . import (a, b)\nif TYPE_CHECKING:\n  import c\nsys.path.insert(0, Path(__file__).parents[1] / f'{a}')",
 		"$:.unshift 'a'\nDir['*.rb'].each { |f| load f }\nsystem \"#{a}\", `b`",
 		"import (a \"b\")\nmod a;\n#[path = \"b\"]\nCommand::new(\"a\").args(&[\"b\"])",
@@ -33,7 +37,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, language := range languages {
-			language.Read(limit.NewBudget(context.Background()), "/a/b", text, func(ref Reference) {
+			language.Read(limit.NewBudget(context.Background()), "/a/b.tsx", text, func(ref Reference) {
 				if ref.Kind == 0 || ref.Text == "" {
 					t.Errorf("an empty reference: %+v", ref)
 				}

@@ -10,10 +10,8 @@ var (
 	CommandWords   = declare(Cap{Max: 200_000, Of: "words of one command", Outcome: HoldsScan})
 	MakeNesting    = declare(Cap{Max: 5000, Of: "nested make variables", Outcome: HoldsScan})
 	ShellFunctions = declare(Cap{Max: 300_000, Of: "words and operators in a script's functions", Outcome: HoldsScan})
-	// ScriptRereading is also passed by templates and elements that nest more than Levels deep.
-	ScriptRereading = declare(Cap{Max: 16 << 20, Bytes: true, Of: "of JavaScript read again, behind templates or elements that do not close", Outcome: HoldsScan})
-	ShellTokens     = declare(Cap{Max: 300_000, Of: "words and operators of shell", Outcome: HoldsFile})
-	FollowedScript  = declare(Cap{Max: 32 << 20, Bytes: true, Of: "for a program that is followed", Outcome: HoldsFile})
+	ShellTokens    = declare(Cap{Max: 300_000, Of: "words and operators of shell", Outcome: HoldsFile})
+	FollowedScript = declare(Cap{Max: 32 << 20, Bytes: true, Of: "for a program that is followed", Outcome: HoldsFile})
 
 	// Past these two, values that multiply become a wildcard.
 	Choices  = declare(Cap{Max: 256, Of: "combinations of values in a word or a command", Outcome: Widens})

@@ -21,7 +21,7 @@ func spelledDialects(script string) (dialects []command.Dialect) {
 		if !slices.Contains(dialects, command.PowerShell) && (strings.HasPrefix(line, "$") || clue.HasAny(line, "$env: -path -location $psscriptroot")) && powerShellSpelling().MatchString(line) {
 			dialects = append(dialects, command.PowerShell)
 		}
-		mayBeBatch := strings.Contains(line, "%") || strings.Contains(line, "cd /d") || strings.Contains(line, "call ") || strings.Contains(line, "set ") && strings.Contains(line, "=")
+		mayBeBatch := strings.Contains(line, "%") || strings.Contains(line, "cd /d") || strings.Contains(line, "call") || strings.Contains(line, "set ") && strings.Contains(line, "=")
 		if mayBeBatch && !slices.Contains(dialects, command.Batch) && batchSpelling().MatchString(line) {
 			dialects = append(dialects, command.Batch)
 		}

@@ -38,28 +38,20 @@ type lexer struct {
 type Passage struct {
 	Start, End int
 	IsComment  bool
-	// Embedded has the code within a template of JavaScript.
-	Embedded []string
-	// IsPastCap marks a last, empty comment, if the text is past limit.ScriptRereading.
-	IsPastCap bool
 }
 
 // Passages yields, in order, the parts of a text that are no code. It takes any text, in linear
 // time: what opens and never closes is code.
 func (lang *Syntax) Passages(text string) iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {
-		if lang == JavaScript {
-			scriptPassages(text, yield)
-			return
-		}
 		l := lexer{Syntax: lang, text: text, loose: true, unclosed: map[string]int{}}
 		for l.at < len(text) {
 			kind, size := l.next()
 			start, end := l.at, l.at+size
 			switch {
-			case kind == commentToken && !yield(Passage{Start: start, End: end, IsComment: true}):
+			case kind == commentToken && !yield(Passage{start, end, true}):
 				return
-			case kind == stringToken && !yield(Passage{Start: start + len(l.quote.open), End: end - len(l.quote.close)}):
+			case kind == stringToken && !yield(Passage{start + len(l.quote.open), end - len(l.quote.close), false}):
 				return
 			case kind >= stringToken || text[start] == '\n':
 				l.last = text[start:end]

@@ -1,7 +1,8 @@
-package tree
+package imports
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
@@ -13,44 +14,52 @@ import (
 // It is our own because the time of a scan must be bounded. To tell a conditional from an arrow function's
 // type, esbuild reads both ways, and 250 bytes of those take it 19 seconds that nothing can cancel.
 type scriptParser struct {
-	text      string
+	budget *limit.Budget
+	text   string
+	// code is text as a reader has it.
+	code []byte
+	// hasJSX is set where < may open an element. Elsewhere it may open a type.
+	hasJSX    bool
 	at, depth int
-	// found has the passages that are not yet yielded. Those of an element wait until it has closed.
-	found []Passage
+	// embedded has the code within the outermost templates, if that may call anything.
+	embedded []span
 	// unclosed has, for an opener that found no end, the offset before which none other is tried.
-	unclosed [128]int
-	// reread counts the bytes of templates and elements that turned out to be none.
-	reread int
+	unclosed [utf8.RuneSelf]int
 }
 
-func scriptPassages(text string, yield func(Passage) bool) {
-	p := &scriptParser{text: text}
+// A span is the offsets of a part of a text.
+type span struct{ start, end int }
+
+// parseScript blanks the comments and strings in code, which starts as a copy of text.
+func parseScript(budget *limit.Budget, self, text string, code []byte) (embedded []span) {
+	p := &scriptParser{budget: budget, text: text, code: code, hasJSX: strings.HasSuffix(self, "sx")}
 	if strings.HasPrefix(text, "#!") {
 		p.at = lineSize(text)
 	}
-	goesOn := true
-	flush := func() bool {
-		for _, passage := range p.found {
-			goesOn = goesOn && yield(passage)
-		}
-		p.found = p.found[:0]
-		return goesOn
+	p.statements()
+	return p.embedded
+}
+
+func lineSize(text string) int {
+	line, _, _ := strings.Cut(text, "\n")
+	return len(line)
+}
+
+func fill(code []byte, filler byte) {
+	for i := range code {
+		code[i] = filler
 	}
-	if p.code(flush); !p.mayNest() {
-		p.found = append(p.found, Passage{Start: len(text), End: len(text), IsComment: true, IsPastCap: true})
-	}
-	flush()
 }
 
 // The words after which an operand starts, and those whose parentheses a statement follows.
 const (
 	beforeOperand   = "return typeof instanceof case in of do else void delete throw yield await new default"
-	beforeCondition = "if while for with await"
+	beforeCondition = "if while for with"
 )
 
-// code reads to the end of the text, and calls flush whenever it has found a passage. Without flush it reads
-// embedded code, and reports whether it has passed the brace that closes that.
-func (p *scriptParser) code(flush func() bool) (isClosed bool) {
+// statements reads to the end of the text or, within a template or an element, past the brace that closes
+// them. It reports whether it has met that.
+func (p *scriptParser) statements() (isClosed bool) {
 	var (
 		braces int
 		// conditions has, for each open parenthesis, whether it holds a statement's condition.
@@ -59,25 +68,29 @@ func (p *scriptParser) code(flush func() bool) (isClosed bool) {
 		afterOperand, afterDot bool
 		keyword                string
 	)
-	for p.at < len(p.text) && (flush == nil && p.mayNest() || flush != nil && (len(p.found) == 0 || flush())) {
+	for p.at < len(p.text) && p.budget.Err() == nil {
 		if p.blank() {
 			continue
 		}
 		start, c, before := p.at, p.text[p.at], keyword
 		keyword = ""
 		switch {
-		case isWordByte(c):
-			if p.word(); !afterDot {
-				keyword = p.text[start:p.at]
+		case isNameByte(c):
+			if name := p.name(); name == "await" && before == "for" {
+				keyword = before
+			} else if !afterDot {
+				keyword = name
 			}
 			afterOperand = !clue.Among(keyword, beforeOperand)
 		case p.attempt(c, afterOperand):
 			afterOperand = true
 		case c == '\\':
-			p.at = min(p.at+2, len(p.text))
-		case (c == '+' || c == '-') && p.next(1) == c:
 			p.at += 2
-		case c == '}' && braces == 0 && flush == nil:
+		case (c == '+' || c == '-') && p.next(1) == c:
+			// One that starts a line belongs to what follows.
+			afterOperand = afterOperand && !strings.HasSuffix(strings.TrimRight(p.text[:start], " \t"), "\n")
+			p.at += 2
+		case c == '}' && braces == 0 && p.depth > 0:
 			p.at++
 			return true
 		default:
@@ -89,7 +102,7 @@ func (p *scriptParser) code(flush func() bool) (isClosed bool) {
 			case c == '}':
 				braces--
 			case c == '(':
-				conditions = append(conditions, clue.Among(before, beforeCondition) && (before != "await" || strings.HasSuffix(p.text[:start], "for await ")))
+				conditions = append(conditions, clue.Among(before, beforeCondition))
 			case c == ')' && last >= 0:
 				isOperand, conditions = !conditions[last], conditions[:last]
 			case c == '<' && p.next(1) == '<':
@@ -98,7 +111,7 @@ func (p *scriptParser) code(flush func() bool) (isClosed bool) {
 			afterOperand = isOperand
 			p.at++
 		}
-		afterDot = c == '.' && p.next(0) != '.' && !strings.HasSuffix(p.text[:start], ".")
+		afterDot = c == '#' || c == '.' && p.next(0) != '.' && !strings.HasSuffix(p.text[:start], ".")
 	}
 	return false
 }
@@ -111,7 +124,14 @@ func (p *scriptParser) next(ahead int) byte {
 	return 0
 }
 
-func (p *scriptParser) word() { p.at += runSize(p.text[p.at:], isWordByte) }
+// name passes the one that is next, if any.
+func (p *scriptParser) name() string {
+	start := p.at
+	for isNameByte(p.next(0)) {
+		p.at++
+	}
+	return p.text[start:p.at]
+}
 
 // blank passes white space or a comment, if one is next.
 func (p *scriptParser) blank() bool {
@@ -129,9 +149,8 @@ func (p *scriptParser) blank() bool {
 			p.unclosed['*'] = len(p.text)
 		}
 	}
-	if size > 0 {
-		p.found, p.at = append(p.found, Passage{Start: p.at, End: p.at + size, IsComment: true}), p.at+size
-	}
+	fill(p.code[p.at:p.at+size], ' ')
+	p.at += size
 	return size > 0
 }
 
@@ -141,38 +160,32 @@ func (p *scriptParser) attempt(opener byte, afterOperand bool) bool {
 	switch {
 	case opener == '"' || opener == '\'':
 		read = p.quoted
-	case opener == '`' && p.mayNest():
+	case opener == '`':
 		read = p.template
 	case opener == '/' && !afterOperand && p.next(1) != '*':
 		read = p.pattern
-	case opener == '<' && !afterOperand && p.mayNest():
+	case opener == '<' && !afterOperand && p.hasJSX:
 		read = p.element
 	}
-	start, found := p.at, len(p.found)
+	start, embedded := p.at, len(p.embedded)
 	if read == nil || start < p.unclosed[opener] {
 		return false
 	}
 	if p.nested(read) {
 		return true
 	}
-	if opener == '<' || opener == '`' {
-		p.reread += p.at - start
-	}
-	p.unclosed[opener], p.at, p.found = max(p.unclosed[opener], p.at), start, p.found[:found]
+	// What has been read is read again, which costs several times what a first reading does.
+	end := min(p.at, len(p.text))
+	p.budget.Spend(limit.Steps, 4*(end-start)/bytesPerStep)
+	copy(p.code[start:end], p.text[start:end])
+	p.unclosed[opener], p.at, p.embedded = max(p.unclosed[opener], end), start, p.embedded[:embedded]
 	return false
 }
 
-// mayNest turns false for a text that is too deep, or has been read too often. Its templates and elements are then code.
-func (p *scriptParser) mayNest() bool { return p.reread <= limit.ScriptRereading.Max }
-
 func (p *scriptParser) nested(read func() bool) bool {
-	if p.depth >= MaxDepth {
-		p.reread = limit.ScriptRereading.Max + 1
-		return false
-	}
 	p.depth++
 	defer func() { p.depth-- }()
-	return read()
+	return p.budget.Allows(limit.CommandNesting, p.depth) && read()
 }
 
 func (p *scriptParser) quoted() bool {
@@ -181,7 +194,8 @@ func (p *scriptParser) quoted() bool {
 		if p.text[p.at] == '\\' {
 			p.at++
 		} else if p.text[p.at] == quote {
-			p.found, p.at = append(p.found, Passage{Start: start, End: p.at}), p.at+1
+			fill(p.code[start:p.at], inString)
+			p.at++
 			return true
 		}
 	}
@@ -205,22 +219,25 @@ func (p *scriptParser) pattern() bool {
 }
 
 func (p *scriptParser) template() bool {
-	whole, found := Passage{Start: p.at + 1}, len(p.found)
+	content := p.at + 1
 	for p.at++; p.at < len(p.text); {
 		switch c := p.text[p.at]; {
 		case c == '\\':
 			p.at += 2
 		case c == '`':
-			whole.End = p.at
-			p.found, p.at = append(p.found, whole), p.at+1
-			return true
+			// Each template round this one fills it again.
+			fill(p.code[content:p.at], inString)
+			p.at++
+			return p.depth == 1 || p.budget.Spend(limit.Steps, (p.at-content)/bytesPerStep)
 		case c == '$' && p.next(1) == '{':
 			p.at += len("${")
-			start := p.at
-			if !p.code(nil) {
+			start, outer := p.at, len(p.embedded)
+			if !p.statements() {
 				return false
 			}
-			whole.Embedded, p.found = append(whole.Embedded, p.text[start:p.at-1]), p.found[:found]
+			if p.embedded = p.embedded[:outer]; strings.ContainsAny(p.text[start:p.at], "(`") && p.budget.Spend(limit.Steps, 1) {
+				p.embedded = append(p.embedded, span{start, p.at - 1})
+			}
 		default:
 			p.at++
 		}
@@ -230,13 +247,10 @@ func (p *scriptParser) template() bool {
 
 // element passes one of JSX, and fails soon on a type's brackets. Its text is left as code that opens nothing.
 func (p *scriptParser) element() bool {
-	if p.at++; p.next(0) != '>' && !isWordByte(p.next(0)) {
+	if p.at++; p.next(0) != '>' && !isNameByte(p.next(0)) {
 		return false
 	}
-	name := ""
-	if p.next(0) != '>' {
-		name = p.text[p.at:][:runSize(p.text[p.at:], isWordByte)]
-	}
+	name := p.name()
 	hasChildren, isTag := p.tag()
 	for isTag && hasChildren && p.at < len(p.text) {
 		switch c := p.text[p.at]; {
@@ -250,7 +264,7 @@ func (p *scriptParser) element() bool {
 			isTag = p.nested(p.element)
 		case c == '{':
 			p.at++
-			isTag = p.code(nil)
+			isTag = p.statements()
 		case c == '>' || c == '}':
 			return false
 		default:
@@ -272,7 +286,7 @@ func (p *scriptParser) tag() (hasChildren, isTag bool) {
 			p.at += len("/>")
 			return false, true
 		case c == '{':
-			if p.at++; !p.code(nil) {
+			if p.at++; !p.statements() {
 				return false, false
 			}
 		case c == '"' || c == '\'':
@@ -281,12 +295,13 @@ func (p *scriptParser) tag() (hasChildren, isTag bool) {
 			if p.at += 1 + len(value); !closed {
 				return false, false
 			}
-			p.found, p.at = append(p.found, Passage{Start: p.at - len(value), End: p.at}), p.at+1
+			fill(p.code[p.at-len(value):p.at], inString)
+			p.at++
 		case c == '<':
 			types, p.at = types+1, p.at+1
 		case c == '>':
 			types, p.at = types-1, p.at+1
-		case isWordByte(c) || strings.IndexByte("-.:=", c) >= 0 || types > 0:
+		case isNameByte(c) || strings.IndexByte("-.:=", c) >= 0 || types > 0:
 			p.at++
 		default:
 			return false, false
