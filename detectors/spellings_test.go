@@ -32,6 +32,41 @@ func TestEverySpellingOfACommandIsFollowed(t *testing.T) {
 		{"'node {0}'", "const a = `${1 + 1}`\nrequire(\"${{ github.workspace }}/ci/x.js\")", ".js"},
 		{"python", "import ci.x", ".py"},
 		{"bash", `ruby -e 'load "ci/x.rb"'`, ".rb"},
+		{"bash", `f() { "${@:2}"; }; f other/x.sh ./ci/x.sh`, ".sh"},
+		{"bash", `f() { while [ $# -gt 0 ]; do sh "$1"; shift; done; }; f ci/w.sh ci/x.sh`, ".sh"},
+		{"bash", `f() { while [ $# -gt 0 ]; do case $1 in -s|--script) s=$2; shift 2;; *) shift;; esac; done; sh "$s"; }; f -q -v -d other/x.sh --script ci/x.sh`, ".sh"},
+		{"bash", `f() { while getopts s: o; do s=$OPTARG; done; sh "$s"; }; f -s ci/x.sh`, ".sh"},
+		{"bash", `set -- ./ci/x.sh -q; exec "$@"`, ".sh"},
+		{"bash", `ls; [ $# = 0 ] && set -- ./ci/x.sh; "$@"`, ".sh"},
+		{"bash", `f() { eval set -- "$(getopt s: "$@")"; sh "$1"; }; f ci/x.sh`, ".sh"},
+		{"bash", `on_linux=ci/x.sh on_mac=other/x.sh; v=on_linux; sh "${!v}"`, ".sh"},
+		{"bash", `ls; printf -v c '%s/%s.sh' ci x; sh "$c"`, ".sh"},
+		{"bash", `mapfile -t all < <(git ls-files 'ci/*.sh'); sh "${all[0]}"`, ".sh"},
+		{"bash", `IFS=, read -ra all <<< ci/w.sh,ci/x.sh; for s in "${all[@]}"; do sh "$s"; done`, ".sh"},
+		{"bash", `env PATH=ci:$PATH x.sh`, ".sh"},
+		{"bash", `nix-shell --run "./ci/x -q"`, ""},
+		{"bash", `scl enable tools ./ci/x`, ""},
+		{"bash", `parallel -j 2 ::: ./ci/w ./ci/x`, ""},
+		{"bash", `parallel 'sh {} other/data' ::: ci/x`, ""},
+		{"bash", `sed s/a/b/ ci/x.sh | sh; sed s/a/b/ other/x.sh | sort`, ".sh"},
+		{"bash", `git show main:ci/x.sh > /tmp/a; sh /tmp/a`, ".sh"},
+		{"bash", `ssh example.invalid 'bash -s' < ci/x.sh; ssh example.invalid 'cat > a' < other/x.sh`, ".sh"},
+		{"bash", `ssh -p 22 example.invalid < ci/x.sh`, ".sh"},
+		{"bash", `cat ci/x.env >> $GITHUB_ENV; { echo 'A<<E'; cat other/x.env; echo E; } >> $GITHUB_ENV`, ".env"},
+		{"bash", `ruby -Ici -rx -e 1`, ".rb"},
+		{"bash", `ruby -I ci main.rb`, ".rb"},
+		{"bash", `sh ${{ inputs.script || 'ci/x.sh' }}`, ".sh"},
+		{"bash", `${{ runner.os == 'Linux' && './ci/x.sh' || './ci/w.sh' }}`, ".sh"},
+		{"bash", `sh ${{ format('ci/{0}.sh', inputs.name) }}`, ".sh"},
+		{"cmd", `start "" /wait "%GITHUB_WORKSPACE%\ci\x.cmd"`, ".cmd"},
+		{"cmd", "call :run x\n:run\ncall ci\\%1.cmd", ".cmd"},
+		{"cmd", "set D=ci\\\nset D=%D:~0,-1%\ncall %D%\\x.cmd", ".cmd"},
+		{"pwsh", `& ('{0}\x.ps1' -f 'ci')`, ".ps1"},
+		{"pwsh", `& (Join-Path -ChildPath x.ps1 -Path ci)`, ".ps1"},
+		{"pwsh", `Get-ChildItem ci/*.ps1 | ForEach-Object { & $_.FullName }`, ".ps1"},
+		{"pwsh", `foreach ($f in Get-ChildItem -Path ci -Filter *.ps1 -Recurse) { . $f.FullName }`, ".ps1"},
+		{"pwsh", "$all = @('ci/w.ps1', 'ci/x.ps1')\nforeach ($f in $all) { & $f }", ".ps1"},
+		{"pwsh", "./uses.ps1", ".psm1"},
 		{"cmd", "cd /d ci\ncall x.bat", ".bat"},
 		{"cmd", "set DIR=ci\ncall %DIR%\\x.cmd", ".cmd"},
 		{"cmd", `ci\x`, ".bat"},
@@ -63,9 +98,41 @@ func TestEverySpellingOfACommandIsFollowed(t *testing.T) {
 				return fixtures.Plain(
 					workflowPath, fmt.Sprintf("on: push\njobs: {a: {runs-on: any, steps: [{shell: %s, run: %q}]}}\n", c.shell, c.run),
 					"forward.sh", "sh second.sh\n", "second.sh", "sh \"$SCRIPT\"\n", "ci/x.bat", `pwsh -File "%~dpn0.ps1"`,
+					"main.rb", "require 'x'\n", "uses.ps1", "using module .\\ci\\x.psm1\n<#\nImport-Module ./other/x.psm1\n#>\n",
 					"ci/x"+c.extension, text, "other/x"+c.extension, text)
 			}
 			if held := heldPaths(scan(t, change(tree("one\n"), tree("two\n")))); !slices.Equal(held, []string{"ci/x" + c.extension}) {
+				t.Errorf("held %q", held)
+			}
+		})
+	}
+}
+
+// Each passes ci/x.sh on to what runs it, and other/x.sh to nothing that does.
+func TestAScriptIsFollowedThroughVariables(t *testing.T) {
+	t.Parallel()
+	byMake := func(run, makefile string) []string {
+		return []string{workflowPath, workflowRunning(run), "Makefile", makefile}
+	}
+	for name, files := range map[string][]string{
+		"make's environment":     byMake("S=ci/x.sh O=other/x.sh make", "a: ; sh $(S)\n"),
+		"a recipe's environment": byMake("S=ci/x.sh make", "a: ; sh $$S\n"),
+		"an override":            byMake("make S=ci/x.sh", "a: ; sh $$S\n"),
+		"an export":              byMake("make", "export S = ci/x.sh\nO = other/x.sh\na: ; sh $$S; sh $$O\n"),
+		"a later export":         byMake("make", "S = ci/x.sh\nexport S\na: ; sh $$S\n"),
+		"make's PATH":            byMake("make", "PATH := $(CURDIR)/ci:$(PATH)\na: ; x.sh\n"),
+		"make's shell":           byMake("make", "SHELL := ./ci/x.sh\na: ; ls\n"),
+		"a target's variable":    byMake("make a", "a: S = ci/x.sh\na: b\no: S = other/x.sh\no: b\nb: c\nc: ; sh $(S)\n"),
+		"Azure's macro":          {"azure-pipelines.yml", "variables: {s: ci/x.sh, o: other/x.sh}\nsteps: [script: bash $(s) $(o)]\n"},
+		"CircleCI's argument": {".circleci/config.yml", "jobs: {t: {parameters: {s: {type: string}}, steps: [run: bash << parameters.s >>]}}\n" +
+			"workflows: {w: {jobs: [t: {s: ci/x.sh}, u: {s: other/x.sh}]}}\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tree := func(text string) fixtures.Files {
+				return fixtures.Plain(slices.Concat(files, []string{"ci/x.sh", text, "other/x.sh", text})...)
+			}
+			if held := heldPaths(scan(t, change(tree("one\n"), tree("two\n")))); !slices.Equal(held, []string{"ci/x.sh"}) {
 				t.Errorf("held %q", held)
 			}
 		})

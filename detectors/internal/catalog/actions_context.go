@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	shellcmd "github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/expression"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -76,10 +77,10 @@ func stepVars(file string, it *surface.Item) map[string][]string {
 		return vars
 	})
 	env, isAction := it.In("step").Get("env"), root.Get("runs") != nil
-	if env == nil && !isAction {
+	own := computedPaths(vars, slices.Concat([]string{it.Node.Text}, env.Strings(), it.In("job").Get("env").Strings()))
+	if env == nil && !isAction && len(own) == 0 {
 		return vars
 	}
-	own := map[string][]string{}
 	if isAction {
 		folder := []string{path.Join(shellcmd.Top, path.Dir(file))}
 		own["github.action_path"], own["GITHUB_ACTION_PATH"] = folder, folder
@@ -87,6 +88,33 @@ func stepVars(file string, it *surface.Item) map[string][]string {
 	maps.Copy(own, vars)
 	setVariables(own, env)
 	return own
+}
+
+// computedPaths returns, by its source, each expression in the texts that chooses or puts together a path.
+func computedPaths(vars map[string][]string, texts []string) map[string][]string {
+	paths := map[string][]string{}
+	for _, text := range texts {
+		if !strings.Contains(text, "${{") || !clue.HasAny(text, "|| && format(") {
+			continue
+		}
+		for _, part := range expression.Parse(text) {
+			if !part.IsExpression || !clue.HasAny(part.Source, "|| && format(") {
+				continue
+			}
+			values := expression.Text{part}.Values(func(name string) []string { return vars[name] })
+			values = slices.DeleteFunc(values, func(value string) bool {
+				first, _, _ := strings.Cut(value, " ")
+				return !shellcmd.MayBeRun(first)
+			})
+			for i, value := range values {
+				values[i] = strings.ReplaceAll(value, expression.Any, shellcmd.Unknown)
+			}
+			if len(values) > 0 {
+				paths[strings.TrimSpace(part.Source)] = append(values, shellcmd.Unknown)
+			}
+		}
+	}
+	return paths
 }
 
 func setVariables(vars map[string][]string, env *tree.Node) {

@@ -64,9 +64,32 @@ func pipelineVars(_ string, it *surface.Item) map[string][]string {
 		} {
 			addVariables(vars, "", owner.Get(keys...))
 		}
-		addVariables(vars, "parameters.", owner.Get("parameters"))
+		if parameters := owner.Get("parameters"); parameters != nil {
+			addVariables(vars, "parameters.", parameters)
+			for _, arguments := range surface.Derive(it, callsOf)[owner.Node.Key] {
+				addVariables(vars, "parameters.", arguments)
+			}
+		}
 	}
 	return vars
+}
+
+// calls has, by the name of a job or a command of CircleCI, the arguments that each use of it gives.
+type calls map[string][]*tree.Node
+
+func callsOf(root *tree.Node) calls {
+	found := calls{}
+	root.Walk(func(list *tree.Node) {
+		if list.Kind != tree.List || list.Key != "jobs" && list.Key != "steps" {
+			return
+		}
+		for _, element := range list.Kids {
+			if fields := element.Fields(); len(fields) == 1 && fields[0].Kind == tree.Map {
+				found[fields[0].Key] = append(found[fields[0].Key], fields[0], fields[0].Get("matrix", "parameters"))
+			}
+		}
+	})
+	return found
 }
 
 // addVariables reads a map of variables, or a list of such maps, of NAME=VALUE, or of maps with a name.

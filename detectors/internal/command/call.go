@@ -48,6 +48,9 @@ func (c *Call) Dir() string {
 // MoveTo changes the working folder, as a program's flag does.
 func (c *Call) MoveTo(dir string) { c.dir = dir }
 
+// Set gives the program a variable, as a flag of its own may.
+func (c *Call) Set(name, value string) { c.settings = append(slices.Clip(c.settings), name+"="+value) }
+
 // ArgWords returns the words that Args has the texts of.
 func (c *Call) ArgWords() []Word { return c.Words[len(c.Words)-len(c.Args):] }
 
@@ -161,7 +164,7 @@ func (c *Call) wrapped() (own Arguments, command []string) {
 	for operands := c.Operands; len(own.Operands) > 0; operands-- {
 		// No program is named by a count or a duration, as in "retry 3", or by a switch or title of cmd's start.
 		word := own.Operands[0]
-		isSetting := word == "" || word[0] >= '0' && word[0] <= '9' && strings.Trim(word, "0123456789.smh") == "" || c.Name == "start" && word[0] == '/'
+		isSetting := word == "" || word[0] >= '0' && word[0] <= '9' && strings.Trim(word, "0123456789.smh") == "" || c.Name == "start" && strings.LastIndexByte(word, '/') == 0
 		if operands <= 0 && !isSetting {
 			break
 		}

@@ -76,6 +76,8 @@ type Shell struct {
 	dirsAsked int
 	// partsSeen counts those that onlyReads has not yet charged for.
 	partsSeen int
+	// shifts counts the runs of shift.
+	shifts int
 }
 
 // A context is what a subshell inherits and does not pass back, apart from variables.
@@ -87,6 +89,8 @@ type context struct {
 	input          Value
 	// captured is set while something reads what is printed.
 	captured bool
+	// isShifted is set in the later turns of a loop over the arguments.
+	isShifted bool
 
 	source *source
 	// pipeline is the text of the outermost pipeline or simple command, and line is where it starts.

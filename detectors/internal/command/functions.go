@@ -101,7 +101,7 @@ func (s *Shell) defineAndTry(c *syntax.FuncDecl) {
 
 func (s *Shell) newInvocation(f *function, args []Word) *invocation {
 	call := &invocation{function: f, caller: s.current, site: s.pipeline, context: s.context}
-	if call.args, call.context.source, call.pipeline = args, f.source, ""; s.current != nil {
+	if call.args, call.isShifted, call.context.source, call.pipeline = args, false, f.source, ""; s.current != nil {
 		call.depth = s.current.depth + 1
 	}
 	return call

@@ -13,7 +13,7 @@ import (
 func (s *Shell) parameter(p *syntax.ParamExp) Value {
 	if p.Param == nil || p.Length || p.Excl {
 		s.substitutions(p)
-		return Value{}
+		return s.indirect(p)
 	}
 	value := s.variable(p.Param.Value)
 	if index, ok := p.Index.(*syntax.Word); p.Index != nil && (!ok || index.Lit() != "@" && index.Lit() != "*") {
@@ -30,6 +30,20 @@ func (s *Shell) parameter(p *syntax.ParamExp) Value {
 		return s.start.Variable(p.Param.Value, value)
 	case !exact:
 		return Value{Flow: value.Flow}
+	}
+	return value
+}
+
+// indirect returns the files that ${!name} may stand for.
+func (s *Shell) indirect(p *syntax.ParamExp) (value Value) {
+	if p.Excl && p.Param != nil && p.Names == 0 && p.Index == nil && s.followsPaths() {
+		names := s.variable(p.Param.Value).Texts
+		for _, name := range names {
+			if values := s.variable(name).Texts; s.spend(1 + len(values)/wordsPerStep) {
+				value.Texts = append(value.Texts, slices.DeleteFunc(slices.Clone(values), namesNoFile)...)
+			}
+		}
+		value.Texts = s.distinct(append(value.Texts, Unknown))
 	}
 	return value
 }

@@ -25,11 +25,25 @@ func (c *Call) Printed() Value {
 		return c.Input.each(func(text string) string { return Unknown + text })
 	case name == "find":
 		return Known(strings.Join(c.Found(c.Args), "\n"))
+	case name == "git" && operands[0] == "ls-files" && len(operands) > 1:
+		// A star may span folders.
+		return Known(strings.Join(each(operands[1:], func(pattern string) string { return strings.Replace(pattern, "*", "**/*", 1) }), "\n"))
+	case c.Dialect == PowerShell && (name == "get-childitem" || name == "gci"):
+		return c.children()
 	case name == "ls" && strings.Contains(operands[0], "*"):
 		return Known(strings.Join(operands, "\n"))
+	case name == "printf" && strings.Count(operands[0], "%") == len(operands)-1 && strings.Count(operands[0], "%s") == len(operands)-1:
+		filled := strings.Split(strings.ReplaceAll(operands[0], `\n`, "\n"), "%s")
+		for i, value := range operands[1:] {
+			filled[i] += value
+		}
+		return Known(strings.TrimRight(strings.Join(filled, ""), "\n"))
 	case name == "dirname" || name == "split-path":
 		return Known(parent(operands[0]))
 	case name == "join-path":
+		if strings.EqualFold(c.Args[0], "-ChildPath") {
+			operands = append(operands[1:], operands[0])
+		}
 		return Known(strings.Join(operands, "/"))
 	case name == "realpath" || name == "readlink" || name == "greadlink" || name == "resolve-path" || name == "convert-path":
 		return Known(Absolute(c.Dir(), operands[0]))
@@ -39,6 +53,27 @@ func (c *Call) Printed() Value {
 		return Known(strings.Join(each(operands, c.contentOf), "\n"))
 	case name == "which" || name == "command":
 		return Known(operands[0])
+	}
+	return Value{}
+}
+
+// children returns a pattern for the files that PowerShell's Get-ChildItem lists, if it names them by one.
+func (c *Call) children() Value {
+	a := AllFlags(each(c.Args, func(word string) string {
+		if strings.HasPrefix(word, "-") {
+			return strings.ToLower(word)
+		}
+		return word
+	}), "-path -filter -include -exclude")
+	names := slices.Concat(a.Values("-path"), a.Operands)
+	if len(names) == 0 {
+		names = []string{"."}
+	}
+	if a.Has("-recurse") && !strings.Contains(names[0], "*") {
+		names[0] += "/**"
+	}
+	if pattern := strings.Join(append(names, a.Values("-filter -include")...), "/"); !strings.HasSuffix(pattern, "*") && strings.Contains(pattern, "*") {
+		return Known(pattern)
 	}
 	return Value{}
 }

@@ -108,17 +108,14 @@ func (s *Shell) command(command syntax.Command) (output Value) {
 			output = s.join(output, s.optional(c.Then...))
 		}
 	case *syntax.WhileClause:
-		s.branch(func() { output = s.inTurn(s.statements(c.Cond), s.statements(c.Do)) })
+		return s.loop(c)
 	case *syntax.ForClause:
 		if loop, ok := c.Loop.(*syntax.WordIter); ok {
 			s.set(s.slot(loop.Name.Value), s.items(loop))
 		}
 		return s.optional(c.Do...)
 	case *syntax.CaseClause:
-		s.effectsOf(c.Word)
-		for _, item := range c.Items {
-			output = s.join(output, s.optional(item.Stmts...))
-		}
+		return s.cases(c)
 	case *syntax.FuncDecl:
 		s.defineAndTry(c)
 	case *syntax.TimeClause:
@@ -156,6 +153,10 @@ func (s *Shell) binary(c *syntax.BinaryCmd) (output Value) {
 	switch {
 	case isPipe(c):
 		input := s.output(c.X)
+		if s.source.dialect == PowerShell && s.followsPaths() {
+			// The block that it is piped to stands on a line of its own.
+			s.set(s.slot("_"), input.orUnknown())
+		}
 		// Some shells run the last command of a pipeline themselves, so what it reads may last.
 		changes, _ := s.apart(func() {
 			s.input = input

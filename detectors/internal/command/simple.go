@@ -2,7 +2,6 @@ package command
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -79,9 +78,13 @@ func (s *Shell) isIdle(c *syntax.CallExpr) bool {
 		return false
 	}
 	switch name := s.plainText(c.Args[0]); name {
-	case "echo", "printf":
+	case "echo":
 		return !s.captured && s.defined[name] == nil
-	case "return", "exit", "break", "continue", "set", "unset", "[", "test", ":", "true", "false":
+	case "printf":
+		return !s.captured && s.defined[name] == nil && c.Args[min(1, len(c.Args)-1)].Lit() != "-v"
+	case "set":
+		return c.Args[min(1, len(c.Args)-1)].Lit() != "--"
+	case "return", "exit", "break", "continue", "unset", "[", "test", ":", "true", "false":
 		return s.defined[name] == nil
 	}
 	return false
@@ -145,6 +148,8 @@ func (s *Shell) call(words []Word) Value {
 	case len(operands) == 0:
 	case name == "." || name == "source":
 		s.learnFrom(operands[0].Text)
+	case name == "printf" && len(operands) > 2 && operands[0].Text == "-v":
+		s.set(s.slot(operands[1].Text), s.printedBy(append([]Word{words[0]}, operands[2:]...)).orUnknown())
 	case name == "trap":
 		s.branch(func() { s.Run(operands[0].Text, POSIX, 0) })
 	case name == "eval" && ContentOf(operands[0].Text) == nil:
@@ -155,65 +160,6 @@ func (s *Shell) call(words []Word) Value {
 		}
 	}
 	return output
-}
-
-// builtIn runs a command that only changes the shell, and reports whether it is one.
-func (s *Shell) builtIn(name string, args []Word) bool {
-	switch name {
-	case "cd", "chdir", "pushd", "popd", "set-location", "push-location", "pop-location", "sl", "read", "shift", "path_add", "set":
-	default:
-		return false
-	}
-	operands := slices.DeleteFunc(Texts(args), func(word string) bool {
-		return len(word) > 1 && word[0] == '-' || strings.EqualFold(word, "/d")
-	})
-	switch {
-	case name == "set":
-		return s.source.dialect == Batch && s.batchSet(args)
-	case name == "read":
-		s.read(operands)
-	case name == "shift":
-		count, err := strconv.Atoi(strings.Join(operands, ""))
-		if err != nil {
-			count = 1
-		}
-		s.args = s.args[min(max(count, 0), len(s.args)):]
-	case name == "path_add":
-		s.set(s.slot("PATH"), s.concat(Known(strings.Join(operands, ":")+":"), s.variable("PATH")))
-	case s.followsPaths():
-		s.changeDir(name, operands)
-	}
-	return true
-}
-
-// read gives variables the flow of the input, and the last of them each line of a listing.
-func (s *Shell) read(names []string) {
-	for i, name := range names {
-		value := Value{[]string{Unknown}, s.input.Flow}
-		if listed := listing(s.input); i == len(names)-1 && len(listed) > 0 {
-			value.Texts = s.distinct(listed)
-		}
-		s.set(s.slot(name), value)
-	}
-}
-
-func (s *Shell) changeDir(name string, operands []string) {
-	switch isPop := strings.HasPrefix(name, "pop"); {
-	case isPop && len(s.pushed) > 0:
-		last := len(s.pushed) - 1
-		s.dirs, s.pushed = s.pushed[last], s.pushed[:last]
-	case isPop || slices.Contains(operands, "-"):
-		if s.previous != nil {
-			s.dirs, s.previous = s.previous, s.join(Known(s.dirs...), Known(s.previous...)).Texts
-		}
-	case len(operands) > 0:
-		if strings.HasPrefix(name, "push") {
-			s.pushed = append(slices.Clip(s.pushed), s.dirs)
-			s.spend(len(s.pushed) / variablesPerStep)
-		}
-		s.previous, s.dirs = s.dirs, s.distinct(each(s.dirs, func(dir string) string { return Absolute(dir, operands[0]) }))
-		s.spendText(s.dirs)
-	}
 }
 
 // launch tells the reader of a program, in each folder that it may start in.

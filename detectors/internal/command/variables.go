@@ -3,7 +3,6 @@ package command
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
@@ -111,7 +110,15 @@ func (s *Shell) apart(run func()) (changes []change, dirs []string) {
 
 // branch runs what may not run. Within it changes are certain; after it both outcomes remain.
 func (s *Shell) branch(run func()) {
-	changes, dirs := s.apart(run)
+	var args []Word
+	changes, dirs := s.apart(func() {
+		run()
+		args = s.args
+	})
+	if len(s.args) == 0 {
+		// A script that is given none may give itself some.
+		s.args = args
+	}
 	s.dirs = s.join(Known(dirs...), Known(s.dirs...)).Texts
 	s.allow(changes)
 }
@@ -207,14 +214,6 @@ func (s *Shell) variable(name string) Value {
 		all.Texts = []string{strings.Join(texts, wordBreak)}
 	}
 	return all
-}
-
-// positionOf returns the number that a name is, or 0.
-func positionOf(name string) (position int) {
-	if name != "" && name[0] <= '9' {
-		position, _ = strconv.Atoi(name)
-	}
-	return position
 }
 
 // The files through which a step gives later ones folders of programs, variables and outputs.

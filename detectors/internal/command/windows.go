@@ -2,6 +2,7 @@ package command
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,23 +17,43 @@ var (
 	windowsSpellings = strings.NewReplacer("`\n", "\\\n", "^\n", "\\\n", `\`, "/", "$env:", "$", "$Env:", "$", "$ENV:", "$", "${env:", "${")
 	pathCommand      = clue.Pattern(`(?i)([^$])(\((?:(?:join|split|resolve|convert)-path|get-location)\b)`)
 	callOperator     = clue.Pattern(`(?:^|[^&>])&\s*["'$(]`)
-	variableScope    = clue.Pattern(`(?i)\$(?:script|global|local|private):`)
 	loopVariable     = clue.Pattern(`(?i)%%(?:~[dpnx]+[a-z]|(?:~f|~)?([a-z]))`)
 	batchComment     = clue.Pattern(`(?im)^[ \t@]*(?:rem\b|::).*`)
 	batchVariable    = clue.Pattern(`%(\w+)%`)
-	batchParameter   = clue.Pattern(`(?i)%~[dpnxf]*0|![a-z_]\w*!`)
+	batchParameter   = clue.Pattern(`(?i)%~[dpnxf]*0|%~?[1-9]|![a-z_]\w*!`)
 )
 
+// pathRespellings are only for a reader that follows paths. Each is tried where the text has one of its hints, in any letter case.
+var pathRespellings = map[Dialect][]struct {
+	hints   string
+	pattern func() *regexp.Regexp
+	text    string
+}{
+	PowerShell: {
+		{"<#", clue.Pattern(`(?ms)^[ \t]*<#.*?(?:#>|\z)`), ""},
+		{"$script: $global: $local: $private:", clue.Pattern(`(?i)\$(?:script|global|local|private):`), "$$"},
+		{".fullname", clue.Pattern(`(?i)(\$\w+)\.FullName\b`), "$1"},
+		{"using", clue.Pattern(`(?im)^using module +["']?(\.[^"'\s]*)["']?`), "Import-Module $$PSScriptRoot/$1"},
+	},
+	// A script mostly cuts a variable to drop the backslash that ends a folder.
+	Batch: {{":~", clue.Pattern(`%(\w+):~0,-1%`), "%$1%"}},
+}
+
 func (s *Shell) respell(text string, dialect Dialect) string {
+	if s.followsPaths() {
+		lower := strings.ToLower(text)
+		for _, r := range pathRespellings[dialect] {
+			if clue.HasAny(lower, r.hints) {
+				text = r.pattern().ReplaceAllString(text, r.text)
+			}
+		}
+	}
 	if dialect == Batch {
 		if text = batchVariable().ReplaceAllString(batchComment().ReplaceAllString(text, ""), "$${$1}"); s.followsPaths() {
 			// One with a modifier, such as %%~dpI, is not known.
 			text = loopVariable().ReplaceAllString(text, "$${_$1}")
 		}
 		return windowsSpellings.Replace(text)
-	}
-	if s.followsPaths() && clue.HasAnyFold(text, "script: global: local: private:") {
-		text = variableScope().ReplaceAllString(text, "$$")
 	}
 	if clue.HasAnyFold(text, "-path -location") {
 		text = pathCommand().ReplaceAllString(text, "$1$$$2")
@@ -46,7 +67,10 @@ func (s *Shell) batchLiteral(text string) Value {
 		return Known(text)
 	}
 	return s.fillIn(text, batchParameter().FindAllStringIndex(text, -1), func(parameter string) Value {
-		if parameter[0] == '%' {
+		if last := parameter[len(parameter)-1:]; last != "0" && last != "!" {
+			// It may be that of a label that the script calls.
+			return s.either(s.variable(last), Known(Unknown))
+		} else if last == "0" {
 			return Known(s.partsOfSelf(strings.ToLower(parameter[2 : len(parameter)-1])))
 		}
 		return s.variable(strings.Trim(parameter, "!")).orUnknown()
@@ -159,14 +183,36 @@ func isValue(word *syntax.Word) bool {
 func (s *Shell) valueOf(words []*syntax.Word) Value {
 	var parts []Value
 	var other Value
+	if len(words) > 2 && strings.EqualFold(words[1].Lit(), "-f") && s.followsPaths() {
+		return s.formatted(words[0], words[2:])
+	}
+	isList := len(words) > 1 && s.followsPaths()
 	for _, word := range words {
 		if word.Lit() == "+" {
+			isList = false
 			continue
 		}
 		parts = append(parts, s.word(word))
 		if slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool { _, isBare := part.(*syntax.Lit); return isBare }) {
-			other = Known(Unknown)
+			other, isList = Known(Unknown), false
 		}
 	}
+	if isList {
+		// The commas of a list have become blanks.
+		return s.either(parts...)
+	}
 	return s.either(s.concat(parts...), other)
+}
+
+var formatItem = clue.Pattern(`\{\d+\}`)
+
+// formatted returns the value of the operator -f.
+func (s *Shell) formatted(format *syntax.Word, args []*syntax.Word) Value {
+	text := s.word(format).Texts[0]
+	return s.fillIn(text, formatItem().FindAllStringIndex(text, -1), func(item string) Value {
+		if at := positionOf(strings.Trim(item, "{}")); at < len(args) {
+			return s.word(args[at])
+		}
+		return Known(Unknown)
+	})
 }

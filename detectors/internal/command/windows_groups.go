@@ -37,6 +37,7 @@ var groupRewriters = map[Dialect]func(s *Shell, line string) string{
 		{pattern: `\B\[[a-z][\w.]*(?:\([^()]*\)|\[\])?\]`, text: ""},
 		{pattern: `\bparam\s*\(`, text: blockOpener, closer: blockCloser},
 		{pattern: `,|\breturn\s`, text: " "},
+		{pattern: `\bforeach\s*\(\s*(\$\w+)\s+in\s`, text: "$1 = $$( ", closer: ")\n"},
 		{pattern: `\b(?:if|elseif|while|until|for|foreach|switch)\s*\(`, text: ": $$( ", closer: ")"},
 		{pattern: `\b(?:else|do|function\s+[\w:-]+)\s*(?:\{|$)`, text: blockOpener, closer: blockCloser},
 		{pattern: `[$@]?\(`, text: "$$( ", closer: ")"},

@@ -130,8 +130,8 @@ func saysAnything(settings []Word) bool {
 // choices returns the words that one may expand to, few enough to combine with so many others.
 func (s *Shell) choices(word *syntax.Word, others int) [][]Word {
 	// Each argument keeps its own flow.
-	if isAllArguments(word) && len(s.args) > 0 {
-		return [][]Word{s.args}
+	if args := s.argumentsOf(word); len(args) > 0 {
+		return [][]Word{args}
 	}
 	value := s.splitWord(word)
 	if !timesFits(others, len(value.Texts)) {
@@ -164,18 +164,6 @@ func isQuoted(word *syntax.Word) bool {
 }
 
 func isWordBreak(r rune) bool { return r == rune(wordBreak[0]) }
-
-func isAllArguments(word *syntax.Word) bool {
-	parts := word.Parts
-	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
-		parts = quoted.Parts
-	}
-	if len(parts) != 1 {
-		return false
-	}
-	p, ok := parts[0].(*syntax.ParamExp)
-	return ok && p.Param != nil && p.Param.Value == "@" && p.Slice == nil && p.Exp == nil && p.Repl == nil && !p.Length
-}
 
 // word returns the value of a word. It has at least one text.
 func (s *Shell) word(word *syntax.Word) Value { return s.wordAs(word, unquoted) }

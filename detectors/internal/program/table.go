@@ -10,7 +10,7 @@ var table = []row{
 	// Wrappers.
 	{`builtin nohup call start setsid busybox cross-env cross-env-shell caffeinate arch valgrind dbus-run-session travis_retry travis_wait corepack chronic
 		unbuffer pnpx poetry+run pipenv+run hatch+run rye+run bundle+exec composer+exec devbox+run asdf+exec`, Program{Traits: Wrapper}},
-	{"gosu su-exec taskset chroot direnv+exec rustup+run", Program{Traits: Wrapper, Operands: 1}},
+	{"gosu su-exec taskset chroot direnv+exec rustup+run scl+enable", Program{Traits: Wrapper, Operands: 1}},
 	{"command", Program{Traits: Wrapper, Inert: "-v -V"}},
 	{"exec", Program{Traits: Wrapper, Valued: "-a"}},
 	{"time", Program{Traits: Wrapper, Valued: "-f -o"}},
@@ -93,6 +93,7 @@ var table = []row{
 	{"rake", Program{Obeys: "-f --rakefile"}},
 	{"nox", Program{Obeys: "-f --noxfile"}},
 	{"mise+run mise+r deno+task cargo+make poetry+poe", Program{}},
+	{"parallel", Program{Valued: "-j --jobs --halt --delay --timeout --joblog"}},
 	{"mocha", Program{Obeys: "-r --require"}},
 
 	// Programs that handle data.

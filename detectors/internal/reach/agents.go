@@ -13,7 +13,7 @@ import (
 // agent reaches the prompts that a coding agent is given.
 func (w *walker) agent(from trail, c *command.Call) {
 	prompts := command.AllFlags(c.Args, c.Obeys).Values(c.Obeys)
-	for _, text := range slices.Concat(c.Args, c.Input.Texts) {
+	for _, text := range slices.Concat(c.Args, w.input(c)) {
 		prompts = append(prompts, command.ContentOf(text)...)
 		for word := range strings.FieldsSeq(text) {
 			word = strings.Trim(word, "\"'`.,:;()")

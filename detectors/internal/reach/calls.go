@@ -34,7 +34,7 @@ func (w *walker) call(from trail, c *command.Call) {
 		}
 	}
 	if len(c.Wrappers) > 0 && isScriptName(first) && !strings.Contains(first, "/") {
-		first = "./" + first
+		w.startProgram(from, c, "./"+first, command.Texts(c.Words[1:]))
 	}
 	args := c.Args
 	if len(args) < len(c.Words)-1 {
@@ -53,8 +53,12 @@ func (w *walker) call(from trail, c *command.Call) {
 		w.write(from, c)
 	case c.Name == "scp" || c.Name == "rsync":
 		w.noteCopy(from, c.Dir(), command.AllFlags(c.Args, "-i -o -P -e --exclude").Operands)
-	case clue.Among(c.Name, "sed awk head tail m4") && len(c.Args) > 0:
-		w.filtered.pipeline, w.filtered.file = c.Pipeline, command.Absolute(c.Dir(), c.Args[len(c.Args)-1])
+	case c.Name == "ssh" && len(command.AllFlags(c.Args, "-i -o -p -l -F -J").Operands) == 1:
+		for _, text := range w.input(c) {
+			w.runContent(from, c, text)
+		}
+	default:
+		w.noteFiltered(c)
 	}
 
 	switch {
@@ -75,6 +79,8 @@ func (w *walker) call(from trail, c *command.Call) {
 		w.install(from, c)
 	case c.Name == "find":
 		w.find(from, c)
+	case c.Name == "parallel" && slices.Contains(c.Args, ":::"):
+		w.parallel(from, c)
 	case c.Name == "go run":
 		w.goRun(from, c)
 	case c.Name == "eval":
@@ -153,8 +159,11 @@ func (w *walker) unknownProgram(from trail, c *command.Call) {
 		switch {
 		case program.Of(program.Name(word)).Is(program.Linter):
 			linting = true
-		case spaced && (isLauncher(first) || isScriptName(first) && strings.Contains(first, "/")):
-			w.run(from, word, command.POSIX, command.Start{Dir: c.Dir()})
+		case spaced && (isLauncher(first) || isScriptName(first) && strings.Contains(first, "/") || startsCommand && strings.HasPrefix(first, "./")):
+			if w.run(from, word, command.POSIX, command.Start{Dir: c.Dir()}); len(c.Input.Texts) > 0 && c.Is(program.Remote) {
+				// It reads this call's input.
+				w.start(from, c, strings.Fields(word)...)
+			}
 		case spaced || strings.HasPrefix(word, "-") || strings.ContainsAny(word, "=:"):
 		case isLauncher(word) && (startsCommand || !strings.HasPrefix(before, "--") || before == "--rm"), startsCommand && strings.HasPrefix(word, "./") && !isPattern(word):
 			w.start(from, c, c.Args[i:]...)
@@ -182,12 +191,25 @@ func (w *walker) find(from trail, c *command.Call) {
 		if end := slices.IndexFunc(words, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
 			words = words[:end]
 		}
-		at := slices.Index(words, "{}")
-		if at < 0 {
-			at, words = len(words), append(slices.Clip(words), "")
-		}
-		for _, file := range c.Found(c.Args[:i]) {
-			w.start(from, c, slices.Concat(words[:at], []string{file}, words[at+1:])...)
-		}
+		w.startForEach(from, c, words, c.Found(c.Args[:i]))
+	}
+}
+
+// parallel follows GNU parallel, whose operands are commands if it is given none.
+func (w *walker) parallel(from trail, c *command.Call) {
+	words := command.LeadingFlags(c.Args, c.Valued).Operands
+	if at := slices.Index(words, ":::"); at >= 0 {
+		w.startForEach(from, c, strings.Fields(strings.Join(words[:at], " ")), words[at+1:])
+	}
+}
+
+// startForEach starts a command with each operand, in place of {} or else at its end.
+func (w *walker) startForEach(from trail, c *command.Call, words, operands []string) {
+	at := slices.Index(words, "{}")
+	if at < 0 {
+		at, words = len(words), append(slices.Clip(words), "")
+	}
+	for _, operand := range operands {
+		w.start(from, c, slices.Concat(words[:at], []string{operand}, words[at+1:])...)
 	}
 }

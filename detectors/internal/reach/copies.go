@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
@@ -51,20 +52,48 @@ func (t trail) job() job { return job{t.origin.Path, t.origin.Job} }
 // write notes what a redirection puts in a file.
 func (w *walker) write(from trail, c *command.Call) {
 	for _, name := range command.AllFlags(c.Args, "").Operands {
-		if w.filtered.pipeline == c.Pipeline && c.Pipeline != "" {
-			w.noteWritten(from, c.Dir(), name, command.Content(w.filtered.file))
-		}
-		for _, text := range c.Input.Texts {
-			switch name {
-			case command.JobVariables:
-				w.pass(from, "", text)
-			case command.StepOutputs:
-				w.pass(from, "steps."+from.step+".outputs.", text)
-			default:
+		if name != command.JobVariables && name != command.StepOutputs {
+			for _, text := range w.input(c) {
 				w.noteWritten(from, c.Dir(), name, text)
 			}
+			continue
+		}
+		for _, text := range c.Input.Texts {
+			if name == command.StepOutputs {
+				w.pass(from, "steps."+from.step+".outputs.", text)
+				continue
+			}
+			// A file that is a job's variables may set any, such as NODE_OPTIONS.
+			if sources := command.ContentOf(text); len(sources) == 1 && text == command.Content(sources[0]) && w.longValue == "" {
+				w.deeper(from, intoCode, func() { w.open(from, command.Top, sources[0], catalog.Loaded(sources[0])) })
+			}
+			w.pass(from, "", text)
 		}
 	}
+}
+
+// noteFiltered remembers the file that a call prints some form of.
+func (w *walker) noteFiltered(c *command.Call) {
+	if len(c.Args) == 0 {
+		return
+	}
+	last := c.Args[len(c.Args)-1]
+	switch c.Name {
+	case "sed", "awk", "head", "tail", "m4":
+		w.filtered.pipeline, w.filtered.file = c.Pipeline, command.Absolute(c.Dir(), last)
+	case "git":
+		if _, file, ok := strings.Cut(last, ":"); ok && c.Args[0] == "show" {
+			w.filtered.pipeline, w.filtered.file = c.Pipeline, absolute(file)
+		}
+	}
+}
+
+// input returns the texts that a call may read, with the file that an earlier part of its pipeline filters.
+func (w *walker) input(c *command.Call) []string {
+	if w.filtered.pipeline != c.Pipeline || c.Pipeline == "" {
+		return c.Input.Texts
+	}
+	return append(slices.Clip(c.Input.Texts), command.Content(w.filtered.file))
 }
 
 func (w *walker) noteWritten(from trail, dir, name, text string) {
@@ -119,9 +148,12 @@ func (w *walker) pass(from trail, prefix, text string) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		name, value, isPair := strings.Cut(line, "=")
-		if block, _, opens := strings.Cut(line, "<<"); opens && !strings.Contains(block, "=") {
+		if line == w.longValueEnd {
+			w.longValue = ""
+		}
+		if block, end, opens := strings.Cut(line, "<<"); opens && !strings.Contains(block, "=") {
 			// Each line of a long value may come by a write of its own.
-			w.longValue, isPair = block, false
+			w.longValue, w.longValueEnd, isPair = block, end, false
 		}
 		if !isPair || command.ContentOf(name) != nil {
 			name, value = w.longValue, line

@@ -13,13 +13,23 @@ import (
 func (w *walker) interpret(from trail, c *command.Call) {
 	code := c.Code()
 	c.MoveTo(code.Own.Dir(c.Dir(), c.DirFlags))
+	if folders := code.Own.Values("-I"); c.Name == "ruby" && folders != nil {
+		folders = append(folders, c.Folders(imports.Ruby.PathVariable)...)
+		for i, folder := range folders {
+			folders[i] = command.Absolute(c.Dir(), folder)
+		}
+		c.Set(imports.Ruby.PathVariable, strings.Join(folders, ":"))
+	}
 	for _, loaded := range code.Own.Values(c.Loads) {
+		if c.Name == "ruby" {
+			w.inlineImporter(from, c).module(loaded)
+		}
 		w.executeAny(from, c, c.Program, loaded, nil)
 	}
 	switch code.Place {
 	case command.Nowhere:
 	case command.InInput:
-		for _, text := range c.Input.Texts {
+		for _, text := range w.input(c) {
 			w.runCode(from, c, text, nil)
 		}
 	case command.InArgument:

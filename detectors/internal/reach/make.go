@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,14 +44,15 @@ func (w *walker) make(from trail, c *command.Call) {
 			goals = append(goals, operand)
 		}
 	}
-	named := a.Values(fileFlags)
+	named, given := a.Values(fileFlags), w.leadingToFiles(from, c)
 	for _, folder := range w.folders(from, a.Dir(c.Dir(), dirFlags)) {
-		id := strings.Join(slices.Concat([]string{folder}, named, overrides), "\x00")
+		id := strings.Join(slices.Concat([]string{folder}, named, overrides, asSettings(given)), "\x00")
 		label := command.Pattern(strings.Join(append([]string{"make"}, goals...), " "))
 		w.once(from, visit{catalog.Makefile, folder, label, id}, label, func(from trail) {
 			reading, isNew := w.enter(from, visit{catalog.Makefile, folder, "setup", id}, "")
 			if isNew {
 				w.makers[id] = newMaker(w, id, reading, folder, overrides)
+				w.makers[id].environment = maps.Clone(given)
 				w.makers[id].readFiles(named, folder)
 			}
 			if m := w.makers[id]; m != nil {
@@ -77,6 +79,11 @@ type maker struct {
 	rules                map[string][]makeRule
 	names                []string
 	patterns             []makeRule
+	// environment has the variables that make is started with, and then also those that it exports. exportsID tells them from another's.
+	environment map[string][]string
+	exportsID   string
+	// inherited has the variables that the targets which led to the present one have set.
+	inherited map[string]string
 	expansion
 }
 
@@ -117,7 +124,7 @@ func (m *maker) readFiles(named []string, folder string) {
 }
 
 func (m *maker) run(from trail, goals []string) {
-	if m.from = from; len(goals) == 0 {
+	if m.from, m.inherited = from, nil; len(goals) == 0 {
 		m.reachPart("default")
 		goals = strings.Fields(m.variable(".DEFAULT_GOAL"))
 		for _, root := range m.roots {
@@ -172,6 +179,7 @@ func (m *maker) setUp() {
 	for name := range strings.FieldsSeq(ambientVariables) {
 		m.variable(name)
 	}
+	exported := slices.AppendSeq(strings.Fields(loaderVariables), maps.Keys(m.overrides))
 	for _, root := range m.roots {
 		for _, line := range root.Get("setup", "run").Strings() {
 			words := strings.Fields(m.expand(line))
@@ -181,11 +189,13 @@ func (m *maker) setUp() {
 			for _, name := range words[1:] {
 				m.variable(name)
 			}
+			exported = append(exported, words[1:]...)
 			if len(words) == 1 {
 				m.reachPart("variables/*")
 			}
 		}
 	}
+	m.export(exported)
 	// Naming a rule reaches no variable, or every rule would be reached.
 	m.forget()
 	m.quiet = true
@@ -228,8 +238,12 @@ func (m *maker) want(target string, implied *stack) {
 	if target = strings.TrimPrefix(target, "./"); target == "" || target == "|" || target == command.Unknown {
 		return
 	}
-	m.once(m.from, visit{catalog.Makefile, "", "targets/" + target, m.id}, "", func(from trail) {
-		m.from, m.from.file = from, m.lastFile
+	inherited, context := m.inherited, m.id
+	for _, name := range slices.Sorted(maps.Keys(inherited)) {
+		context += "\x00" + name + "=" + inherited[name]
+	}
+	m.once(m.from, visit{catalog.Makefile, "", "targets/" + target, context}, "", func(from trail) {
+		m.from, m.from.file, m.inherited = from, m.lastFile, inherited
 		m.reachPart("targets/" + command.Pattern(target))
 		rules := m.rules[target]
 		if strings.Contains(target, command.Unknown) || isPattern(target) {
@@ -267,7 +281,9 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 	prefix, suffix, _ := strings.Cut(rule.target, "%")
 	stem := strings.TrimSuffix(strings.TrimPrefix(target, prefix), suffix)
 	bound := map[string]string{"@": target, "*": stem}
+	maps.Copy(bound, m.inherited)
 	var needs []string
+	outer, passed := m.inherited, map[string]string{}
 	m.inEachChoice(bound, func() {
 		var own []string
 		for _, line := range rule.definition.Get("needs").Strings() {
@@ -279,7 +295,10 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 		settings := map[string]string{"^": strings.Join(own, " "), "<": strings.Join(own[:min(1, len(own))], "")}
 		for _, setting := range rule.definition.Get("set").Strings() {
 			if name, _, value, ok := tree.Assignment(setting); ok {
-				settings[name[strings.LastIndexByte(name, ' ')+1:]] = m.expand(value)
+				name = name[strings.LastIndexByte(name, ' ')+1:]
+				if settings[name] = m.expand(value); slices.ContainsFunc(strings.Fields(settings[name]), command.MayBeRun) {
+					passed[name] = settings[name]
+				}
 			}
 		}
 		m.with(settings, func() {
@@ -290,9 +309,15 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 			m.runRecipe(lines)
 		})
 	})
+	if len(passed) > 0 {
+		m.inherited = map[string]string{}
+		maps.Copy(m.inherited, outer)
+		maps.Copy(m.inherited, passed)
+	}
 	for _, need := range needs {
 		m.want(need, implied)
 	}
+	m.inherited = outer
 }
 
 func (m *maker) runRecipe(lines []string) {

@@ -214,6 +214,9 @@ func (m *maker) builtIn(name string) string {
 	case "HOME":
 		return "/elsewhere"
 	}
+	if values := m.environment[name]; len(values) > 0 && !m.active[name] {
+		return append([]string{command.Unknown}, values...)[m.choose(1+len(values))]
+	}
 	return command.Unknown
 }
 
@@ -264,7 +267,9 @@ func (m *maker) shell(script string) string {
 // runOnce follows a command unless an earlier run of make has.
 func (m *maker) runOnce(script string) {
 	if !m.quiet && strings.TrimSpace(script) != "" {
-		m.once(m.from, visit{path: m.dir, context: script}, "", func(from trail) { m.walker.run(from, script, command.POSIX, command.Start{Dir: m.dir}) })
+		m.once(m.from, visit{path: m.dir, part: m.exportsID, context: script}, "", func(from trail) {
+			m.walker.run(from, script, command.POSIX, command.Start{Dir: m.dir, Vars: m.environment})
+		})
 	}
 }
 

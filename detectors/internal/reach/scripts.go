@@ -27,6 +27,10 @@ func (w *walker) run(from trail, script string, dialect command.Dialect, start c
 			return command.Value{}
 		}
 		w.call(from, c)
+		// Azure fills in $(name) before the shell can take it for a command.
+		if len(c.Words) == 1 && from.origin.ID == "ci/azure" && start.Vars[c.Words[0].Text] != nil {
+			return command.Known(append(slices.Clip(start.Vars[c.Words[0].Text]), command.Unknown)...)
+		}
 		return c.Printed()
 	}
 	start.Source = func(dir, name string) (libraries []*command.Library) {

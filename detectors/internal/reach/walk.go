@@ -52,9 +52,9 @@ type walker struct {
 	passed       map[job]map[string][]string
 	// filtered is the file that a program such as sed last read, for a redirection in the same pipeline.
 	filtered struct{ pipeline, file string }
-	// longValue names the variable that was last opened with NAME<<END.
-	longValue string
-	nesting   int
+	// longValue names the variable that is open since NAME<<END.
+	longValue, longValueEnd string
+	nesting                 int
 	// behindLinks counts the paths seen through links, which multiply where links lead to each other.
 	behindLinks int
 	// linkedFolders has the folders that were listed through a link.
