@@ -191,9 +191,10 @@ func (p *scriptParser) nested(read func() bool) bool {
 func (p *scriptParser) quoted() bool {
 	quote, start := p.text[p.at], p.at+1
 	for p.at++; p.at < len(p.text) && p.text[p.at] != '\n'; p.at++ {
-		if p.text[p.at] == '\\' {
+		switch p.text[p.at] {
+		case '\\':
 			p.at++
-		} else if p.text[p.at] == quote {
+		case quote:
 			fill(p.code[start:p.at], inString)
 			p.at++
 			return true
