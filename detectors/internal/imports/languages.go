@@ -24,6 +24,8 @@ const (
 	SearchPath
 	// Command is shell.
 	Command
+	// newFolder becomes the working folder. It is told of as the Dir of commands.
+	newFolder
 )
 
 // A Reference is something that a program loads or starts. Its texts have the marks of package command.
@@ -67,10 +69,12 @@ var (
 			File:   "eval runInThisContext runInNewContext fork Worker execaNode",
 			Command: "exec execSync execAsync execFile execFileSync execFileAsync spawn spawnSync spawnAsync execa execaSync execaCommand " +
 				"execaCommandSync getExecOutput run runCommand runIfNotDry sh shell x $ Command",
+			newFolder: "chdir cd",
 		},
 		statements: map[string]func(*reader){
 			"import": (*reader).scriptImport, "export": (*reader).scriptImport, "from": (*reader).scriptFrom,
 			"promisify": (*reader).promisify, "createRequire": (*reader).createRequire,
+			"build": (*reader).scriptBuild, "createBuilder": (*reader).scriptBuild, "createServer": (*reader).scriptBuild,
 		},
 		Completions: ".js .mjs .cjs .ts .mts .cts .jsx .tsx /index.js /index.mjs /index.cjs /index.ts /index.tsx",
 	}
@@ -81,7 +85,7 @@ var (
 			File:   "exec execfile run_path spec_from_file_location SourceFileLoader",
 			Command: "run call check_call check_output Popen system popen getoutput getstatusoutput execv execvp execl execlp spawn " +
 				"create_subprocess_exec create_subprocess_shell run_command run_cmd run_install run_always sh shell sudo",
-			SearchPath: "addsitedir",
+			SearchPath: "addsitedir", newFolder: "chdir cd",
 		},
 		statements: map[string]func(*reader){
 			"import": (*reader).pythonImport, "from": (*reader).pythonFrom, "if": (*reader).pythonIf, "path": (*reader).pythonPath,
@@ -93,27 +97,32 @@ var (
 		names: ".rb .rake .thor .gemspec .podspec rakefile gemfile dangerfile vagrantfile podfile fastfile",
 		calls: map[Kind]string{
 			Module: "require autoload", Beside: "require_relative eval_gemfile", File: "load import eval instance_eval ruby",
-			Command: "system system! exec spawn sh popen popen2 popen2e popen3 capture2 capture2e capture3 run",
+			Command:   "system system! exec spawn sh popen popen2 popen2e popen3 capture2 capture2e capture3 run",
+			newFolder: "chdir cd",
 		},
 		statements:  map[string]func(*reader){"$LOAD_PATH": (*reader).searchPath, "$": (*reader).searchPath, "Dir": (*reader).rubyGlob},
 		Completions: ".rb", PathVariable: "RUBYLIB",
 	}
 	Go = &Language{
 		syntax: tree.CFamily, names: ".go", takesContext: true,
-		calls:      map[Kind]string{Command: "Command CommandContext RunV RunWith RunWithV"},
+		calls:      map[Kind]string{Command: "Command CommandContext RunV RunWith RunWithV", newFolder: "Chdir"},
 		statements: map[string]func(*reader){"import": (*reader).goImport},
 	}
 	Rust = &Language{
 		syntax: tree.CFamily, names: ".rs", takesContext: true,
-		calls:      map[Kind]string{Beside: "include", Command: "cmd"},
-		statements: map[string]func(*reader){"mod": (*reader).rustModule, "path": (*reader).rustPath, "Command": (*reader).rustCommand},
+		calls: map[Kind]string{Beside: "include", Command: "cmd", newFolder: "set_current_dir change_dir push_dir pushd"},
+		statements: map[string]func(*reader){
+			"mod": (*reader).rustModule, "path": (*reader).rustPath, "Command": (*reader).rustCommand,
+			"arg": (*reader).rustArgument, "args": (*reader).rustArgument, "current_dir": (*reader).rustArgument,
+		},
 	}
 	// Other is near enough to Perl, PHP, Lua, R and Julia.
 	Other = &Language{
 		syntax: tree.AnyLanguage, bareCalls: true, dotJoins: true, names: ".pl .pm .php .lua .r .jl",
 		calls: map[Kind]string{
-			File:    "require require_once include include_once load do dofile loadfile source",
-			Command: "system system2 popen exec execute run shell_exec passthru",
+			File:      "require require_once include include_once load do dofile loadfile source",
+			Command:   "system system2 popen exec execute run shell_exec passthru",
+			newFolder: "chdir setwd cd",
 		},
 	}
 )

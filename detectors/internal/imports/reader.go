@@ -2,6 +2,7 @@ package imports
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,6 +40,11 @@ type program struct {
 	isTypeOnly bool
 	// dir is the working folder among the options of the call being read.
 	dir string
+	// commands are those found so far, and folders the ones that the program changes to.
+	commands []Reference
+	folders  []string
+	// bundler is the one that was last imported.
+	bundler string
 }
 
 const (
@@ -46,9 +52,42 @@ const (
 	bytesPerStep = 128
 )
 
-// Read tells found of each reference in a program, in order. self is its absolute path, or "" for inline code.
+// Read tells found of each reference in a program. self is its absolute path, or "" for inline code.
 func (lang *Language) Read(budget *limit.Budget, self, text string, found func(Reference)) {
-	(&program{Language: lang, budget: budget, self: self, variables: map[string]string{}, aliases: map[string]Kind{}, found: found}).read(text)
+	p := &program{Language: lang, budget: budget, self: self, variables: map[string]string{}, aliases: map[string]Kind{}, found: found}
+	p.read(text)
+	// A function may be called after any change of folder, wherever it stands.
+	for _, folder := range p.folders {
+		for _, ref := range p.commands {
+			if ref.Dir = seenFrom(folder, ref.Dir); !budget.Spend(limit.Steps, 1+(len(ref.Text)+len(ref.Dir))/bytesPerStep) {
+				return
+			}
+			found(ref)
+		}
+	}
+}
+
+// changeFolder notes a folder as seen from the first, and from the one before it, since the program may not have gone back.
+func (p *program) changeFolder(folder string) {
+	choices := []string{folder}
+	if len(p.folders) > 0 {
+		choices = []string{seenFrom(p.folders[len(p.folders)-1], folder), folder}
+	}
+	for _, choice := range choices {
+		if len(p.folders) >= limit.Outcomes.Max {
+			choice = command.Unknown
+		}
+		if !slices.Contains(p.folders, choice) {
+			p.folders = append(p.folders, choice)
+		}
+	}
+}
+
+func seenFrom(folder, name string) string {
+	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, command.Unknown) {
+		return name
+	}
+	return strings.TrimSuffix(folder+"/"+name, "/")
 }
 
 func (p *program) read(text string) {
@@ -228,9 +267,20 @@ func (r *reader) emitCall(kind Kind, words []string) {
 func (r *reader) emit(kind Kind, text string) {
 	dir := r.dir[strings.LastIndex(r.dir, orElse)+1:]
 	for choice := range strings.SplitSeq(text, orElse) {
-		if isKnown(choice) && r.budget.Spend(limit.Steps, 1) {
-			r.found(Reference{kind, choice, dir})
+		if !isKnown(choice) || !r.budget.Spend(limit.Steps, 1) {
+			continue
 		}
+		ref := Reference{kind, choice, dir}
+		switch {
+		case kind == newFolder:
+			r.changeFolder(choice)
+			continue
+		case kind == Command && r.budget.Spend(limit.ExpandedText, entrySize+len(choice)):
+			r.commands = append(r.commands, ref)
+		case kind == Module && clue.Among(choice, bundlers):
+			r.bundler = choice
+		}
+		r.found(ref)
 	}
 }
 

@@ -31,7 +31,7 @@ func FuzzRead(f *testing.F) {
 		"a = `${b(`c${/`/}`)}` + <d e='f' {...g}>it's {<h/>}</d>; if (i) /'/",
 		"from . import (a, b)\nif TYPE_CHECKING:\n  import c\nsys.path.insert(0, Path(__file__).parents[1] / f'{a}')",
 		"$:.unshift 'a'\nDir['*.rb'].each { |f| load f }\nsystem \"#{a}\", `b`",
-		"import (a \"b\")\nmod a;\n#[path = \"b\"]\nCommand::new(\"a\").args(&[\"b\"])",
+		"import (a \"b\")\nmod a;\n#[path = \"b\"]\nCommand::new(\"a\").args(&[\"b\"]);\nc.arg(\"d\"); set_current_dir(\"e\")",
 	} {
 		f.Add(seed)
 	}

@@ -24,6 +24,16 @@ func (r *reader) scriptFrom() {
 	}
 }
 
+// bundlers load the same config from their API as from their command.
+const bundlers = "vite vitepress tsdown tsup astro unbuild"
+
+func (r *reader) scriptBuild() {
+	if r.bundler != "" && r.peek() == '(' {
+		r.dir = ""
+		r.emit(Command, r.bundler+" build")
+	}
+}
+
 // promisify takes what is made of exec for exec.
 func (r *reader) promisify() {
 	r.charged(func() {
@@ -142,19 +152,61 @@ func (r *reader) rustPath() {
 	}
 }
 
+// A Rust Command is kept among the variables, under its name after these. The name "" is for the last one.
+const builtWords, builtDir = "words of ", "folder of "
+
 // rustCommand reads Command::new("a").arg("b").
 func (r *reader) rustCommand() {
-	var words []string
-	for r.dir = ""; r.take("::") || r.take("."); {
+	if strings.HasPrefix(r.code[r.at:], "::") {
+		r.rustChain(r.assigned, "", "")
+	}
+}
+
+// rustArgument reads c.arg("b"), for a Command that an earlier statement made.
+func (r *reader) rustArgument() {
+	before, isMethod := strings.CutSuffix(r.code[:nameStart(r.code[:r.at])], ".")
+	if !isMethod || r.peek() != '(' {
+		return
+	}
+	receiver := strings.TrimRight(before, " \t\n")
+	name := receiver[nameStart(receiver):]
+	if r.variables[builtWords+name] == "" {
+		name = ""
+	}
+	if words := r.variables[builtWords+name]; words != "" {
+		r.at = len(before)
+		r.rustChain(name, r.copied(words), r.variables[builtDir+name])
+	}
+}
+
+// nameStart returns where the name starts that a text ends with.
+func nameStart(text string) int {
+	at := len(text)
+	for at > 0 && isNameByte(text[at-1]) {
+		at--
+	}
+	return at
+}
+
+// rustChain adds a chain of calls to the Command in a variable.
+func (r *reader) rustChain(variable, earlier, dir string) {
+	words := []string{earlier}
+	for r.take("::") || r.take(".") {
 		name := r.name()
 		if !r.take("(") {
 			break
 		}
 		if args := r.list(")"); clue.Among(name, "new arg args") {
-			words = append(words, strings.Split(strings.Join(args, wordBreak), wordBreak)...)
+			words = append(words, args...)
 		} else if name == "current_dir" && len(args) == 1 {
-			r.dir = args[0]
+			dir = args[0]
 		}
 	}
-	r.emit(Command, command.Quote(words))
+	all := strings.TrimPrefix(strings.Join(words, wordBreak), wordBreak)
+	for _, name := range []string{variable, ""} {
+		r.keep(builtWords+name, all)
+		r.keep(builtDir+name, dir)
+	}
+	r.dir = dir
+	r.emit(Command, command.Quote(strings.Split(all, wordBreak)))
 }
