@@ -9,7 +9,7 @@ import (
 )
 
 // Alike reports whether two versions of a script run the same: they differ only by a formatter's
-// work, by imports of types, or, in config written as code, by plain values. It is looser than the
+// work, by imports and declarations of types, or, in config written as code, by plain values. It is looser than the
 // meaning that Script reads, enters no id, and is false wherever it is unsure. file is a lower-case path.
 func Alike(file string, before, after []byte) bool {
 	old, ok := essence(file, before)
@@ -49,6 +49,11 @@ func essence(file string, data []byte) (tokens, bool) {
 			return nil, false
 		}
 	}
+	if clue.Among(path.Ext(file), ".ts .mts .cts") && !strings.HasPrefix(text, "#!") {
+		if ts, ok = withoutTypeDeclarations(ts).linked(); !ok {
+			return nil, false
+		}
+	}
 	if (tag == "py" || tag == "python") && !readsDocstrings().MatchString(text) {
 		ts = masked(ts, docstringMask)
 	}
@@ -78,7 +83,9 @@ var dialects = []*dialect{
 	{
 		tags: JavaScript.tags, anyQuote: true, misread: misreadsJavaScript,
 		operators: strings.Fields(">>>= === !== >>> **= &&= ||= ??= => ++ -- ** && || ??" + commonOperators),
-		passes:    []func(tokens) tokens{javaScriptStatements, withoutTypeImports, withoutLastCommas(isNoHole), withoutParentheses(wrapsJavaScript), withBareKeys},
+		passes: []func(tokens) tokens{
+			javaScriptStatements, withoutTypeImports, withoutLastCommas(isNoHole), withoutParentheses(wrapsJavaScript), withoutEmptyArguments, withBareKeys,
+		},
 	},
 	{
 		tags: Python.tags, anyQuote: true, misread: misreadsPython, operators: strings.Fields("**= ** ->" + commonOperators),

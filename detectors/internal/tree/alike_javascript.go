@@ -90,17 +90,78 @@ func typeImportEnd(ts tokens, i int) int {
 	return from + 3
 }
 
-// wrapsJavaScript matches parentheses around the one parameter of an arrow, or around the whole of a value.
+// withoutTypeDeclarations drops TypeScript's interfaces and type aliases at the top level, where their end is sure.
+func withoutTypeDeclarations(ts tokens) (kept tokens) {
+	for from, to := range ts.parts(0, len(ts), ";") {
+		word := from
+		if ts.text(word) == "export" {
+			word++
+		}
+		isInterface := ts.text(word) == "interface" && ts.after(ts.find(word, to, "{")) == to
+		isAlias := ts.text(word) == "type" && (ts.text(word+2) == "=" || ts.text(word+2) == "<")
+		isNamed := ts.isWord(word+1) && !infixWords[ts.text(word+1)] && !joiningWords[ts.text(word+1)]
+		if !isInterface && !isAlias || !isNamed || mayEndEarlier(ts, from, to) {
+			kept = append(append(kept, ts[from:to]...), mark(";"))
+		}
+	}
+	return kept
+}
+
+var beforeMoreType, moreType = setOf("= | & < ,"), setOf("| & ? : >")
+
+// mayEndEarlier reports whether a line break within a declaration of a type may start another statement.
+func mayEndEarlier(ts tokens, from, to int) bool {
+	for i := from + 1; i < to; i = ts.after(i) {
+		if ts[i].text == "\n" || ts[i].breaks && !beforeMoreType[ts[i-1].text] && !moreType[ts[i].text] {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutEmptyArguments drops the parentheses of "new A()" at the end of a value.
+func withoutEmptyArguments(ts tokens) tokens {
+	return ts.without(func(i int) bool {
+		if ts[i].text == ")" {
+			i--
+		}
+		return ts.text(i) == "(" && ts.text(i+1) == ")" && ts.isWord(i-1) && ts.text(i-2) == "new" && ts.text(i-3) != "new" && endsJavaScriptValue(ts.text(i+2))
+	})
+}
+
+func endsJavaScriptValue(next string) bool {
+	return next == "" || next == ";" || next == "," || closers[next]
+}
+
+var (
+	tighterThanOr = setOf("&& . ! === !== == != ( [")
+	looseWords    = setOf("yield as satisfies")
+)
+
+// isOperandOfOr reports whether all that some parentheses hold binds more tightly than ||.
+func isOperandOfOr(ts tokens, open int) bool {
+	for i := open + 1; i < ts[open].partner; i = ts.after(i) {
+		if text := ts[i].text; !tighterThanOr[text] && !ts.isWord(i) && !ts.isString(i) || looseWords[text] || statementStarts[text] {
+			return false
+		}
+	}
+	return true
+}
+
+// wrapsJavaScript matches parentheses around the one parameter of an arrow, an operand of ||, or the whole of a value.
 func wrapsJavaScript(ts tokens, open int) bool {
 	last, next := ts.text(open-1), ts.text(ts[open].partner+1)
 	if next == "=>" {
 		return ts[open].partner == open+2 && ts.isWord(open+1)
 	}
+	if last == "||" || next == "||" {
+		return (last == "||" || ts.isOneOf(open-1, beforeJavaScript)) && (next == "||" || endsJavaScriptValue(next)) && isOperandOfOr(ts, open)
+	}
 	// Without them, TypeScript may read (a < b), (c > (d)) as a call of a.
 	if (last == "," || next == ",") && ts.has(open, "<", ">") {
 		return false
 	}
-	return ts.isOneOf(open-1, beforeJavaScript) && (next == "" || next == ";" || next == "," || closers[next]) && !ts.has(open, ",", ";", "\n") &&
+	return ts.isOneOf(open-1, beforeJavaScript) && endsJavaScriptValue(next) && !ts.has(open, ",", ";", "\n") &&
 		(last != "=>" && last != ":" || !statementStarts[ts.text(open+1)])
 }
 

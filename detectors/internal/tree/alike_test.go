@@ -28,7 +28,14 @@ func TestAlike(t *testing.T) {
 			"function f() { return «a && b→(\na &&\nb\n);» }", "a«→\n».b()«→\n».c()", "x = {«'a'→a»: «-→ -»1}", "x«=-→ = -»1",
 			"«→import type { A } from './a';\nimport type B from './b'\n»import {«→type C, »d} from 'd'\nd()", "if (a)«→\n» b()«→;»\nelse c()",
 			"a()«\n;→;\n»[1].map(b)", "i++«→;»\nb()",
+			"export interface A extends B { a: 1«→; b(): 2» }\nc()", "a()\n«→type B<C> =\n | C\n | 1\n»d()", "x = new A«→()»", "x = «a && b()→(a && b())» || «!c→(!c)»",
 		},
+		"noxfile.py":           {"session.install('-q', 'a«==1.0→>=1.1»')"},
+		"c/setup.py":           {"setup(name='a', classifiers=['b'«→, 'c'»])"},
+		"c/cmakelists.txt":     {"«add_library→ADD_LIBRARY»(a a.c)"},
+		"c/a.gradle.kts":       {"val b = \"«1.0→1.1»\"\ndependencies { kapt(\"a:b:$b\") }"},
+		"tsup.config.ts":       {"export default {format: ['esm'«→, 'cjs'»]}"},
+		"c/eslint.config.js":   {"export default [{rules: {«→a: ['error', {argsIgnorePattern: '^_'}]»}}]"},
 		"a.py":                 {"f(«a→\n  a,\n»)", "x = «a + \\\n b→(\n a\n + b\n)»", "from a import «b→(\n b,\n)»", "if «a and b→(a\n and b)»:\n  f(f«'{a}'→\"{a}\"»)", "x = (a, b«→,»)"},
 		"a.rb":                 {"puts «'a'→\"a\"»\nx = [«1,2→\n 1,\n 2,\n»]\ny = %w[a b]\nf({«a: 1→ a: 1 »}) if x.empty?"},
 		"a.go":                 {"package a\nfunc f() {« a(); b(1) →\n\ta()\n\tb(\n1,\n)\n»}"},
@@ -71,6 +78,15 @@ func TestAlike(t *testing.T) {
 func TestNotAlike(t *testing.T) {
 	t.Parallel()
 	checkAlike(t, false, map[string][]string{
+		"c.ts": {
+			"type A = B«→\n.5 + c()»", "type A = do«→\nc()»", "type A = B«→\n(c())»", "type A = B<C>«→\nd()»", "«→type\nA = b()»", "interface A {}«→ (b())»",
+			"«→interface\nA\n{ b() }»", "enum A { b = «1→c()» }", "if (a) «→type B = 1; »c()", "x = new A«→()».b", "x = new new A«→()»",
+			"x = «(a ? b : c)→a ? b : c» || d", "x = «(a = b)→a = b» || c", "x = !«(a && b)→a && b» || c", "x = a || «(b && c)→b && c».d", "f«(a && b)→ a && b» || c",
+		},
+		"noxfile.py":       {"session.install('«a→b»==1.0')", "session.run('a==«1→2»')"},
+		"c/setup.py":       {"setup(classifiers=['b'«→, c()»])", "setup(classifiers=['b'«→, f'{c()}'»])", "run(keywords=['«a→b»'])"},
+		"c/cmakelists.txt": {"include(«a→A».cmake)"},
+		"c/a.gradle.kts":   {"val b = \"«1.0→1.1»\"\nget(b)", "val b = \"«1.0→1.1»\""},
 		"a.ts": {
 			"function f() { return«\n→ »a() }", "function f() { return «(\na())→\na()» }", "a«;→»\n(b)", "a«;→»\n[b]", "a«;→»\n`b`", "a«\n++→++\n»b",
 			"if (a)«;→»\nb()", "while (a)«;→»\nb()", "if (a) b\nelse«;→»\nc()", "for await (a of b)«;→»\nc()", "x = [a,«,→»]", "x = [«,→»]",

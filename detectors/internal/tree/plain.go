@@ -26,7 +26,8 @@ var configTools = []struct{ names, labels string }{
 	{"eslint xo oxlint stylelint commitlint markdownlint textlint", "files ignores ignorePatterns ignoreFiles globals env name ecmaVersion sourceType"},
 	{"prettier", "files trailingComma arrowParens endOfLine quoteProps proseWrap objectWrap htmlWhitespaceSensitivity importOrder"},
 	{"tailwind uno unocss", "theme content safelist darkMode prefix"},
-	{"vite vitest rollup rolldown tsdown tsup webpack rspack rsbuild", "target logLevel"},
+	{"vite vitest webpack rspack rsbuild", "target logLevel"},
+	{"rollup rolldown tsdown tsup", "target logLevel format platform"},
 	{"vitepress docusaurus astro", "title description tagline lang label text"},
 	{"postcss babel next nuxt svelte vue remix metro jest playwright cypress mocha karma", ""},
 }
@@ -63,7 +64,11 @@ func withoutPlainValues(file string, ts tokens) tokens {
 	case name == "gemfile" || strings.HasSuffix(name, ".gemspec"):
 		return masked(masked(ts, gemMask), ownVersionMask(ts))
 	case name == "setup.py":
-		return masked(masked(ts, requirementMask), ownVersionMask(ts))
+		if ts, ok := withoutClassifiers(ts).linked(); ok {
+			return masked(masked(ts, requirementMask), ownVersionMask(ts))
+		}
+	case name == "noxfile.py":
+		return masked(ts, installMask)
 	case name == "conf.py" && docsFolder().MatchString(file):
 		return newConfig(ts, "project copyright author version release language html_title html_short_title exclude_patterns").sphinx()
 	}
@@ -315,6 +320,7 @@ func (c *config) setting(key string, from, to int, in section) bool {
 		in = ruleOptions
 	case in == settings && key == "rules" && c.text(from) == "{":
 		in = ruleTable
+	case in == ruleOptions && strings.HasSuffix(key, "IgnorePattern"):
 	case namesCode().MatchString(key) || in == settings && grantsMore().MatchString(key):
 		c.keep(from, to)
 		return false

@@ -83,6 +83,12 @@ func cmakeEssence(text string) (tokens, bool) {
 	if !ok {
 		return nil, false
 	}
+	for i, t := range ts {
+		// A command's name has no letter case.
+		if t.within < 0 && isASCII(t.text) {
+			ts[i].text = strings.ToLower(t.text)
+		}
+	}
 	command := func(i int) string { return strings.ToLower(ts.text(ts[i].within - 1)) }
 	read, readsVersion, runs := map[string]bool{}, false, cmakeRuns().MatchString(text)
 	for i, t := range ts {

@@ -23,6 +23,7 @@ var (
 
 	gemDeclarations  = setOf("gem add_dependency add_runtime_dependency add_development_dependency")
 	requirementLists = setOf("install_requires setup_requires tests_require extras_require")
+	describingLists  = setOf("classifiers keywords")
 	versionLists     = setOf("versions.kt dependencies.kt deps.kt libs.kt")
 	// A plain dependency is from a registry or the build itself, and is neither a processor nor on the build's own class path.
 	plainDependency = clue.Pattern(`^(?:\w*[iI]mplementation|\w*[aA]pi|\w*[cC]ompileOnly|\w*[rR]untimeOnly)\(?(?:(?:platform|testFixtures|project)\()*` +
@@ -94,7 +95,8 @@ func gradleTarget(ts tokens, i int, inDependencies bool) int {
 	if !ts.isWord(name) || !ts.isWord(i) && !ts.isString(i) || next != "" && next != "\n" && !valueEnds[next] || ts.text(name-1) == "def" && last == "(" {
 		return -1
 	}
-	if text := ts[name].text; gradleSetting().MatchString(text) || gradleSwitch().MatchString(text) || last == "=" && gradleVariable().MatchString(text) {
+	isLocalVersion := (ts.text(name-1) == "val" || ts.text(name-1) == "def") && ts.isString(i) && gradleValue().MatchString(ts[i].text)
+	if text := ts[name].text; gradleSetting().MatchString(text) || gradleSwitch().MatchString(text) || last == "=" && (isLocalVersion || gradleVariable().MatchString(text)) {
 		return name
 	}
 	return -1
@@ -220,4 +222,27 @@ func requirementMask(ts tokens, i int) string {
 		return match[1]
 	}
 	return ""
+}
+
+// installMask finds the constraints among the arguments of nox's session.install.
+func installMask(ts tokens, i int) string {
+	open := ts[i].within
+	if ts.text(open) != "(" || ts.text(open-1) != "install" || ts.text(open-3) != "session" || i > open+1 && ts.text(i-1) != "," || !valueEnds[ts.text(i+1)] {
+		return ""
+	}
+	if match := requirement().FindStringSubmatch(ts[i].text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// withoutClassifiers drops the texts, and the commas, in the lists by which setup() describes a project.
+func withoutClassifiers(ts tokens) tokens {
+	isPlain := map[int]bool{}
+	for open, t := range ts {
+		if t.text == "[" && ts.text(open-1) == "=" && describingLists[ts.text(open-2)] && ts.text(t.within-1) == "setup" && valueEnds[ts.text(t.partner+1)] {
+			isPlain[open] = !slices.ContainsFunc(ts[open+1:t.partner], func(t token) bool { return t.text != "," && t.text[0] != '"' })
+		}
+	}
+	return ts.without(func(i int) bool { return isPlain[ts[i].within] })
 }
