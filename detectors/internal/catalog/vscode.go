@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -53,6 +54,7 @@ var vscode = slices.Concat(
 			{Match: "configurations/{,windows/,osx/,linux/}command inputs/args/command", Role: command},
 			{Match: "configurations/{,windows/,osx/,linux/}{program,runtimeExecutable,python,miDebuggerPath}", Role: program},
 			debuggedProgram("configurations/{,windows/,osx/,linux/}program"),
+			{Match: "configurations/{,windows/,osx/,linux/}runtimeExecutable", Role: controls, Overlay: true, If: onlyNamesDebugged},
 			{Match: "{configurations,compounds}/" + impliedCommand, Role: command, Ignores: onlyFollowed},
 		},
 	}),
@@ -74,6 +76,16 @@ func debuggedProgram(match string) key {
 		name := it.Node.Text
 		return isString(it) && strings.ContainsAny(name, "./") && name[0] != '/' && !strings.ContainsAny(name, " \t\n;|&`(:")
 	}}
+}
+
+var debuggedByRuntime = clue.Pattern(`^(?:npx )?(?:node|tsx|ts-node|bun|deno run)(?: --inspect[\w=-]*)* (?:\$\{workspaceFolder\}/|\./)?\w[\w./-]*\.[cm]?[jt]sx?$`)
+
+// onlyNamesDebugged finds a runtime whose arguments do the work of a configuration's program.
+func onlyNamesDebugged(it *surface.Item) bool {
+	if it.Node.Key == "" {
+		it = it.Parent
+	}
+	return debuggedByRuntime().MatchString(strings.Join(it.Node.Strings(), " "))
 }
 
 // alsoInWorkspace adds the surface that a *.code-workspace file embeds under section.
