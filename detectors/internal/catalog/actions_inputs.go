@@ -32,6 +32,7 @@ func stepKeys(steps string, action *surface.Surface) []key {
 	}
 	return slices.Concat([]key{
 		{Match: steps + "/name", Role: controls, If: namesSecret}, {Match: steps + "/name", Role: harmless}, {Match: "**/env/BASH_ENV", Role: loads},
+		{Match: "**/env/CODEX_HOME", Role: loads, Overlay: true, As: codexConfig, Names: configInHome},
 	}, keysAt(steps), grouped)
 }
 
@@ -40,6 +41,7 @@ func inputKeys(with string) []key {
 	return []key{
 		{Match: with + promptFileInputs, Role: loads, As: Prompt},
 		{Match: with + promptInputs, Role: loads, Verb: "tells the agent", As: Prompt, Names: filesInPrompt},
+		{Match: with + "codex{-,_}home", Role: loads, Overlay: true, As: codexConfig, Names: configInHome},
 		{Match: with + "script", Role: loads, Verb: "runs", If: isInputOf("github-script"), Names: filesInGitHubScript},
 		{Match: with + "{*script*file,*script*path,dockerfile,containerfile,containerfiles}", Role: loads},
 		{Match: with + "file", Role: loads, If: isInputOf("docker", "build-push", "kaniko")},
@@ -48,6 +50,10 @@ func inputKeys(with string) []key {
 		{Match: with + "{build,start,prepare,publish,version}", Role: command, If: isInputOf("cypress-io/", "changesets/", "vmactions/")},
 		{Match: with + "*", Role: command, If: isScriptForLocalCallee},
 	}
+}
+
+func configInHome(_ string, it *surface.Item) []string {
+	return []string{it.Node.Text + "/config.toml"}
 }
 
 // isInputOf returns an If for the inputs of actions whose names have one of parts.
