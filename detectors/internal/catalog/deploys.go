@@ -111,7 +111,7 @@ var deploys = slices.Concat(
 	[]*surface.Surface{
 		{
 			Rule: goReleaserRule, Paths: deployConfig(goReleaserRule, goReleaserFiles)[0].Paths, Format: tree.YAML, OnlyFollowed: true,
-			Keys: []key{{Match: "dockers{,_v2}/{images,image_templates}", Role: loads, Names: func(string, *surface.Item) []string { return nil }}},
+			Keys: []key{{Match: "dockers{,_v2}/{images,image_templates,dockerfile,templated_dockerfile}", Role: loads, Names: noFiles}},
 		},
 		{Rule: vercelRule, Paths: "**/vercel.{ts,mts}", Format: tree.Script, Default: command},
 		{Rule: railwayRule, Paths: "**/.railway/railway.{ts,py,go}", Format: tree.Script, Default: command},

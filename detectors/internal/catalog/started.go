@@ -26,8 +26,33 @@ var (
 	releaseJSON = &surface.Surface{Rule: Script.Rule, Format: tree.JSON, Keys: releaseKeys}
 	releaseYAML = &surface.Surface{Rule: Script.Rule, Format: tree.YAML, Keys: releaseKeys}
 
+	changesets = &surface.Surface{Rule: Script.Rule, Format: tree.JSON, Keys: []key{
+		{Match: "changelog commit", Role: loads, If: namesLocalFile, Names: func(file string, it *surface.Item) []string {
+			return nodeModuleFiles(path.Join(path.Dir(file), it.Node.Text))
+		}},
+	}}
+	nxRelease = &surface.Surface{Rule: Script.Rule, Format: tree.JSON, Keys: []key{
+		{Match: "release/**/{preVersionCommand,groupPreVersionCommand}", Role: command},
+		{Match: "release/**/{versionActions,renderer}", Role: loads, Names: func(file string, it *surface.Item) []string {
+			stem := path.Join(path.Dir(file), strings.TrimPrefix(it.Node.Text, "{workspaceRoot}"))
+			return append(nodeModuleFiles(stem), stem+".ts")
+		}},
+	}}
+
+	// ImpliedCommand spells out what the values of these two run.
+	nativeBackend = &surface.Surface{Rule: Script.Rule, Format: tree.TOML, Keys: []key{
+		{Match: "build-system/requires", Role: loads, Ignores: onlyFollowed, Names: noFiles},
+	}}
+	wheelHooks = &surface.Surface{
+		Rule: Script.Rule, Format: tree.TOML, Dir: func(file string, _ *surface.Item) []string { return []string{path.Dir(file), "."} },
+		Keys: []key{
+			{Match: "tool/cibuildwheel/overrides/inherit", Role: harmless},
+			{Match: "tool/cibuildwheel/**/{before-*,*-command}", Role: loads, Verb: "runs", Names: noFiles},
+		},
+	}
+
 	toolConfigs = []*surface.Surface{
-		mkDocs, releaseJSON, releaseYAML, gypIncluded,
+		mkDocs, releaseJSON, releaseYAML, changesets, nxRelease, nativeBackend, wheelHooks, gypIncluded,
 		{Rule: pythonBuildRule, Paths: "**/{pyproject.toml,setup.cfg,setup.py,manifest.in}", Format: tree.Opaque, OnlyFollowed: true, Mentions: shippedPathFiles},
 		{Rule: pythonBuildRule, Paths: "**/{pyproject.toml,hatch.toml}", Format: tree.Opaque, OnlyFollowed: true, Mentions: bareHatchHook},
 	}
@@ -38,11 +63,22 @@ func MkDocsConfig(string) *surface.Surface { return mkDocs }
 
 // ReleaseConfig returns the surface for a release tool's config that is data.
 func ReleaseConfig(name string) *surface.Surface {
-	if path.Ext(name) == ".json" {
+	switch base := path.Base(name); {
+	case name == ".changeset/config.json":
+		return changesets
+	case base == "nx.json":
+		return nxRelease
+	case base == "pyproject.toml":
+		return nativeBackend
+	case base == "cibuildwheel.toml":
+		return wheelHooks
+	case path.Ext(name) == ".json":
 		return releaseJSON
 	}
 	return releaseYAML
 }
+
+func noFiles(string, *surface.Item) []string { return nil }
 
 func namesLocalFile(it *surface.Item) bool {
 	return strings.HasPrefix(it.Node.Text, "./") || clue.Among(path.Ext(it.Node.Text), ".js .cjs .mjs .ts")
@@ -133,24 +169,38 @@ var actionCommands = map[string]string{
 	"rubygems/release-gem":                   `rake release`,
 	"js-devtools/npm-publish":                `npm publish --prefix "{package=.}"`,
 	"codfish/semantic-release-action":        `semantic-release`,
-	"pypa/cibuildwheel":                      `cibuildwheel "{package-dir=.}"`,
+	"pypa/cibuildwheel":                      `cibuildwheel {config-file:--config-file} "{package-dir=.}"`,
 	"hynek/build-and-inspect-python-package": `pyproject-build "{path=.}"`,
 	"ammaraskar/sphinx-action":               `sphinx-build "{docs-folder=docs}"`,
 	"mhausenblas/mkdocs-deploy-gh-pages":     `mkdocs gh-deploy`,
 	"maierj/fastlane-action":                 `cd "{subdirectory=.}"; fastlane`,
+	"changesets/action":                      `cd "{cwd=.}"; changeset version`,
 	"danger/danger-js":                       `danger ci`,
 }
 
 // actionInput is {name=default}, or {name:word} for the word and a line of the input, once for each line.
 var actionInput = clue.Pattern(`\{([\w-]+)([=:])([^{}]*)\}`)
 
+var (
+	wheelHookVariable = clue.Pattern(`^CIBW_(?:BEFORE_|\w+_COMMAND)`)
+	wheelPlaces       = strings.NewReplacer("{project}", ".", "{package}", ".")
+)
+
 // ImpliedCommand returns the command that a value stands for, such as a step's action, or "".
 func ImpliedCommand(s *surface.Surface, it *surface.Item) string {
 	switch {
 	case it.Node.Key == "task" && s.ID == miseRule.ID && it.Role.Holds():
 		return "mise run " + it.Node.Text
+	case s.OnlyFollowed && s.ID == goReleaserRule.ID && it.Role == loads && strings.HasSuffix(it.Node.Key, "dockerfile"):
+		return "docker build . -f " + it.Node.Text
 	case s.OnlyFollowed && s.ID == goReleaserRule.ID && it.Role == loads && it.Parent.Parent != nil:
 		return "docker build . -f " + cmp.Or(it.Parent.Parent.Text("dockerfile"), "Dockerfile")
+	case s == nativeBackend && strings.HasPrefix(it.Node.Text, "scikit"):
+		return "cmake -S " + cmp.Or(it.Root().Node.Value("tool", "scikit-build", "cmake", "source-dir"), ".")
+	case s == nativeBackend && strings.HasPrefix(it.Node.Text, "meson"):
+		return "meson setup"
+	case s == wheelHooks && it.Role == loads, strings.HasPrefix(it.Node.Key, "CIBW_") && wheelHookVariable().MatchString(it.Node.Key):
+		return wheelPlaces.Replace(it.Node.Text)
 	case it.Node.Key != "uses" || s != Workflow && s != LocalAction:
 		return ""
 	}
