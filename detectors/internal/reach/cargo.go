@@ -10,15 +10,16 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 const (
-	cargoValued = "-p --package --bin --manifest-path --features -F --target --profile --config -Z -C"
-	// cargoCommands cannot be aliases.
-	cargoCommands = "build check test bench doc fmt clippy install publish package fetch update metadata clean"
+	cargoValued = "-p --package --bin --manifest-path --path --features -F --target --profile --config -Z -C"
+	// cargoCommands cannot be aliases, and make no tool.
+	cargoCommands = "check test bench doc fmt clippy publish package fetch update metadata clean"
 )
 
-// cargo reaches a tool that cargo run builds. The project's own programs are ordinary source.
+// cargo reaches a tool that cargo runs, or builds so that it can be run. The project's own programs are ordinary source.
 func (w *walker) cargo(from trail, c *command.Call) {
 	dir, args := c.Dir(), slices.DeleteFunc(slices.Clone(c.Args), func(word string) bool { return strings.HasPrefix(word, "+") })
 	operands := command.AllFlags(args, cargoValued).Operands
@@ -29,8 +30,8 @@ func (w *walker) cargo(from trail, c *command.Call) {
 		for _, folder := range w.folders(from, dir) {
 			config := w.manifestFolder(folder, ".cargo/config.toml")
 			alias := strings.Join(w.data(files.Join(config, ".cargo/config.toml")).Get("alias", operands[0]).Strings(), " ")
-			if a := command.AllFlags(slices.Concat(strings.Fields(alias), args), cargoValued); len(a.Operands) > 0 && clue.Among(a.Operands[0], "run r") {
-				w.cargoRun(from, folder, a, alias != "")
+			if a := command.AllFlags(slices.Concat(strings.Fields(alias), args), cargoValued); len(a.Operands) > 0 && clue.Among(a.Operands[0], "run r build b install") {
+				w.cargoRun(from, folder, a, alias != "" && clue.Among(a.Operands[0], "run r"))
 			}
 		}
 	})
@@ -41,12 +42,19 @@ func (w *walker) cargoRun(from trail, folder string, a command.Arguments, isAlia
 	for _, manifest := range a.Values("--manifest-path") {
 		crates = w.candidates(from, dir, path.Dir(manifest))
 	}
+	for _, crate := range a.Values("--path") {
+		crates = w.candidates(from, dir, crate)
+	}
 	for _, name := range slices.Concat(a.Values("--bin"), a.Values("-p --package")) {
-		if named := w.cratesNamed(name); len(named) > 0 {
+		if named := w.crateIndex().folders[name]; len(named) > 0 {
 			crates = named
 		}
 	}
 	for _, crate := range crates {
+		if !clue.Among(a.Operands[0], "run r") && !w.tree.Has(files.Join(crate, "src/main.rs")) {
+			// A library is not built to be run.
+			continue
+		}
 		isNamedTool := isAlias && crate != "" && w.data(files.Join(crate, "Cargo.toml")).Value("package", "publish") == "false"
 		isTool := isTooling(crate) || isNamedTool
 		if isTool {
@@ -72,8 +80,8 @@ func (w *walker) toolCrate(from trail, crate, dir string) {
 	w.once(from, visit{catalog.Script, crate, "crate", dir}, "", func(next trail) {
 		im := importer{walker: w, from: next, start: command.Start{Dir: dir}}
 		im.enterCode(files.Join(crate, "**/*.rs"))
-		for _, dependency := range w.data(files.Join(crate, "Cargo.toml")).Get("dependencies").Fields() {
-			others := w.cratesNamed(cmp.Or(dependency.Value("package"), dependency.Key))
+		for _, dependency := range dependenciesOf(w.data(files.Join(crate, "Cargo.toml")), "dependencies") {
+			others := w.crateIndex().folders[cmp.Or(dependency.Value("package"), dependency.Key)]
 			for _, other := range others {
 				if w.spend(1) && isTooling(other) {
 					w.toolCrate(next, other, dir)
@@ -83,18 +91,58 @@ func (w *walker) toolCrate(from trail, crate, dir string) {
 	})
 }
 
-// cratesNamed returns the folders of the crates that have a name.
-func (w *walker) cratesNamed(name string) []string {
-	if w.crates == nil {
-		w.crates = map[string][]string{}
-		for _, found := range w.inventory {
-			if path.Base(found.Path) == "Cargo.toml" {
-				crate := w.data(found.Path).Value("package", "name")
-				w.crates[crate] = append(w.crates[crate], files.Dir(found.Path))
+// buildDependencies reaches the repository's crates that a build script links. One that the product links too is product.
+func (w *walker) buildDependencies(from trail, crate string) {
+	for _, dependency := range dependenciesOf(w.data(files.Join(crate, "Cargo.toml")), "build-dependencies") {
+		home := crate
+		for at, key := crate, dependency.Key; dependency.Value("workspace") == "true" && w.spend(1); at = files.Dir(at) {
+			if shared := w.data(files.Join(at, "Cargo.toml")).Get("workspace", "dependencies", key); shared != nil || at == "" {
+				home, dependency = at, shared
+				break
+			}
+		}
+		for _, other := range w.candidates(from, absolute(home), dependency.Value("path")) {
+			user := w.crateIndex().users[w.data(files.Join(other, "Cargo.toml")).Value("package", "name")]
+			isTool := user == "" || isTooling(other)
+			if w.noteStop(from, files.Join(other, "src"), user, !isTool); isTool {
+				w.toolCrate(from, other, absolute(crate))
 			}
 		}
 	}
-	return w.crates[name]
+}
+
+// dependenciesOf returns the entries of one of a manifest's tables, for every target.
+func dependenciesOf(manifest *tree.Node, table string) (all []*tree.Node) {
+	for _, section := range append([]*tree.Node{manifest}, manifest.Get("target").Fields()...) {
+		all = append(all, section.Get(table).Fields()...)
+	}
+	return all
+}
+
+// A crateIndex has, by a crate's name, its folders and a manifest of the product that depends on it.
+type crateIndex struct {
+	folders map[string][]string
+	users   map[string]string
+}
+
+func (w *walker) crateIndex() *crateIndex {
+	if w.crates != nil {
+		return w.crates
+	}
+	w.crates = &crateIndex{map[string][]string{}, map[string]string{}}
+	for _, found := range w.inventory {
+		if path.Base(found.Path) != "Cargo.toml" {
+			continue
+		}
+		manifest, folder := w.data(found.Path), files.Dir(found.Path)
+		name := manifest.Value("package", "name")
+		if w.crates.folders[name] = append(w.crates.folders[name], folder); !isTooling(folder) {
+			for _, dependency := range dependenciesOf(manifest, "dependencies") {
+				w.crates.users[cmp.Or(dependency.Value("package"), dependency.Key)] = found.Path
+			}
+		}
+	}
+	return w.crates
 }
 
 // rustModule looks beside the file, as for a crate's root, and in the folder that is named after the file.

@@ -44,8 +44,16 @@ func (w *walker) followCode(from trail, language *imports.Language, entry files.
 		if language == imports.Python && len(start.Vars[modulePath]) == 0 {
 			im.search(im.folder)
 		}
+		if path.Base(from.file) == "build.rs" {
+			w.buildDependencies(from, files.Dir(from.file))
+		}
 		language.Read(w.tree.Budget, absolute(from.file), w.text(from.file, entry), im.follow)
 	})
+}
+
+// namedImporter returns the importer for modules that a config names, which are looked up from a folder.
+func (w *walker) namedImporter(from trail, language *imports.Language, folder, dir string) *importer {
+	return &importer{walker: w, from: from, language: language, start: command.Start{Dir: dir}, folder: absolute(folder)}
 }
 
 // inlineImporter returns the importer for code or a module that an interpreter is given.
@@ -108,6 +116,10 @@ func (im *importer) complete(dir, name string) {
 	// With neither folder nor file known, it is no file in particular.
 	if strings.HasPrefix(name, command.Unknown) && strings.HasPrefix(path.Base(name), command.Unknown) {
 		return
+	}
+	// What is built is seldom in the repository, but its source is.
+	if before, after, isBuilt := strings.Cut("/"+name, "/dist/"); isBuilt && im.language == imports.JavaScript && !im.isInline && !strings.Contains(after, "dist/") {
+		im.complete(dir, (before + "/src/" + after)[1:])
 	}
 	extension := path.Ext(name)
 	if imports.OfFile(name) != nil || isScriptName(name) {

@@ -78,6 +78,25 @@ func (w *walker) container(from trail, name, dir string, args []string) {
 	}
 }
 
+// flyDeploy follows the image that Fly builds. See https://fly.io/docs/launch/monorepo.
+func (w *walker) flyDeploy(from trail, dir string, args []string) {
+	a := command.AllFlags(args, "-c --config --dockerfile -i --image -a --app -t --access-token -e --env --build-arg --build-secret --build-target "+
+		"--image-label --strategy --wait-timeout")
+	if len(a.Operands) == 0 || a.Operands[0] != "deploy" || a.Has("-i --image") {
+		return
+	}
+	context := command.Absolute(dir, append(a.Operands, ".")[1])
+	for _, config := range w.candidates(from, dir, append(a.Values("-c --config"), context+"/fly.toml")[0]) {
+		build, dockerfiles := w.data(config).Get("build"), a.Values("--dockerfile")
+		if own := build.Value("dockerfile"); own != "" {
+			dockerfiles = append(dockerfiles, command.Absolute(absolute(files.Dir(config)), own))
+		}
+		if len(dockerfiles) > 0 || build.Get("image") == nil && build.Get("builder") == nil {
+			w.container(from, "docker", dir, []string{"build", "-f", append(dockerfiles, context+"/Dockerfile")[0], context})
+		}
+	}
+}
+
 // existing replaces each pattern with its matches.
 func (w *walker) existing(names []string) (found []string) {
 	for _, name := range names {

@@ -88,7 +88,7 @@ func (w *walker) goCommand(from trail, c *command.Call) {
 	})
 }
 
-// goPackage follows a package that is among the tools, or below the folder of the tool. Any other is product.
+// goPackage follows a package that is among the tools, below the folder of the tool, or named after it. Any other is product.
 func (im *importer) goPackage(importPath string) {
 	own := files.Dir(im.from.file)
 	if len(im.searched) == 0 && own != "" {
@@ -98,8 +98,10 @@ func (im *importer) goPackage(importPath string) {
 	if !ok {
 		return
 	}
-	isTools := isAmongGoTools(folder) ||
-		slices.ContainsFunc(im.searched, func(tool string) bool { return strings.HasPrefix(absolute(folder)+"/", tool+"/") })
+	isTools := isAmongGoTools(folder) || slices.ContainsFunc(im.searched, func(tool string) bool {
+		name := path.Base(tool)
+		return strings.HasPrefix(absolute(folder)+"/", tool+"/") || isNamedForTools(name) && strings.Contains("/"+folder+"/", "/internal/"+name+"/")
+	})
 	if im.noteStop(im.from, folder, "", !isTools); isTools {
 		im.enterCode(files.Join(folder, "*.go"))
 	}

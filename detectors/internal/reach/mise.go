@@ -2,6 +2,7 @@ package reach
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
@@ -29,6 +30,10 @@ var (
 func (w *walker) miseTask(from trail, t task, target string) {
 	w.once(from, visit{path: t.dir, part: "mise " + target}, "", func(from trail) {
 		for _, root := range w.folders(from, t.dir) {
+			if project, name, ok := strings.Cut(target, ":"); ok && (project == "" || strings.HasPrefix(project, "//") || strings.HasPrefix(project, "./")) {
+				w.miseProjectTask(from, t, root, project, name)
+				continue
+			}
 			places := strings.Fields(miseTaskFolders)
 			for _, config := range t.filesIn(root) {
 				if w.tree.Has(config) {
@@ -49,6 +54,23 @@ func (w *walker) miseTask(from trail, t task, target string) {
 			}
 		}
 	})
+}
+
+// miseProjectTask follows a task of a monorepo, such as //web:build or //...:build. See https://mise.jdx.dev/tasks/monorepo.html.
+func (w *walker) miseProjectTask(from trail, t task, folder, project, target string) {
+	for at := folder; strings.HasPrefix(project, "//") && at != "" && w.spend(1); {
+		if at = files.Dir(at); slices.ContainsFunc(t.filesIn(at), w.tree.Has) {
+			folder = at
+		}
+	}
+	for config := range strings.FieldsSeq(miseFiles) {
+		for _, file := range w.existing([]string{path.Join(".", folder, strings.ReplaceAll(project, "...", "**"), config)}) {
+			if w.tree.Has(file) && len(file) >= len(config) {
+				t.dir = absolute(file[:len(file)-len(config)] + ".")
+				w.miseTask(from, t, target)
+			}
+		}
+	}
 }
 
 func (w *walker) miseFileTask(from trail, t task, stem string) {

@@ -39,6 +39,7 @@ func (im *importer) scriptModule(name string) {
 		}
 	}
 	im.aliased(name, absolute(project), im.data(files.Join(project, "package.json")).Get("imports"))
+	im.importMap(name, im.manifestFolder(own, "deno.json", "deno.jsonc"))
 
 	parts := strings.SplitN(name, "/", 3)
 	packageName := parts[0]
@@ -46,13 +47,27 @@ func (im *importer) scriptModule(name string) {
 		packageName += "/" + parts[1]
 	}
 	// A folder of the same name nearer to the file stands in for the installed package.
-	if own != project {
-		im.mark(im.from, files.Join(own, "node_modules/"+packageName+"/**/*js"), catalog.Script, "")
+	for at := own; at != "" && !im.tree.Has(files.Join(at, "package.json")); at = files.Dir(at) {
+		im.mark(im.from, files.Join(at, "node_modules/"+packageName+"/**/*js"), catalog.Script, "")
 	}
 	if ws := im.workspace(project); ws.folder != project || project == "" && im.tree.Has("package.json") {
-		// One without scripts is listed only by its folder.
-		for _, manifest := range slices.Concat(ws.selectable[packageName], ws.selectable[path.Base(packageName)]) {
+		for _, manifest := range ws.selectable[packageName] {
 			im.workspacePackage(manifest, packageName, "."+name[len(packageName):])
+		}
+	}
+}
+
+// importMap imports what the config of Deno in a folder makes of a name, in any scope.
+func (im *importer) importMap(name, folder string) {
+	configs := []string{files.Join(folder, "deno.json"), files.Join(folder, "deno.jsonc")}
+	for _, config := range configs {
+		configs = append(configs, im.candidates(im.from, absolute(folder), im.data(config).Value("importMap"))...)
+	}
+	for _, config := range configs {
+		if fields := im.data(config); fields != nil {
+			for _, aliases := range append([]*tree.Node{fields.Get("imports")}, fields.Get("scopes").Fields()...) {
+				im.aliased(name, absolute(files.Dir(config)), aliases)
+			}
 		}
 	}
 }
@@ -72,14 +87,18 @@ func (im *importer) workspacePackage(manifest, name, part string) {
 	}
 }
 
-// aliased imports what a map of patterns, each with at most one star, makes of a name.
+// aliased imports what a map of patterns, each with at most one star or a last slash, makes of a name.
 func (im *importer) aliased(name, dir string, aliases *tree.Node) {
 	im.spend(len(aliases.Fields()) / matchesPerStep)
 	for _, alias := range aliases.Fields() {
 		prefix, suffix, hasStar := strings.Cut(alias.Key, "*")
 		rest, starts := strings.CutPrefix(name, prefix)
-		if star, ends := strings.CutSuffix(rest, suffix); starts && ends && (hasStar || star == "") {
+		isFolder := !hasStar && strings.HasSuffix(prefix, "/")
+		if star, ends := strings.CutSuffix(rest, suffix); starts && ends && (hasStar || isFolder || star == "") {
 			for _, target := range alias.Strings() {
+				if isFolder {
+					target += "*"
+				}
 				im.complete(dir, strings.Replace(target, "*", star, 1))
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 const (
@@ -101,8 +102,16 @@ func (w *walker) scriptRunner(from trail, c *command.Call) {
 			w.npmScript(from, name, c.Dir(), short)
 		case name == "concurrently":
 			w.run(from, operand, command.POSIX, command.Start{Dir: c.Dir()})
-		case clue.Among(name, "turbo lerna"):
-			for script := range strings.SplitSeq(script[strings.LastIndexByte(script, '#')+1:], ",") {
+		case name == "turbo":
+			for _, folder := range w.folders(from, c.Dir()) {
+				for _, selector := range selected {
+					if script != "run" {
+						w.turboTask(from, w.workspace(folder).folder, selector, script)
+					}
+				}
+			}
+		case name == "lerna":
+			for script := range strings.SplitSeq(script, ",") {
 				if script != "run" {
 					w.workspaceScript(from, name, c.Dir(), selected, script)
 				}
@@ -130,13 +139,21 @@ type npmPackage struct {
 	wireit  map[string]string
 }
 
+// packageFields returns all of a package.json that has scripts or a name.
+func (w *walker) packageFields(manifest string) *tree.Node {
+	if root := w.read(catalog.NpmScripts, manifest); root != nil {
+		return root.Value()
+	}
+	return w.read(projectName, manifest).Value()
+}
+
 func (w *walker) npmPackage(manifest string) *npmPackage {
 	p := w.packages[manifest]
 	if p != nil {
 		return p
 	}
 	root := w.read(catalog.NpmScripts, manifest).Value()
-	p = &npmPackage{name: root.Value("name"), scripts: map[string][]string{}, wireit: map[string]string{}}
+	p = &npmPackage{name: w.packageFields(manifest).Value("name"), scripts: map[string][]string{}, wireit: map[string]string{}}
 	for _, field := range root.Get("scripts").Fields() {
 		if p.scripts[field.Key] == nil {
 			p.names = append(p.names, field.Key)

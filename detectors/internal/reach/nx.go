@@ -11,6 +11,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -89,13 +90,13 @@ func (w *walker) nxProjects(root string) *workspace {
 		}
 	}
 	for _, file := range w.matching(files.Join(root, "**/project.json")) {
-		add(cmp.Or(w.read(nxName, file).Value().Value("name"), path.Base(files.Dir(file))), file)
+		add(cmp.Or(w.read(projectName, file).Value().Value("name"), path.Base(files.Dir(file))), file)
 	}
 	w.workspaces[key] = ws
 	return ws
 }
 
-var nxName = &surface.Surface{Format: tree.JSON, Keys: []surface.Key{{Match: "name", Role: surface.Controls}}}
+var projectName = &surface.Surface{Format: tree.JSON, Keys: []surface.Key{{Match: "name", Role: surface.Controls}}}
 
 // nxTargets reaches a target in the projects that a selector picks. One that names none, such as a tag, may pick any.
 func (w *walker) nxTargets(from trail, root, selector, target string) {
@@ -150,10 +151,38 @@ func (w *walker) nxTool(from trail, project, name string) {
 	}
 }
 
+// nxExecutor reaches an executor of the workspace's own, which is named after its package or its folder.
+func (w *walker) nxExecutor(from trail, root, executor string) {
+	plugin, name, ok := strings.Cut(executor, ":")
+	if !ok || plugin == "nx" || strings.HasPrefix(plugin, "@nx/") {
+		return
+	}
+	folders := w.nxProjects(root).selectable[plugin]
+	if strings.HasPrefix(plugin, ".") {
+		folders = w.candidates(from, absolute(root), plugin)
+	}
+	for _, source := range w.data(files.Join(root, "tsconfig.base.json")).Get("compilerOptions", "paths", plugin).Strings() {
+		folders = append(slices.Clip(folders), w.manifestFolder(path.Join(root, source), "package.json"))
+	}
+	for _, folder := range folders {
+		for _, list := range w.candidates(from, absolute(folder), w.packageFields(files.Join(folder, "package.json")).Value("executors")) {
+			im := w.namedImporter(from, imports.JavaScript, files.Dir(list), absolute(root))
+			im.isInline = true
+			for _, key := range []string{"implementation", "batchImplementation"} {
+				w.mark(from, list, catalog.Loaded(list), "executors/"+name+"/"+key)
+				if module, _, _ := strings.Cut(w.data(list).Value("executors", name, key), "#"); module != "" {
+					im.complete(im.folder, module)
+				}
+			}
+		}
+	}
+}
+
 func (w *walker) nxDefinition(from trail, root, project string, definition *tree.Node) {
 	places := strings.NewReplacer("{workspaceRoot}", ".", "{projectRoot}", "."+strings.TrimPrefix(absolute(project), absolute(root)))
 	start := command.Start{Dir: command.Absolute(absolute(root), places.Replace(definition.Value("options", "cwd")))}
 	w.nxTool(from, project, definition.Value("executor"))
+	w.nxExecutor(from, root, definition.Value("executor"))
 	definition.Walk(func(n *tree.Node) {
 		for _, value := range n.Items() {
 			switch text := places.Replace(value.Text); {

@@ -55,7 +55,7 @@ const unnamed surfaceSet = 1 << 31
 
 // nameable lists the surfaces that an outline can tell apart at a folded path. Those that need no path come first.
 func nameable(folded string) []*surface.Surface {
-	all := []*surface.Surface{catalog.NpmScripts, catalog.GoDirectives, workspaceJSON, nxName}
+	all := []*surface.Surface{catalog.NpmScripts, catalog.GoDirectives, workspaceJSON, projectName}
 	if folded != "" {
 		all = append(append(all, catalog.Loaded(folded)), catalog.Match(folded)...)
 	}

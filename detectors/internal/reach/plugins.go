@@ -24,11 +24,14 @@ func (w *walker) followPlugins(from trail, file string) {
 	w.once(from, visit{path: file, part: "plugins"}, file, func(from trail) {
 		from.file = file
 		folder, text := absolute(files.Dir(file)), w.text(file, entry)
-		im := &importer{walker: w, from: from, language: language, start: command.Start{Dir: folder}, folder: folder}
+		im := w.namedImporter(from, language, files.Dir(file), folder)
 		switch {
 		case !w.spend(len(text) / bytesPerStep):
 		case language == imports.JavaScript:
 			im.scriptPlugins(text)
+			if strings.Contains(text, "@tailwindcss/") {
+				w.projectStyles(from, w.manifestFolder(files.Dir(file), "package.json"))
+			}
 		default:
 			im.sphinxExtensions(text)
 		}
@@ -60,6 +63,9 @@ func (im *importer) sphinxExtensions(text string) {
 // pluginKeys are the options whose strings name modules.
 const pluginKeys = "plugins presets loader loaders use addons modules buildModules themes resolve"
 
+// commandKey matches the options of bundlers and release tools whose strings are commands.
+var commandKey = clue.Pattern(`^(?:onSuccess|\w+Cmd|(?:before|after):[\w:-]+)$`)
+
 // configTokens yields the strings, words and punctuation of JavaScript, without operators and comments.
 func configTokens(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -87,24 +93,29 @@ func configTokens(text string) iter.Seq[string] {
 	}
 }
 
-// scriptPlugins imports the relative paths that stand as a plugin or a loader, and not those among its options.
+// scriptPlugins imports the relative paths that stand as a plugin or a loader, and not those among its options. It follows commands too.
 func (im *importer) scriptPlugins(text string) {
-	// A level is an open bracket. Its items name modules or not, and so does the value that is being read.
-	type level struct{ items, value bool }
+	// A level is an open bracket. Its items name modules or not, and so does the value that is being read, which may be commands instead.
+	type level struct{ items, value, runs, listsCommands bool }
 	levels, last, word := []level{{}}, "", ""
 	for token := range configTokens(text) {
 		top := &levels[len(levels)-1]
 		switch token[0] {
 		case ':':
-			top.value = clue.Among(strings.Trim(last, `"'`), pluginKeys)
+			key := strings.Trim(last, `"'`)
+			top.value, top.runs = clue.Among(key, pluginKeys), commandKey().MatchString(key)
 		case ',':
-			top.value = top.items
+			top.value, top.runs = top.items, top.listsCommands
 		case '[', '{', '(':
 			names := top.value && (token == "[" || token == "{" && last == ":" || token == "(" && clue.Among(last, "resolve join"))
-			levels = append(levels, level{names, names})
+			runs := top.runs && token == "["
+			levels = append(levels, level{names, names, runs, runs})
 		case ']', '}', ')':
 			levels, word = levels[:max(1, len(levels)-1)], ""
 		case '"', '\'', '`':
+			if top.runs {
+				im.run(im.from, token[1:len(token)-1], command.POSIX, im.start)
+			}
 			name, _, _ := strings.Cut(strings.Trim(token, token[:1]), "?")
 			isPath := strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") || word == "__dirname"
 			if top.value && isPath && !strings.ContainsAny(name, "*$") && im.spend(1) {

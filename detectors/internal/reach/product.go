@@ -15,14 +15,17 @@ import (
 const (
 	toolWords = "script scripts tool tools tooling devtools ci bin build buildsrc hook hooks githooks xtask xtasks task tasks hack dev eng " +
 		"config configs infra release releasing packaging automation bot bots codegen gen generator generators rakelib fastlane node_modules"
-	productFolders = "src source sources lib app pkg internal test tests spec specs __tests__ testdata fixtures e2e"
+	testFolders    = "test tests spec specs __tests__ testdata fixtures e2e"
+	productFolders = "src source sources lib app pkg internal " + testFolders
+	// packageFolders say nothing of a package that they have.
+	packageFolders = "internal pkg lib"
 	// A folder with more files of one language than largeFolder is product, unless it is named for tools.
 	largeFolder = 100
 )
 
 // A Stop is a file that runs with power and is not followed, since it is the project's own product or one of its tests.
 type Stop struct {
-	// By is the manifest or the large folder that makes it product, or "" if its own path does. The top is ".".
+	// By is the manifest, present or not, or the large folder that makes it product, or "" if its own path does. The top is ".".
 	By     string
 	Origin Origin
 }
@@ -57,6 +60,7 @@ func (g *Graph) Imports(file string) bool { return g.imported[file] }
 // stopsAt reports whether a path or a pattern is product, and records the answer.
 func (w *walker) stopsAt(from trail, file string) bool {
 	by, isProduct := w.product(file)
+	isProduct = isProduct && !isToolWithinProduct(from.file, file)
 	if w.tree.Has(file) {
 		w.noteStop(from, file, by, isProduct)
 	}
@@ -88,6 +92,25 @@ func isTooling(folder string) bool {
 	return false
 }
 
+var buildPlugin = clue.Pattern(`(?i)/(?:src|lib|app)/(?:.*/)?(?:vite|rollup|rolldown|webpack|rspack|esbuild|babel|postcss|build)[-_.]?(?:plugin|loader)`)
+
+// isToolWithinProduct reports whether a file is named as a bundler's plugin, or shares a folder that is named for tools
+// with the file that imports it. Such a name is not enough by itself, since src/hooks and src/config are mostly product.
+func isToolWithinProduct(importer, file string) bool {
+	isWithin := false
+	for own, rest := importer, file; ; {
+		name, below, isFolder := strings.Cut(rest, "/")
+		var isShared bool
+		if own, isShared = strings.CutPrefix(own, name+"/"); !isFolder || !isShared {
+			return buildPlugin().MatchString("/" + file)
+		}
+		if isWithin && isNamedForTools(name) {
+			return true
+		}
+		isWithin, rest = isWithin || clue.Among(name, productFolders), below
+	}
+}
+
 // product lets the first folder on a file's path that says anything decide.
 func (w *walker) product(file string) (by string, isProduct bool) {
 	w.spend(1 + len(file)/matchesPerStep)
@@ -96,6 +119,13 @@ func (w *walker) product(file string) (by string, isProduct bool) {
 		next := files.Join(folder, name)
 		manifest := w.productsOf(folder)[strings.TrimSuffix(strings.ToLower(name), path.Ext(name))]
 		switch isFolder := next != file; {
+		case isFolder && clue.Among(name, packageFolders):
+			inner, _, isDeeper := strings.Cut(file[len(next)+1:], "/")
+			if !isDeeper {
+				return "", true
+			} else if by = next + "/" + inner + "/package.json"; !w.tree.Has(by) {
+				return by, true
+			}
 		case isFolder && clue.Among(name, productFolders):
 			return "", true
 		case isFolder && (clue.Among(name, toolWords) || strings.HasPrefix(name, ".")):

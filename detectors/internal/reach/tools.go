@@ -7,6 +7,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -14,6 +15,9 @@ import (
 // startTool follows what a program loads by itself.
 func (w *walker) startTool(from trail, c *command.Call) {
 	name, args := c.Name, c.Args
+	if scope, ok := strings.CutSuffix(c.Words[0].Text, "/cli"); ok && strings.HasPrefix(scope, "@") {
+		name = scope[1:]
+	}
 	switch name {
 	case "gradle", "gradlew", "gradlew.bat":
 		dir := c.Dir()
@@ -21,6 +25,14 @@ func (w *walker) startTool(from trail, c *command.Call) {
 	case "docker", "podman", "buildah", "nerdctl", "depot", "docker-compose", "podman-compose":
 		dir := c.Dir()
 		w.deeper(from, intoTools, func() { w.container(from, name, dir, args) })
+	case "fly", "flyctl":
+		dir := c.Dir()
+		w.deeper(from, intoTools, func() { w.flyDeploy(from, dir, args) })
+	case "tsc":
+		dir := c.Dir()
+		w.deeper(from, intoCode, func() { w.compileTools(from, dir, args) })
+	default:
+		w.startEntryPoint(from, c)
 	}
 	w.publish(from, c)
 	for _, t := range toolsByName()[name] {
@@ -32,6 +44,28 @@ func (w *walker) startTool(from trail, c *command.Call) {
 			needs = intoCode
 		}
 		w.deeper(from, needs, func() { w.runTool(from, t, name, dir, args) })
+	}
+}
+
+// compileTools reaches a TypeScript project among the tools, since it is built so that it can be run.
+func (w *walker) compileTools(from trail, dir string, args []string) {
+	a := command.AllFlags(args, "-p --project --outDir")
+	projects := a.Values("-p --project")
+	if a.Has("-b --build") {
+		projects = a.Operands
+	}
+	if len(projects) == 0 {
+		projects = []string{"."}
+	}
+	for _, project := range projects {
+		if !strings.HasSuffix(project, ".json") {
+			project += "/tsconfig.json"
+		}
+		for _, config := range w.candidates(from, dir, project) {
+			if isTooling(files.Dir(config)) && !a.Has("--noEmit") && (a.Has("--outDir") || w.data(config).Value("compilerOptions", "outDir") != "") {
+				w.namedImporter(from, imports.JavaScript, "", dir).enterCode(files.Join(files.Dir(config), "**/*ts"))
+			}
+		}
 	}
 }
 
@@ -68,7 +102,7 @@ func (w *walker) runTool(from trail, t *tool, name, dir string, args []string) {
 		if t.upwards {
 			folder = w.manifestFolder(folder, completed(t.config)...)
 		}
-		w.once(from, visit{path: folder, part: "tool " + name + t.only, context: config + t.also}, name, func(from trail) {
+		w.once(from, visit{path: folder, part: "tool " + name + t.only, context: config + t.also + t.names}, name, func(from trail) {
 			for _, file := range completed(config) {
 				w.load(from, files.Join(folder, file), t.surfaceOf(file))
 				w.followPlugins(from, files.Join(folder, file))

@@ -70,12 +70,13 @@ var tools = []tool{
 	{names: "gatsby", config: "gatsby-config. gatsby-node.", also: styleConfigs},
 	{names: "vue-cli-service", only: "build serve", config: "vue.config.", also: styleConfigs + babelConfigs},
 	{names: "tailwindcss tailwind", config: "tailwind.config.", fileFlags: configFlag},
+	{names: "tailwindcss tailwind", fileFlags: "-i --input", as: func(string) *surface.Surface { return stylesheet }},
 	{names: "postcss", config: styleConfigs, dirFlags: "--config"},
 	{names: "babel", config: babelConfigs, fileFlags: "--config-file"},
 
 	// Sites and documentation.
 	{names: "docusaurus", config: "docusaurus.config.", also: babelConfigs + "sidebars.", fileFlags: "--config", inOperand: true},
-	{names: "vitepress", config: ".vitepress/config. .vitepress/config/index.", also: "vite.config. " + styleConfigs, inOperand: true},
+	{names: "vitepress", config: ".vitepress/config. .vitepress/config/index.", also: "vite.config. **/*.data. **/*.paths. " + styleConfigs, inOperand: true},
 	{names: "vuepress", config: ".vuepress/config. vuepress.config.", fileFlags: configFlag, inOperand: true},
 	{names: "storybook build-storybook", config: ".storybook/main.", also: "vite.config. " + styleConfigs},
 	{names: "eleventy", config: "eleventy.config. .eleventy.js", fileFlags: "--config"},
@@ -93,6 +94,8 @@ var tools = []tool{
 		names: "electron-builder", config: "electron-builder. electron-builder.config. electron-builder.json electron-builder.yml electron-builder.yaml",
 		fileFlags: configFlag, dirFlags: "--projectDir --project", as: catalog.ReleaseConfig,
 	},
+	{names: "changeset changesets", config: ".changeset/config.json", upwards: true, as: catalog.ReleaseConfig},
+	{names: "nx", only: "release", config: "nx.json", upwards: true, as: catalog.ReleaseConfig},
 	{names: "electron-forge", config: "forge.config."},
 	{names: "danger", config: "dangerfile. Dangerfile", fileFlags: "-d --dangerfile"},
 
@@ -105,6 +108,9 @@ var tools = []tool{
 	{names: "build pyproject-build cibuildwheel", config: "setup.py", inOperand: true},
 	{names: "uv pip", only: "build wheel", config: "setup.py", inOperand: true},
 	{names: "hatch pdm", only: "build", config: "setup.py"},
+	{names: "build pyproject-build cibuildwheel", config: "pyproject.toml", inOperand: true, as: catalog.ReleaseConfig},
+	{names: "uv pip hatch pdm", only: "build wheel", config: "pyproject.toml", inOperand: true, as: catalog.ReleaseConfig},
+	{names: "cibuildwheel", config: "pyproject.toml", fileFlags: "--config-file", inOperand: true, as: func(string) *surface.Surface { return catalog.ReleaseConfig("cibuildwheel.toml") }},
 	{names: "rake", only: "compile", also: "ext/**/extconf.rb"},
 }
 

@@ -63,18 +63,19 @@ type walker struct {
 	expectedIn map[string]bool
 
 	// What has been worked out of files and folders, so that each is read once.
-	parses     command.Parses
-	matches    map[string][]string
-	listings   map[string][]listedFile
-	libraries  map[string]*command.Library
-	packages   map[string]*npmPackage
-	workspaces map[string]*workspace
-	taskFiles  map[visit]*taskFile
-	makers     map[string]*maker
-	outputs    map[visit]string
-	products   map[string]map[string]string
-	counts     map[visit]int
-	crates     map[string][]string
+	parses      command.Parses
+	matches     map[string][]string
+	listings    map[string][]listedFile
+	libraries   map[string]*command.Library
+	packages    map[string]*npmPackage
+	workspaces  map[string]*workspace
+	taskFiles   map[visit]*taskFile
+	makers      map[string]*maker
+	outputs     map[visit]string
+	products    map[string]map[string]string
+	counts      map[visit]int
+	crates      *crateIndex
+	entryPoints map[string][]entryPoint
 }
 
 // A visit is a file, or a part of one, in the circumstances that decide where it leads.
