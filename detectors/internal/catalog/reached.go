@@ -14,7 +14,7 @@ var (
 		Rule: rule{
 			ID: "reach/script", Tool: "Scripts", When: surface.CI,
 			Doc: "A file that an automatic surface runs or loads by name, directly or through other scripts, runs as surely as " +
-				"the surface does. Any change beyond comments, formatting and imports of types holds, as does creating a file that was named but " +
+				"the surface does. Any change beyond comments, formatting and imports or declarations of types holds, as does creating a file that was named but " +
 				"absent. Plain values in config that is written as code do not. Files that are only mentioned, and source that a compiler or test runner finds by itself, do not.",
 		},
 		Format: tree.Script, Default: command, Hook: true,

@@ -11,7 +11,7 @@ import (
 var (
 	targetRule = rule{
 		ID: "reach/target", Tool: "Task runners", When: surface.CI,
-		Doc: "A target of make, just, Task, Composer, Deno, mise, Nx, tox, Poe, PDM, Hatch, Pipenv, Pixi or cargo-make " +
+		Doc: "A target of make, just, Task, Composer, Deno, mise, Nx, Turborepo, tox, Poe, PDM, Hatch, Pipenv, Pixi or cargo-make " +
 			"holds when an automatic surface runs it, and so do its " +
 			"prerequisites, the variables that it uses, and whatever runs while the file is read. Other targets in the " +
 			"same file hold only on a signal.",
