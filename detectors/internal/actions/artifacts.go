@@ -16,7 +16,7 @@ import (
 type download struct {
 	pattern string
 	from    runs
-	// step is nil if the download is in a file that the job runs.
+	// step is nil if the download is in a file that the job runs, or is only suspected.
 	step *surface.Item
 	// folder is where it lands, from the workspace.
 	folder string
@@ -111,6 +111,20 @@ func (b *body) readArtifacts(step *surface.Item) {
 			b.uploads = append(b.uploads, expression.Any)
 			take(anyRun, "", expression.Any)
 		}
+	case action != "" && !strings.HasPrefix(action, "actions/"):
+		b.suspectDownload(step)
+	}
+}
+
+// suspectDownload records that an action or a workflow which is told of another run may take its artifacts.
+func (b *body) suspectDownload(user *surface.Item) {
+	for _, in := range user.Kid("with").Members() {
+		switch text := in.Node.Text; {
+		case strings.Contains(text, "workflow_run.id") && !strings.Contains(text, "||"):
+			b.downloads = append(b.downloads, download{pattern: expression.Any, from: triggeringRun})
+		case clue.HasAnyFold(in.Node.Key, "run-id run_id runid") && !strings.Contains(text, "github.run_id"):
+			b.downloads = append(b.downloads, download{pattern: expression.Any, from: anyRun})
+		}
 	}
 }
 
@@ -143,6 +157,7 @@ func mayBeEqual(a, b string) bool {
 // vendorsSources returns the jobs from which an action that ships something may take it unseen: those that
 // the job waits for, and that use another action of the same owner, as one to build goes with one to publish.
 // One of a repository's many actions is likely to be composite, and so to make a download that the job lacks.
+// Under workflow_run, any of them can read from the event which run to take from.
 func (m *Model) vendorsSources(j *job) (sources []*job) {
 	for _, action := range m.actionsOf(j) {
 		owner, name, _ := strings.Cut(action, "/")
@@ -150,8 +165,9 @@ func (m *Model) vendorsSources(j *job) (sources []*job) {
 			continue
 		}
 		for _, earlier := range closure(m, j, m.awaitedBy)[1:] {
-			isOfLibrary := strings.Contains(name, "/") && len(m.downloadsOf(j)) == 0 && len(m.uploadsOf(earlier)) > 0
-			if isOfLibrary || slices.ContainsFunc(m.actionsOf(earlier), func(other string) bool { return other != action && strings.HasPrefix(other, owner+"/") }) {
+			mayDownload := strings.Contains(name, "/") || slices.Contains(j.file.watched, earlier.file)
+			takesUnseen := mayDownload && len(m.downloadsOf(j)) == 0 && len(m.uploadsOf(earlier)) > 0
+			if takesUnseen || slices.ContainsFunc(m.actionsOf(earlier), func(other string) bool { return other != action && strings.HasPrefix(other, owner+"/") }) {
 				sources = append(sources, earlier)
 			}
 		}

@@ -73,6 +73,9 @@ func documentOf(root *surface.Item, isAction bool) *document {
 			b := d.read(job.Node.Key, job)
 			b.grants = slices.Concat(b.grants, standingGrants(job), unknownKeys(job, jobKeys))
 			b.permissions = permissionsOf(job.Kid("permissions"))
+			if catalog.LocalActionFolder(job.Text("uses")) == "" {
+				b.suspectDownload(job)
+			}
 			d.bodies = append(d.bodies, b)
 		}
 		return d

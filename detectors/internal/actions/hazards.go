@@ -50,7 +50,7 @@ func (m *Model) hazards(j *job) (facts []fact) {
 		}
 	}
 	for _, d := range j.downloads {
-		if d.from == ownRun {
+		if d.from == ownRun || d.step == nil {
 			continue
 		}
 		if runner := m.runnerOf(j, d); runner != nil {

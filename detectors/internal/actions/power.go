@@ -281,7 +281,11 @@ func (m *Model) downloadsOf(j *job) (downloads []download) {
 		if downloads = append(downloads, part.downloads...); part.fetches {
 			downloads = append(downloads, download{pattern: expression.Any, from: anyRun})
 		} else if part.unseen {
-			downloads = append(downloads, download{pattern: expression.Any, from: ownRun})
+			from := ownRun
+			if slices.ContainsFunc(m.entriesOf(j.file), func(entry *file) bool { return len(entry.watched) > 0 }) {
+				from = triggeringRun
+			}
+			downloads = append(downloads, download{pattern: expression.Any, from: from})
 		}
 	}
 	return downloads
