@@ -43,11 +43,12 @@ func (m *Model) hazards(j *job) (facts []fact) {
 			places := t.trail.places()
 			found := fact{Access: surface.Access{Kind: t.kind, Name: t.name}, places: places}
 			if m.spend(len(places)); t.kind == surface.Injection {
-				facts = append(facts, found)
+				facts = append(append(facts, found), m.whereWritten(j, found)...)
 			} else {
 				facts = append(facts, m.onEachEvent(j, step, found)...)
 			}
 		}
+		facts = append(facts, m.checkedOutOnReview(j, step)...)
 	}
 	for _, d := range j.downloads {
 		if d.from == ownRun || d.step == nil {
@@ -63,6 +64,41 @@ func (m *Model) hazards(j *job) (facts []fact) {
 
 const fetchedArtifacts = "artifacts"
 
+// eventsWith has, for a part of the context, what the names of the events that fill it have in common.
+var eventsWith = map[string]string{
+	"issue": "issue", "comment": "comment", "review": "review", "discussion": "discussion", "answer": "discussion", "pages": "gollum",
+	"pull_request": "pull_request", "head_ref": "pull_request", "forkee": "fork", "workflow_run": "workflow_run", "head_commit": "push", "commits": "push",
+}
+
+// whereWritten repeats an injection for each trigger by which an outsider supplies the text, so that a new trigger gains it.
+func (m *Model) whereWritten(j *job, found fact) (facts []fact) {
+	part, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(found.Name, "github."), "event."), ".")
+	for _, s := range m.startsOf(j.file) {
+		if strings.Contains(s.event(), eventsWith[part]) && m.isOutsiders(s) && m.spend(len(found.places)) {
+			facts = append(facts, fact{Access: found.Access, detail: s.event(), places: slices.Concat(found.places, m.wayOf(s, j))})
+		}
+	}
+	return facts
+}
+
+// checkedOutOnReview finds a checkout of the run's own commit on a review, where that is the pull request's merge.
+func (m *Model) checkedOutOnReview(j *job, step *surface.Item) (facts []fact) {
+	isOwnCommit := func(name, contexts string) bool {
+		text := strings.Trim(input(step, name), "${} ")
+		return text == "" || clue.Among(text, contexts)
+	}
+	if actionOf(step) != "actions/checkout" || !isOwnCommit("ref", "github.ref github.sha") || !isOwnCommit("repository", "github.repository") {
+		return nil
+	}
+	for _, s := range m.startsOf(j.file) {
+		if strings.HasPrefix(s.event(), "pull_request_review") {
+			access := surface.Access{Kind: surface.UntrustedCode, Name: "a checkout on " + s.event()}
+			facts = append(facts, fact{Access: access, places: append(m.wayOf(s, j), place{j.file, step})})
+		}
+	}
+	return facts
+}
+
 // takenAsCode returns the text that is pasted into a step's script or prompt.
 func (m *Model) takenAsCode(j *job, step *surface.Item) (found []taint) {
 	isLocal := strings.HasPrefix(step.Text("uses"), "./") || strings.HasPrefix(step.Text("uses"), "$/")
@@ -74,8 +110,23 @@ func (m *Model) takenAsCode(j *job, step *surface.Item) (found []taint) {
 	if code := field(step.Kid("with"), "script"); strings.Contains(code.Text(), "exportVariable") && readsText().MatchString(code.Text()) {
 		found = append(found, m.passing(place{j.file, code}, []taint{entering(surface.Injection, readsText().FindString(code.Text()), code)})...)
 	}
+	// Code in another language is not followed, so any variable that it reads may be what it exports.
+	for _, code := range []*surface.Item{step.Kid("run"), field(step.Kid("with"), "script")} {
+		if clue.HasAny(code.Text(), "GITHUB_ENV exportVariable") && exportsByCode().MatchString(code.Text()) {
+			for _, match := range readsVariable().FindAllStringSubmatch(code.Text(), -1) {
+				found = append(found, m.passing(place{j.file, code}, m.variable(j, code, match[1]))...)
+			}
+		}
+	}
 	return slices.DeleteFunc(found, func(t taint) bool { return t.kind != surface.Injection })
 }
+
+const variableInCode = `(?:\b(?:environ(?:\.get)?|getenv|ENV(?:\.fetch)?|process\.env)[\[({]['"]?|\bprocess\.env\.)`
+
+var (
+	readsVariable = clue.Pattern(variableInCode + `(\w+)`)
+	exportsByCode = clue.Pattern(variableInCode + `GITHUB_ENV|\bexportVariable\(`)
+)
 
 // checkedOut returns the names of an outsider's commit that a step hands to a checkout action.
 func (m *Model) checkedOut(j *job, step *surface.Item) (found []taint) {
@@ -117,7 +168,7 @@ func (m *Model) onEachEvent(j *job, step *surface.Item, found fact) (facts []fac
 		// What no outsider can start builds none of their code, unless a person names it.
 		isOwn := (s.event() == "workflow_run" || found.Name == fetchedArtifacts) && !m.isOutsiders(s)
 		// A push has no pull request, unless the step names one by its number.
-		isOwn = isOwn || s.event() == "push" && (found.Name != pullRefs && found.Name != pullCommand || ofPullRequest().MatchString(text))
+		isOwn = isOwn || s.event() == "push" && (!slices.Contains([]string{pullRefs, pullCommand, pullDiff}, found.Name) || ofPullRequest().MatchString(text))
 		if !clue.Among(s.event(), "pull_request merge_group") && strings.HasPrefix(s.event(), needs) && !isOwn {
 			facts = append(facts, fact{Access: found.Access, detail: s.event(), places: slices.Concat(found.places, m.wayOf(s, j))})
 		}

@@ -44,9 +44,10 @@ type scriptReader struct {
 
 const (
 	markPrefix = "holdgate_mark_"
-	// pullRefs and pullCommand name the ways to a pull request's code that need no context.
+	// These name the ways to a pull request's code that need no context.
 	pullRefs    = "refs/pull"
 	pullCommand = "gh pr checkout"
+	pullDiff    = "gh pr diff"
 )
 
 var (
@@ -60,7 +61,7 @@ var (
 
 // fetchesOutsiders reports whether a script may get at an outsider's text or code with no expression to hand it over.
 func fetchesOutsiders(script string) bool {
-	return slices.ContainsFunc([]string{"GITHUB_HEAD_REF", "GITHUB_EVENT_PATH", " pr ", " issue ", " api ", "pull/"}, func(hint string) bool {
+	return slices.ContainsFunc([]string{"GITHUB_HEAD_REF", "GITHUB_EVENT_PATH", " pr ", " issue ", " api ", "pull/", "git log", " log ", "git show"}, func(hint string) bool {
 		return strings.Contains(script, hint)
 	})
 }
@@ -153,9 +154,12 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 		} else if code.Place == command.InInput {
 			r.run = append(r.run, r.taintsIn(surface.Injection, c.Input.Texts...)...)
 		}
-	case (c.Name == "gh" || c.Name == "hub") && strings.Contains(line, "pr checkout"),
-		(c.Name == "patch" || c.Name == "git" && slices.Contains(c.Args, "apply")) && strings.Contains(r.at.item.Text(), " pr diff"):
+	case (c.Name == "gh" || c.Name == "hub") && strings.Contains(line, "pr checkout"):
 		r.run = append(r.run, entering(surface.UntrustedCode, pullCommand, r.at.item))
+	case (c.Name == "patch" || c.Name == "git" && slices.Contains(c.Args, "apply")) && strings.Contains(r.at.item.Text(), " pr diff"):
+		r.run = append(r.run, entering(surface.UntrustedCode, pullDiff, r.at.item))
+	case c.Name == "git" && printsCommitText(c.Args):
+		return command.Known(r.mark([]taint{entering(surface.Injection, "a commit's text from git", r.at.item)}))
 	case (c.Name == "gh" || c.Is(program.Downloader)) && fetchesCode().MatchString(r.at.item.Text()), c.Name == "pip", c.Name == "uv pip",
 		c.Name == "git" && slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, gitCheckouts) }),
 		c.Name == "git" && slices.Contains(c.Args, "fetch") && r.checksOutLater():
@@ -168,10 +172,22 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 		return command.Known(strings.Join(command.LeadingFlags(c.Args, "").Operands, " "))
 	case c.Name == "cat" && len(c.Args) == 0:
 		return c.Input
-	case c.Is(program.Filter | program.Decoder):
+	case c.Is(program.Filter|program.Decoder) && c.Name != "wc":
 		return command.Known(r.mark(append(r.taintsIn("", given...), r.fetchedFromEvent(c, line)...)))
 	}
 	return command.Value{}
+}
+
+var commitText = clue.Pattern(`%[-+ ]?(?:[Bbs]|[ac][nNeE])|^(?:oneline|short|medium|full|fuller|reference|email|raw)$`)
+
+// printsCommitText reports whether git's arguments have it print a commit's message, or a name that its author chose.
+func printsCommitText(args []string) bool {
+	line := command.AllFlags(args, "-C -c")
+	if len(line.Operands) == 0 || !clue.Among(line.Operands[0], "log show") {
+		return false
+	}
+	formats := line.Values("--format --pretty")
+	return len(formats) == 0 && line.Operands[0] == "log" || slices.ContainsFunc(formats, commitText().MatchString)
 }
 
 // gitCheckouts are the subcommands that put a commit's files on the disk.

@@ -56,7 +56,7 @@ var (
 		`(?:.*\.)?(?:head_commit|commits(?:\.\*)?)(?:\.(?:message|added|modified|removed)(?:\.\*)?|\.(?:author|committer)(?:\.(?:name|email))?)?|` +
 		`.*\.head(?:\.(?:ref|label))?|.*\.(?:head\.repo|head_repository)(?:\.(?:description|homepage|default_branch))?))$`)
 	// outsiderCode matches what names a pull request's commit, branch or repository.
-	outsiderCode = clue.Pattern(`^github\.(?:head_ref|event\.(?:pull_request|workflow_run|check_suite|check_run)\.(?:.*\.)?` +
+	outsiderCode = clue.Pattern(`^github\.(?:head_ref|event\.(?:pull_request|workflow_run|check_suite|check_run|client_payload)\.(?:.*\.)?` +
 		`(?:head\.(?:sha|ref)|head_(?:sha|branch)|head_commit\.id|merge_commit_sha|patch_url|diff_url|(?:head\.repo|head_repository)\.(?:full_name|name|\w+_url)))$`)
 	// namesHead matches an output that is named for the same.
 	namesHead = clue.Pattern(`(?i)\bhead[._-]?(?:sha|ref|branch)|merge_?commit_?sha|headRefOid|\bfork_ref\b`)
