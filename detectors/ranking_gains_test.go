@@ -13,6 +13,11 @@ func guarded(name, want, keys string) ranking {
 	return ranking{name, want, ci("push", job("t", "", "{run: test}"), job("u", "", "{run: lint}"), job("a", keys, withSecret))}
 }
 
+// called is a change to the keys of a job that calls a workflow, whose one job has calleeKeys.
+func called(name, want, keys, calleeKeys string) ranking {
+	return ranking{name, want, append(ci("push", "  c: {uses: ./"+otherWorkflow+", "+keys+"}\n"), otherWorkflow, flow("workflow_call", job("a", calleeKeys, "{run: x}")))}
+}
+
 // titled is a new script in a step that has an issue's title as $T.
 func titled(name, want, script string) ranking {
 	return privilegedStep(name, want, "issues", "{env: {T: '${{ github.event.issue.title }}'}, run: '«true→"+script+"»'}")
@@ -36,6 +41,14 @@ var workflowGains = []ranking{
 	{"job's permissions dropped", "high privileged permission=issues: write", []string{workflowPath, "on: push\npermissions: {issues: write}\njobs:\n" + job("a", "«permissions: {},→»", "{run: x}")}},
 	{"more to read", "high contained permission=packages: read", ci("push", job("a", "permissions: {«→packages: read»},", "{run: x}"))},
 	{"runner through the matrix", "high privileged runner=gpu", ci("push", job("a", "runs-on: '${{ matrix.os }}', strategy: {matrix: {os: [ubuntu-latest«→, gpu»]}},", "{run: x}"))},
+
+	called("runner by a caller's input", "high privileged runner=gpu", "with: {v: «ubuntu-latest→gpu»}", "runs-on: '${{ inputs.v }}',"),
+	called("standard runner by a caller's input", privileged, "with: {v: «ubuntu-latest→macos-15»}", "runs-on: '${{ inputs.v }}',"),
+	called("runner by a caller's matrix", "high privileged runner=gpu", "strategy: {matrix: {os: [a«→, gpu»]}}, with: {v: '${{ matrix.os }}'}", "runs-on: '${{ inputs.v }}',"),
+	called("environment by a caller's input", "high privileged environment=eu-live", "with: {v: «test→live»}", "environment: 'eu-${{ inputs.v }}',"),
+	{"environment by an option", "high privileged environment=live",
+		ci("{workflow_dispatch: {inputs: {e: {options: [test«→, live»]}}}}", job("a", "environment: '${{ inputs.e }}',", "{run: x}"))},
+	{"secret by the matrix", "high privileged secret=B", ci("push", job("a", "strategy: {matrix: {k: [a«→, b»]}}, env: {K: '${{ secrets[matrix.k] }}'},", "{run: x}"))},
 
 	triggered("another event", "high privileged trigger=schedule", "[push«→, schedule»]"),
 	triggered("fewer events", privileged, "[push«, schedule→»]"),

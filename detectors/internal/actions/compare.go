@@ -80,7 +80,11 @@ func (c *Comparison) newFacts(old, j *job) (facts []fact) {
 		for _, g := range c.base.access(old) {
 			had[g.Access] = true
 		}
+		for _, f := range c.base.chosen(old) {
+			had[f.Access] = true
+		}
 	}
+	facts = slices.DeleteFunc(c.head.chosen(j), func(f fact) bool { return had[f.Access] })
 	for _, g := range c.head.access(j) {
 		if g.Kind != surface.Unproven && !isCovered(g.Access, had) && (old != nil || !j.file.inherits(g)) {
 			facts = append(facts, fact{Access: g.Access, places: j.placesOf(g)})

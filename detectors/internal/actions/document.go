@@ -182,7 +182,10 @@ const standardRunners = `ubuntu-latest ubuntu-slim ubuntu-18.04 ubuntu-20.04 ubu
 
 // spelledOut returns each text that a value may come to in a job. One that is computed at run time stands as it is written.
 func spelledOut(job, value *surface.Item) []string {
-	values := valuesIn(job, value.Node.Text)
+	return asWritten(valuesIn(job, value.Node.Text), value)
+}
+
+func asWritten(values []string, value *surface.Item) []string {
 	for i, text := range values {
 		if strings.Contains(text, expression.Any) {
 			values[i] = strings.Join(strings.Fields(value.Node.Text), " ")
