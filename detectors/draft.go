@@ -134,6 +134,9 @@ func (d *draft) settle() {
 			d.Gains = append(d.Gains, Gain{Access{string(g.Kind), g.Name}, g.Jobs, g.Exposes, string(g.Sort), g.Unpins})
 		}
 		d.commit = cmp.Or(d.commit, change.Commit)
+		if change.PartOf != nil && len(d.changes) == 1 {
+			d.Summary, d.Group = change.Summary(), fingerprint([]string{"part", d.Path, change.PartOf.Address})
+		}
 		if (change.Extent == surface.NewerVersion || d.Bump != nil) && claimsDowngrade(d.Diff) {
 			d.Summary += "; that is an earlier version"
 		} else if len(d.changes) == 1 && change.Relocation != surface.Moved {

@@ -18,6 +18,11 @@ func called(name, want, keys, calleeKeys string) ranking {
 	return ranking{name, want, append(ci("push", "  c: {uses: ./"+otherWorkflow+", "+keys+"}\n"), otherWorkflow, flow("workflow_call", job("a", calleeKeys, "{run: x}")))}
 }
 
+// scripted is a new script in a contained job.
+func scripted(name, want, script string) ranking {
+	return ranking{name, want, ci("push", job("a", "", "{run: '«true→"+script+"»'}"))}
+}
+
 // titled is a new script in a step that has an issue's title as $T.
 func titled(name, want, script string) ranking {
 	return privilegedStep(name, want, "issues", "{env: {T: '${{ github.event.issue.title }}'}, run: '«true→"+script+"»'}")
@@ -83,6 +88,25 @@ var workflowGains = []ranking{
 	{"image through the matrix", "high contained outside-code=acme/x", ci("push", job("a", "container: '${{ matrix.i }}', strategy: {matrix: {i: [alpine«→, acme/x»]}},", "{run: x}"))},
 	{"action of another workflow", contained, append(ci("push", job("a", "", "{run: x}«→, {uses: A/b@v1}»")), otherWorkflow, flow("push", job("b", "", "{uses: a/b@v1}")))},
 	{"another registry", "high contained network=npm.example.invalid", ci("push", job("a", "«→env: {NPM_CONFIG_REGISTRY: 'https://npm.example.invalid'},»", "{run: x}"))},
+
+	scripted("image that is run", "high contained outside-code=example.invalid/x", `sudo docker run --rm -it -v "$(pwd)":/a -e ${{ vars.E }} --network host example.invalid/x:1 make`),
+	scripted("image that is built first", contained, "docker build -t mine . && docker run mine"),
+	scripted("image by a variable", contained, "docker run $IMAGE make"),
+	scripted("clone", "high contained outside-code=example.invalid/a", "git clone --depth 1 https://u:p@example.invalid/a.git b"),
+	scripted("clone of this repository", contained, "git clone https://example.invalid/${{ github.repository }}"),
+	scripted("package from git", "high contained outside-code=example.invalid/a outside-code=example.invalid/b",
+		"pip install git+https://example.invalid/a.git@v1; cargo install --git https://example.invalid/b"),
+	scripted("registry by a flag", "high contained network=a.example.invalid network=b.example.invalid",
+		"pip install -i https://a.example.invalid x; npm config set registry https://b.example.invalid"),
+	scripted("address that is no registry", contained, "curl -i https://example.invalid"),
+	privilegedStep("registry to publish to", "high privileged network=example.invalid", "push", "{uses: a/b@v1«→, with: {repository-url: 'https://example.invalid'}»}"),
+	privilegedStep("newer image in a command", "medium privileged", "push", "{run: 'docker run a:«1→2»'}"),
+	privilegedStep("pinned image, and more", privileged, "push", "{run: 'docker run a«→@"+commitA+"; x "+commitA+"»'}"),
+	{"action's base image", "high contained outside-code=example.invalid/x", append(ci("push", job("a", "", "{uses: ./.github/actions/prepare}")),
+		localAction, "runs: {using: docker, image: Dockerfile}", ".github/actions/prepare/Dockerfile", "FROM «a→example.invalid/x»:3 AS b\n«→FROM b\n»")},
+	{"toolchains in the matrix", "medium privileged",
+		ci("push", job("a", "strategy: {matrix: {n: [18, «20, 22→22, 24»]}},", "{uses: a/setup@v1, with: {node-version: '${{ matrix.n }}'}}", withSecret))},
+	{"other numbers in the matrix", privileged, ci("push", job("a", "strategy: {matrix: {n: [«1→2»]}},", "{uses: a/b@v1, with: {shard: '${{ matrix.n }}'}}", withSecret))},
 
 	privilegedStep("title by index", injected, "issues", `{run: "echo «→${{ format('{0}', github['event'].issue.TITLE) }}»"}`),
 	privilegedStep("title only tested", privileged, "issues", `{run: "echo «→${{ contains(github.event.issue.title, 'a') }} ${{ github.event.issue.number }}»"}`),
@@ -204,6 +228,22 @@ var otherGains = []ranking{
 	file("GitLab's manual gate", "high privileged guard-removed=when: manual", ".gitlab-ci.yml", "a: {script: x«, when: manual→»}\n"),
 	file("GitLab's environment", "high privileged environment=prod", ".gitlab-ci.yml", "a: {script: x«→, environment: prod»}\n"),
 	file("GitLab's time-out", "low privileged", ".gitlab-ci.yml", "a: {script: x, timeout: «1h→2h»}\n"),
+	file("GitLab's rules", "high privileged guard-removed=if: $A", ".gitlab-ci.yml", "a: {script: x«, rules: [{if: $A}]→»}\n"),
+	file("GitLab's job with its rules", privileged, ".gitlab-ci.yml", "a: {script: x}\n«b: {script: y, rules: [{if: $A}]}→»"),
+	file("Buildkite's plugin", "medium privileged", ".buildkite/pipeline.yml", "steps: [{command: x, plugins: [{'docker#v5.«9→10».0': {image: a}}]}]"),
+	file("Buildkite's plugin and its settings", privileged, ".buildkite/pipeline.yml", "steps: [{command: x, plugins: [{'docker#v5.«9→10».0': {user: «a→b»}}]}]"),
+	file("Travis's toolchain", "medium privileged", ".travis.yml", "node_js: ['«18→20»']\n"),
+	file("Jenkins's library", "medium privileged", "Jenkinsfile", "@Library('a@1.«0→1»') _\n"),
+	file("Jenkins's time-out", "low privileged", "Jenkinsfile", "timeout(time: «10→20», unit: 'MINUTES') { sh 'a' }\n"),
+	file("Jenkins's time-out and a step", privileged, "Jenkinsfile", "timeout(«10→20») { sh '«a→b»' }\n"),
+	file("Jenkins's agent", "high privileged runner=live", "Jenkinsfile", "agent { label '«test→live»' }\n"),
+	file("Jenkins's condition", "high privileged guard-removed=when { branch 'main' }", "Jenkinsfile", "stage('a') {\n«when { branch 'main' }\n→»sh 'a' }\n"),
+	file("Jenkins's stage with its condition", privileged, "Jenkinsfile", "sh 'a'\n«stage('a') { when { branch 'main' } }\n→»"),
+	file("Nix's hook", "critical workstation auto-run=shellHook", "shell.nix", "mkShell {«→ shellHook = \"a\"; »}\n"),
+	file("Nix's edited hook", workstation, "shell.nix", "mkShell { shellHook = \"«a→b»\"; }\n"),
+	file("flake's input", "high workstation outside-code=example.invalid/x", "flake.nix", "{«→ inputs.x.url = \"git+https://example.invalid/x\"; »}\n"),
+	file("Yarn's plugin", "high workstation network=example.invalid outside-code=example.invalid/a.js", ".yarnrc.yml", "«→plugins: [{path: a.cjs, spec: 'https://example.invalid/a.js'}]»"),
+	file("denial turned round", "high workstation guard-removed=x: deny permission=x: allow", "opencode.json", `{"permission": {"bash": {"x": "«deny→allow»"}}}`),
 	file("orb", "medium privileged", ".circleci/config.yml", "orbs: {node: circleci/node@«5.1→5.2»}\n"),
 	file("Azure's macro", "critical privileged injection=Build.SourceVersionMessage", "azure-pipelines.yml", "steps: [{script: 'echo «a→$(Build.SourceVersionMessage)»'}]\n"),
 

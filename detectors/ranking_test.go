@@ -71,6 +71,15 @@ func TestRankings(t *testing.T) {
 	}
 }
 
+// It is too slow for the table, which other tests run many times over.
+func TestACommandThatIsNotReadInFullIsNotLow(t *testing.T) {
+	t.Parallel()
+	r := scripted("", "high contained outside-code=example.invalid/a outside-code=unread", strings.Repeat("git a git+https://example.invalid/a ", 1000))
+	if got := rankOf(scan(t, change(r.trees()))); got != r.want {
+		t.Errorf("got  %s\nwant %s", got, r.want)
+	}
+}
+
 const (
 	otherWorkflow = ".github/workflows/other.yml"
 	localAction   = ".github/actions/prepare/action.yml"

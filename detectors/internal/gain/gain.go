@@ -39,12 +39,12 @@ func Assess(f File) {
 			findOutsideCode(f, c)
 			if c.OldParent != nil && c.NewParent != nil && isPlainTime(c.Old) && isPlainTime(c.New) && timeOuts.has(f.ID, c.Item()) {
 				c.Extent = surface.Inert
-			} else if f.Format == tree.Script && onlyUpgradesImages(c) {
-				c.Extent = surface.NewerVersion
+			} else if c.Item().Node.Kind == tree.Code {
+				c.Extent = extentInCode(f, c)
 			}
 		}
 	}
-	pairKeyedVersions(f)
+	pairReplacements(f)
 	if !f.IsReached {
 		findAutoRuns(f)
 	}

@@ -49,9 +49,10 @@ const (
 
 var grants = index[*grant]{rows: []*grant{
 	{at(agents, "**/{url,serverUrl,httpUrl,allow,allowed*} **/*{domains,hosts,urls}*{,/*}"), surface.Network, comes, allowedHosts},
-	{at("*/*", "**/*{registry,registries,proxy,mirror,index{,_,-}url,endpoint,endpoints,{base,api}{,_,-}url,api{,_,-}base,find-links}{,_url,-url,Server}"), surface.Network, comes, hosts},
+	{at("*/*", "**/*{registry,registries,proxy,mirror,index{,_,-}url,repository{_,-}url,endpoint,endpoints,{base,api}{,_,-}url,api{,_,-}base,find-links}{,_url,-url,Server}"), surface.Network, comes, hosts},
 	{at("*/*", "**/*{_,-}{index,source}"), surface.Network, comes, addresses},
 	{at("packages/registry npm/config cargo/config jvm/wrapper git/{config,lfs}", "**"), surface.Network, comes, addresses},
+	{at("actions/* ci/*", commandKeys), surface.Network, comes, namedRegistries},
 	{at(agents, networkSwitches), surface.Network, loosens, setting},
 
 	{at(agents, "**"), surface.Permission, comes, allowance},
@@ -65,6 +66,7 @@ var grants = index[*grant]{rows: []*grant{
 	{at("bots/*", "**/*release{,-}ageBehaviour"), surface.GuardRemoved, loosens, setting},
 	{at("npm/* composer/*", "**"), surface.GuardRemoved, comes, allowedBuild},
 	{at("ci/*", conditions+" "+conditions+"/**"), surface.GuardRemoved, goes, setting},
+	{at("ci/jenkins", "**"), surface.GuardRemoved, goes, matching(`\b(when\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})`)},
 
 	{at(pipelines+" bots/* agent/* devcontainer/*", "**"), surface.Secret, comes, secrets},
 	{at("ci/*", "**/{only,only/refs,branches,branches/include,tags/include,event} trigger pr"), surface.Trigger, widens, setting},
@@ -75,7 +77,9 @@ var grants = index[*grant]{rows: []*grant{
 	{at("ci/{azure,bitbucket}", "**/jobs/environment{,/name} **/deployment"), surface.Environment, comes, text},
 	{at("ci/gitlab", "*/tags"), surface.Runner, comes, text},
 	{at("ci/{azure,bitbucket,buildkite}", "**/pool{,/name} **/runs-on **/agents{,/*}"), surface.Runner, comes, text},
+	{at("ci/jenkins", "**"), surface.Runner, comes, matching(`(?m)(?:^|[{;])\s*(?:label\s*\(?|node\s*\()\s*['"]([^'"\n]+)`)},
 	{at("ci/*", "**"), surface.Injection, comes, pastedText},
+	{at("nix/*", "**"), surface.AutoRun, comes, matching(`\b(shellHook|enterShell|onCreate|onStart)\s*=`)},
 }}
 
 // A given is a name, with the row that finds it.
@@ -122,12 +126,19 @@ func findGrants(f File, c *surface.Change) {
 		}
 	}
 	// A guard does not count as gone if what it guarded goes with it.
-	staysGuarded := c.New != nil || c.Old.Unit() == "" && (c.NewParent != nil || !strings.HasPrefix(f.ID, "ci/"))
+	staysGuarded := c.New != nil && !losesStage(f, c) || c.New == nil && c.Old.Unit() == "" && keepsOwner(f, c)
 	for _, g := range before {
 		if g.when == loosens && c.New == nil || g.when == goes && staysGuarded && !has[g] && !isOnlyNarrowed(c) {
 			record(g)
 		}
 	}
+}
+
+// keepsOwner reports whether a removed value was part of something that stays. A job that goes is one change, so one that
+// encloses the value has stayed. GitLab's `workflow` stands for the whole pipeline.
+func keepsOwner(f File, c *surface.Change) bool {
+	return c.NewParent != nil || !strings.HasPrefix(f.ID, "ci/") ||
+		f.After != nil && (c.Old.In("job") != nil || f.ID == "ci/gitlab" && slices.Index(c.Old.Keys(), "workflow") == 0)
 }
 
 // isOnlyNarrowed reports whether a condition keeps its text, and gains a further && after it.
@@ -177,7 +188,12 @@ func inRole(role surface.Role, it *surface.Item) []string {
 	return text(it)
 }
 
-func refusal(it *surface.Item) []string { return inRole(surface.Denies, it) }
+func refusal(it *surface.Item) []string {
+	if it.Node.Text == "deny" && it.Node.Key != "" {
+		return setting(it)
+	}
+	return inRole(surface.Denies, it)
+}
 
 func allowedBuild(it *surface.Item) []string {
 	names := inRole(surface.Allows, it)
@@ -215,11 +231,15 @@ var (
 )
 
 // addresses returns the hosts of the web addresses in a value.
-func addresses(it *surface.Item) (names []string) {
+func addresses(it *surface.Item) []string {
 	if it.Role == surface.Denies || !strings.Contains(it.Node.Text, "://") {
 		return nil
 	}
-	for _, match := range address().FindAllStringSubmatch(it.Node.Text, -1) {
+	return hostsIn(it.Node.Text)
+}
+
+func hostsIn(text string) (names []string) {
+	for _, match := range address().FindAllStringSubmatch(text, -1) {
 		names = append(names, strings.ToLower(match[1]))
 	}
 	return names

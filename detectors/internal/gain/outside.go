@@ -29,9 +29,13 @@ var outsideCode = index[spelling]{rows: []spelling{
 	{at("actions/*", "jobs/*/uses **/{steps,parallel}/uses runs/image"), used},
 	{at("actions/*", "jobs/*/{container,services/*}{,/image}"), image},
 	{at("actions/*", "jobs/*/strategy/matrix/**"), matrixImage},
+	{at("actions/*", "jobs/*/strategy/matrix/{*,include/*}"), matrixVersion},
+	{at("actions/* ci/*", commandKeys), startedImages},
+	{at("actions/* ci/*", commandKeys), clonedSources},
 	{at("actions/*", "**/with/{repository,ref}"), checkedOut},
 	{at("actions/* ci/* devcontainer/*", "**/{with,inputs,features/*}/{*version,toolchain,versionSpec} **/{env,variables}/*_version"), toolVersion},
 	{at("actions/* ci/*", "jobs/*/runs-on **/vmImage"), machine},
+	{at("ci/travis", "{,jobs/include/,matrix/include/}{node_js,python,go,rvm,ruby,jdk,php,rust,scala,perl,dart,elixir,julia,dotnet}"), toolVersion},
 	{at("git/pre-commit", "repos/{repo,rev}"), beside(surface.HookRepository, "repo", "rev")},
 	{at("git/pre-commit", "repos/hooks/additional_dependencies"), registryPackage},
 	{at("git/lefthook", "remotes/{git_url,ref}"), beside(surface.HookRepository, "git_url", "ref")},
@@ -54,6 +58,8 @@ var outsideCode = index[spelling]{rows: []spelling{
 	{at("python/requirements", "dependency --{extra-index-url,find-links}"), source},
 	{at("ruby/manifest", "**"), inCode(`(?:\b(?:git|github):|:(?:git|github) *=>|\b(?:git|source)) *["']([^"']+)`)},
 	{at("ci/jenkins", "**"), inCode(`(?:@Library|\blibrary)\W+([\w./@-]+)`)},
+	{at("nix/*", "**"), inCode(`\b(?:url\s*=|fetch(?:Tarball|Git)|getFlake)\s*"((?:github|gitlab|sourcehut):[^/"]+/[^/"?]+|[\w+]+://[^"?]+)`)},
+	{at("npm/config", "plugins/spec"), remote},
 	{at("composer/* git/modules packages/registry", "**/{repositories/**,url,repository,extra-index-url}"), remote},
 }}
 
@@ -120,27 +126,28 @@ func (u *InUse) weakest(f File, name string) (pin, bool) {
 	return weakest, ok
 }
 
-func outsideCodeOf(rule string, c *surface.Change, version *surface.Item) (found []Outside) {
-	c.Walk(version, func(it *surface.Item) { found = append(found, OutsideCodeIn(rule, it)...) })
+func outsideCodeOf(f File, c *surface.Change, version *surface.Item) []Outside {
+	found := baseImages(f, version)
+	c.Walk(version, func(it *surface.Item) { found = append(found, OutsideCodeIn(f.ID, it)...) })
 	return slices.Compact(found)
 }
 
 func findOutsideCode(f File, c *surface.Change) {
-	had, has := outsideCodeOf(f.ID, c, c.Old), outsideCodeOf(f.ID, c, c.New)
+	had, has := outsideCodeOf(f, c, c.Old), outsideCodeOf(f, c, c.New)
 	if c.New == nil && c.NewParent != nil && len(had) == 1 && had[0].Version == c.Old.Node.Text {
 		// Only the pin is gone.
 		has = []Outside{{had[0].Sort, had[0].Name, ""}}
 	}
-	before := map[string]Outside{}
+	before, isKept := map[string]Outside{}, map[Outside]bool{}
 	for _, o := range had {
-		before[strings.ToLower(o.Name)] = o
+		before[strings.ToLower(o.Name)], isKept[o] = o, true
 	}
 	for _, o := range has {
 		old, isEdit := before[strings.ToLower(o.Name)]
 		if old != o && isCommit(o.Version) && o.Sort != surface.Image {
 			c.Commit = o.Version
 		}
-		if o.Sort == toolchain || old == o {
+		if o.Sort == toolchain || isKept[o] {
 			continue
 		}
 		weakest, isKnown := pinOf(old.Version), isEdit
@@ -151,38 +158,32 @@ func findOutsideCode(f File, c *surface.Change) {
 			c.Gain(gain)
 		}
 	}
-	if len(had) == 1 && len(has) == 1 && c.New != nil && c.New.Node.Kind != tree.Code && isUpgrade(had[0], has[0]) && differsOnlyBy(c.Old.Node, c.New.Node, had[0].Version, has[0].Version) {
+	if c.Old == nil || c.New == nil || c.New.Node.Kind == tree.Code {
+		return
+	}
+	isSingle := len(had) == 1 && len(has) == 1
+	if isSingle && isUpgrade(had[0], has[0]) && differsOnlyBy(c.Old.Node, c.New.Node, had[0].Version, has[0].Version) || len(has) > 1 && isNewer(f.ID, c.Old, c.New) {
 		c.Extent = surface.NewerVersion
 	}
 }
 
-// pairKeyedVersions finds a newer version that is part of a key, which makes it one value that goes and one that comes.
-func pairKeyedVersions(f File) {
-	gone := map[string]*surface.Change{}
-	for _, c := range f.Changes {
-		if c.New == nil && c.Old.Node.Key != "" && c.NewParent != nil {
-			for _, o := range OutsideCodeIn(f.ID, c.Old) {
-				gone[o.Name] = c
-			}
-		}
+// isNewer reports whether a value differs from its former self by a newer version alone, or a list by one in each place.
+func isNewer(rule string, before, after *surface.Item) bool {
+	had, has := OutsideCodeIn(rule, before), OutsideCodeIn(rule, after)
+	if len(had) == 1 && len(has) == 1 {
+		return isUpgrade(had[0], has[0]) && differsOnlyBy(before.Node, after.Node, had[0].Version, has[0].Version)
 	}
-	for _, c := range f.Changes {
-		if c.Old != nil || len(gone) == 0 {
-			continue
-		}
-		for _, o := range OutsideCodeIn(f.ID, c.New) {
-			if old := gone[o.Name]; old != nil && old.NewParent == c.NewParent {
-				if had := OutsideCodeIn(f.ID, old.Old)[0]; isUpgrade(had, o) && differsOnlyBy(old.Old.Node, c.New.Node, had.Version, o.Version) {
-					old.Extent, c.Extent = surface.NewerVersion, surface.NewerVersion
-				}
-			}
-		}
-	}
+	return before.Node.Kind == tree.List && after.Node.Kind == tree.List && len(after.Kids) > 0 && slices.EqualFunc(before.Kids, after.Kids, func(a, b *surface.Item) bool {
+		return differsOnlyBy(a.Node, b.Node, "", "") || isNewer(rule, a, b)
+	})
 }
 
 func differsOnlyBy(before, after *tree.Node, from, to string) bool {
 	same := func(a, b string) bool {
-		return a == b || strings.Replace(a, from, to, 1) == b || from == "" && strings.HasPrefix(b, a) && strings.HasSuffix(b, to)
+		if added, isLonger := strings.CutPrefix(b, a); isLonger && from == "" && to != "" {
+			return added == "" || strings.TrimLeft(added, "@:#=") == to
+		}
+		return a == b || strings.Replace(a, from, to, 1) == b
 	}
 	return same(before.Key, after.Key) && same(before.Text, after.Text) &&
 		slices.EqualFunc(before.Kids, after.Kids, func(a, b *tree.Node) bool { return differsOnlyBy(a, b, from, to) })

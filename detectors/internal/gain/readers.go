@@ -104,7 +104,33 @@ func checkedOut(it *surface.Item) (found []Outside) {
 }
 
 func toolVersion(it *surface.Item) []Outside {
-	return []Outside{{toolchain, it.Node.Key, it.Node.Text}}
+	if len(it.Kids) > 0 {
+		return nil
+	}
+	return []Outside{{toolchain, lastKey(it), it.Node.Text}}
+}
+
+// versionAxes has the keys of a matrix that a job's steps take as a toolchain's version, in lower case.
+type versionAxes map[string]bool
+
+// matrixVersion reads a value of one of those.
+func matrixVersion(it *surface.Item) []Outside {
+	job := it.In("job")
+	if job == nil || !surface.DeriveFrom(job, job.Node, versionAxesOf)[strings.ToLower(lastKey(it))] {
+		return nil
+	}
+	return toolVersion(it)
+}
+
+func versionAxesOf(job *tree.Node) versionAxes {
+	axes := versionAxes{}
+	for _, step := range job.Get("steps").Items() {
+		for _, in := range step.Get("with").Fields() {
+			axis, ok := strings.CutPrefix(strings.ToLower(strings.Trim(in.Text, "${} ")), "matrix.")
+			axes[axis] = axes[axis] || ok && (strings.HasSuffix(in.Key, "version") || in.Key == "toolchain")
+		}
+	}
+	return axes
 }
 
 func machine(it *surface.Item) []Outside { return cutLast(toolchain, it.Node.Text, "-") }
@@ -183,17 +209,6 @@ func server(it *surface.Item) []Outside {
 }
 
 var imageName = clue.Pattern(`^[\w.-]+(?:/[\w.-]+)+(?::[\w.-]+)?(?:@sha256:\w+)?$`)
-
-// inCode reads the first group of a pattern, on any line of a file that is judged as a whole.
-func inCode(pattern string) func(*surface.Item) []Outside {
-	search := clue.Pattern(pattern)
-	return func(it *surface.Item) (found []Outside) {
-		for _, match := range search().FindAllStringSubmatch(strings.Join(it.Node.Strings(), "\n"), -1) {
-			found = append(found, cutLast(surface.Source, withoutScheme(match[1]), "@")...)
-		}
-		return found
-	}
-}
 
 func remote(it *surface.Item) []Outside {
 	if !strings.Contains(it.Node.Text, "://") && !strings.HasPrefix(it.Node.Text, "git@") {

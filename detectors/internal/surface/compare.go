@@ -32,11 +32,13 @@ type Change struct {
 	Notes            []string
 	Evidence         string
 
-	// Gains, Extent and Commit are for those who rank the change to fill in.
+	// Gains, Extent, Commit and PartOf are for those who rank the change to fill in.
 	Gains  []Gain
 	Extent Extent
 	// Commit is the id of a commit in another repository that the change brings in.
 	Commit string
+	// PartOf is the change, perhaps itself, under which it is told together with others.
+	PartOf *Change
 
 	// header marks the change that stands for a new unit, apart from the units within it.
 	header bool
