@@ -78,5 +78,28 @@ func worstSignal(budget *limit.Budget, change *surface.Change) (_ clue.Clue, err
 	}
 	before, after := change.Texts()
 	found, _ := worst(budget, before, after)
+	if found.Tag != signal.RunsDownload || !clue.HasAny(before, "curl wget") {
+		return found, nil
+	}
+	// A download that only gains or loses such flags is the one that ran before.
+	before, after = withoutPlainFlags(before), withoutPlainFlags(after)
+	if _, isStillSeen := worst(budget, "", after); isStillSeen {
+		if other, _ := worst(budget, before, after); other.Tag != found.Tag {
+			return other, nil
+		}
+	}
 	return found, nil
+}
+
+var (
+	downloadCall = clue.Pattern(`\b(?:curl|wget)(?: +[\w"'=:/.-]+)+`)
+	plainFlag    = clue.Pattern(` +(?:-[fsSLq]+|--(?:fail|silent|show-error|location|quiet|tlsv1\.[23]|(?:retry|retry-delay|max-time|connect-timeout)[ =]\d+))( |$)`)
+)
+
+// withoutPlainFlags drops those of curl and wget that leave the address, the request and its checks as they are.
+func withoutPlainFlags(script string) string {
+	return downloadCall().ReplaceAllStringFunc(script, func(call string) string {
+		// Neighbours share a space, so each is given one of its own.
+		return clue.Squeeze(plainFlag().ReplaceAllString(strings.ReplaceAll(call, " -", "  -"), "$1"))
+	})
 }
