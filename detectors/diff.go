@@ -42,6 +42,11 @@ func (s *scan) diffOf(change *surface.Change, before, after []string) (_ []strin
 		return nil, 0
 	}
 	olds, news := linesOf(change, change.Old, before), linesOf(change, change.New, after)
+	// What comes to, or goes from, a list on one line edits that line.
+	if old, current := soleLine(change.OldParent, before), soleLine(change.NewParent, after); len(olds)+len(news) == 1 && change.Relocation == 0 &&
+		old > 0 && current > 0 && before[old-1] != after[current-1] {
+		olds, news = []int{old}, []int{current}
+	}
 	// Many changes may share one long line, or an alias one long block.
 	for _, side := range []struct {
 		numbers []int
@@ -68,6 +73,15 @@ func (s *scan) diffOf(change *surface.Change, before, after []string) (_ []strin
 		line = min(lines[at].new, len(after))
 	}
 	return unified(lines), line
+}
+
+// soleLine returns the line on which a list or a map and all its entries start, or 0 if there are several.
+func soleLine(it *surface.Item, source []string) int {
+	node := it.Value()
+	if node == nil || node.Line > len(source) || len(node.Kids) > 0 && node.Kids[len(node.Kids)-1].Line != node.Line {
+		return 0
+	}
+	return node.Line
 }
 
 // linesOf returns the numbers of the lines of one version of a changed value.

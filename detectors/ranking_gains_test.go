@@ -216,8 +216,8 @@ var otherGains = []ranking{
 	file("MCP server's version", "medium workstation", ".mcp.json", `{"mcpServers": {"a": {"command": "npx", "args": ["-y", "@s/a@«1.2→1.3»"]}}}`),
 	file("MCP server's secret", "high workstation secret=NPM_TOKEN", ".mcp.json", `{"mcpServers": {"a": {"command": "a"«→, "env": {"T": "${NPM_TOKEN}"}»}}}`),
 
-	file("scripts switched on", "high workstation guard-removed=ignore-scripts: true", ".npmrc", "a=b\n«ignore-scripts=true\n→»"),
-	file("younger releases", "high workstation guard-removed=minimumReleaseAge: 0", "pnpm-workspace.yaml", "minimumReleaseAge: «1440→0»\n"),
+	file("scripts switched on", "high workstation guard-removed=ignore-scripts", ".npmrc", "a=b\n«ignore-scripts=true\n→»"),
+	file("younger releases", "high workstation guard-removed=minimumReleaseAge", "pnpm-workspace.yaml", "minimumReleaseAge: «1440→0»\n"),
 	file("older releases", "pass", "pnpm-workspace.yaml", "minimumReleaseAge: «1440→2880»\n"),
 	file("build allowed", "high workstation guard-removed=against the scripts of a", "package.json", `{"pnpm": {"onlyBuiltDependencies": ["b"«→, "a"»]}}`),
 	file("registry", "high workstation network=example.invalid", ".npmrc", "«→registry=https://example.invalid/»"),
@@ -261,6 +261,7 @@ var otherGains = []ranking{
 	file("subagent's tools narrowed", "medium workstation", ".claude/agents/a.md", "---\ntools: Read«, Bash→»\n---\nBe brief.\n"),
 	file("command copied to another hook", "critical workstation auto-run=x", "lefthook.yml", "pre-commit: {jobs: [{run: x}]}\n«→post-checkout: {jobs: [{run: x}]}»"),
 	file("MCP server switched on", "critical workstation auto-run=x", ".mcp.json", `{"mcpServers": {"a": {"command": "x", "disabled": «true→false»}}}`),
+	file("git's helpers cleared", "critical workstation", ".gitconfig", "«→[credential]\nhelper =\n[core]\nfsmonitor = false\npager = false\n»"),
 	file("editor's git", "critical workstation auto-run=./x", ".vscode/settings.json", `{«→"git.path": "./x"»}`),
 	file("Gemfile's registry", "high workstation outside-code=example.invalid", "Gemfile", "«→source 'https://example.invalid'\n»"),
 	file("gem from git", "high workstation outside-code=example.invalid/a", "Gemfile", "gem 'b'\n«→gem 'a', git: 'https://example.invalid/a'\n»"),

@@ -74,6 +74,35 @@ ci.yml:4 job "a" is renamed to "b", and still runs on push |
 @@ -4,1 +4,1 @@
 - a:
 + b:`},
+		"a renamed job with its references": {[]string{workflowPath, strings.Replace(blockJob, "  a:", "  «a→b»:", 1) +
+			"    - run: one\n  c:\n    needs: [«a→b»]\n    if: needs.«a→b».result\n    runs-on: ubuntu-latest\n"}, `
+No new access: 1 edit to a job with nothing to steal
+ci.yml:4 job "a" is renamed to "b", and still runs on push | 4 parts of one change, in this file
+@@ -4,1 +4,1 @@
+- a:
++ b:
+-   needs: [a]
++   needs: [b]
+-   if: needs.a.result
++   if: needs.b.result`},
+		"a name that a deploy waits for": {append(ci("push\nname: «Lint→CI»", job("a", "", "{run: x}")), otherWorkflow, flow("{workflow_run: {workflows: [CI]}}", job("b", "", withSecret))), `
+Starts job b on more workflows for workflow_run
+ci.yml:2 name changes from "Lint" to "CI", which applies on push |
+@@ -2,1 +2,1 @@
+- name: Lint
++ name: CI`},
+		"a renamed MCP server": {[]string{".mcp.json", `{"mcpServers": {"«a→b»": {"command": "x"}}}`}, `
+Changes what runs on a person's machine
+.mcp.json:1 MCP server "a" is renamed to "b", and still runs when a coding agent starts | 2 parts of one change, in this file
+@@ -1,1 +1,1 @@
+- {"mcpServers": {"a": {"command": "x"}}}
++ {"mcpServers": {"b": {"command": "x"}}}`},
+		"a version in a key": {[]string{".devcontainer.json", `{"features": {"a/b:«1→2»": {}}}`}, `
+No new access: 1 newer version
+.devcontainer.json:1 "a/b:2" takes the place of "a/b:1", which applies when the dev container starts | 2 parts of one change, in this file
+@@ -1,1 +1,1 @@
+- {"features": {"a/b:1": {}}}
++ {"features": {"a/b:2": {}}}`},
 		"a renamed and edited workflow": {[]string{
 			workflowPath, "«" + blockJob + "    - run: one\n    - run: two\n    - run: three\n→»", otherWorkflow, "«→" + blockJob + "    - run: one\n    - run: two\n    - run: drei\n»",
 		}, `

@@ -107,7 +107,7 @@ func (r Row) Diff() (lines []string) {
 	if !r.isRepeated() {
 		parts = slices.SortedStableFunc(slices.Values(r), func(a, b detectors.Finding) int { return cmp.Compare(a.Line, b.Line) })
 	}
-	for _, f := range parts {
+	for _, f := range slices.CompactFunc(parts, func(a, b detectors.Finding) bool { return slices.Equal(a.Diff, b.Diff) }) {
 		for i, line := range f.Diff {
 			if line = detectors.Printable(line); strings.IndexAny(line, "+-@ ") != 0 {
 				line = " " + line

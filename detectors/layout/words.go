@@ -58,7 +58,7 @@ type phrase struct {
 // phrases are in the order in which a reviewer should hear of them.
 var phrases = []phrase{
 	{surface.UntrustedCode, "has JOBS run an outsider's code, by NAMES", "runs an outsider's code, by NAMES"},
-	{surface.Injection, "pastes NAMES into a script or prompt of JOBS", "pastes NAMES into a script or prompt"},
+	{surface.Injection, "pastes NAMES into a script, prompt or GITHUB_ENV of JOBS", "pastes NAMES into a script or prompt"},
 	{surface.Signal, "", "NAMES"},
 	{surface.AutoRun, "", "starts NAMES by itself"},
 	{surface.Secret, "gives NAMES to JOBS", "gives access to NAMES"},

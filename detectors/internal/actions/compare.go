@@ -131,7 +131,7 @@ func isCovered(a surface.Access, had map[surface.Access]bool) bool {
 
 // widerTriggers returns the further events on which a workflow starts a privileged job. before may be nil.
 func (c *Comparison) widerTriggers(before, after *file) (facts []fact) {
-	if after.isAction() || !c.head.startsPrivileged(after) {
+	if after.isAction() || c.head.privilegedAfter(after) == nil {
 		return nil
 	}
 	add := func(name string, at *surface.Item) {
@@ -153,10 +153,15 @@ func (c *Comparison) widerTriggers(before, after *file) (facts []fact) {
 			add(trigger.Node.Key+": "+filter, trigger)
 		}
 	}
-	if before != nil && before.name() != after.name() && slices.ContainsFunc(after.watchers, func(watcher *file) bool {
-		return c.head.startsPrivileged(watcher) && !slices.ContainsFunc(before.watchers, func(old *file) bool { return old.path == watcher.path })
-	}) {
-		add("workflow_run: workflows", after.root.Kid("name"))
+	if before == nil || before.name() == after.name() {
+		return facts
+	}
+	for _, watcher := range after.watchers {
+		started := c.head.privilegedAfter(watcher)
+		if started != nil && !slices.ContainsFunc(before.watchers, func(old *file) bool { return old.path == watcher.path }) {
+			add("workflow_run: workflows", after.root.Kid("name"))
+			facts[len(facts)-1].starts = started
+		}
 	}
 	return facts
 }
@@ -264,6 +269,7 @@ func (r *recipients) give(j *job, f fact) {
 	if !r.spend(len(found) / itemsPerStep) {
 		return
 	}
+	id := cmp.Or(f.starts, j).id
 	for _, change := range found {
 		key := gift{change, f.Access}
 		at, known := r.given[key]
@@ -272,8 +278,8 @@ func (r *recipients) give(j *job, f fact) {
 			change.Gains = append(change.Gains, surface.Gain{Access: f.Access})
 		}
 		gain := &change.Gains[at]
-		if gain.Exposes = gain.Exposes || f.exposes; j.id != "" && !slices.Contains(gain.Jobs[max(0, len(gain.Jobs)-1):], j.id) {
-			gain.Jobs = append(gain.Jobs, j.id)
+		if gain.Exposes = gain.Exposes || f.exposes; id != "" && !slices.Contains(gain.Jobs[max(0, len(gain.Jobs)-1):], id) {
+			gain.Jobs = append(gain.Jobs, id)
 		}
 	}
 }

@@ -75,6 +75,12 @@ func isNeed(it *surface.Item) bool {
 func markRenames(changes []*surface.Change) {
 	// Each scope has the new name of each path, such as "needs.build". That of a step is its job in the head.
 	renamed := map[*surface.Item]map[string]string{}
+	// renamings has the change that gives each new name in a scope.
+	type newName struct {
+		scope *surface.Item
+		name  string
+	}
+	renamings := map[newName]*surface.Change{}
 	rename := func(change *surface.Change, oldScope, scope *surface.Item, from, to string, contexts ...string) {
 		from, to = strings.ToLower(from), strings.ToLower(to)
 		if namesIn(scope).has(from, contexts) || namesIn(oldScope).has(to, contexts) || strings.Contains(to, "${{") {
@@ -83,6 +89,7 @@ func markRenames(changes []*surface.Change) {
 		if change.Extent = surface.Inert; renamed[scope] == nil {
 			renamed[scope] = map[string]string{}
 		}
+		change.PartOf, renamings[newName{scope, to}] = change, change
 		for _, context := range contexts {
 			renamed[scope][context+"."+from] = to
 		}
@@ -102,22 +109,26 @@ func markRenames(changes []*surface.Change) {
 		ofJobs := renamed[change.NewParent.Root()]
 		if isNeed(change.Item()) && change.Item().Node.Key == "" {
 			if waitsAlike(change.OldParent.Node, change.NewParent.Node, ofJobs) {
-				change.Extent = surface.Inert
+				id := strings.ToLower(change.Item().Text())
+				change.Extent, change.PartOf = surface.Inert, renamings[newName{change.NewParent.Root(), cmp.Or(ofJobs["needs."+id], id)}]
 			}
 			continue
 		}
 		if change.Old == nil || change.New == nil || change.Old.Node.Kind != tree.String || change.New.Node.Kind != tree.String {
 			continue
 		}
+		var follows *surface.Change
 		before, names := textOf(change.Old), map[string]string{}
 		for _, reference := range before.References() {
 			name := contextOf(reference.Path)
-			if to := cmp.Or(ofJobs[name], renamed[stepScope(change.New)][name]); to != "" {
-				names[name] = to
+			for _, scope := range []*surface.Item{stepScope(change.New), change.New.Root()} {
+				if to := renamed[scope][name]; to != "" {
+					names[name], follows = to, renamings[newName{scope, to}]
+				}
 			}
 		}
 		if len(names) > 0 && before.Meaning(names) == textOf(change.New).Meaning(nil) {
-			change.Extent = surface.Inert
+			change.Extent, change.PartOf = surface.Inert, follows
 		}
 	}
 }

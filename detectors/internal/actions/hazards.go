@@ -18,6 +18,8 @@ type fact struct {
 	detail  string
 	places  []place
 	exposes bool
+	// starts is the job that a trigger starts, if that is in another workflow.
+	starts *job
 }
 
 // codeInputs are inputs that an action evaluates, besides those that the catalog knows for commands and prompts.
@@ -236,7 +238,7 @@ func (m *Model) exposures(j *job) (facts []fact) {
 		for _, g := range m.access(j) {
 			if isAtStake(g.Access) && !j.file.inherits(g) && m.spend(len(way)) {
 				access := surface.Access{Kind: surface.Trigger, Name: s.event()}
-				facts = append(facts, fact{access, g.Name, append(j.placesOf(g), way...), true})
+				facts = append(facts, fact{Access: access, detail: g.Name, places: append(j.placesOf(g), way...), exposes: true})
 			}
 		}
 	}

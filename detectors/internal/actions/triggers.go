@@ -45,9 +45,14 @@ func (m *Model) isOutsiders(s start) bool {
 	})
 }
 
-// startsPrivileged reports whether a privileged job runs within a workflow, or after it.
-func (m *Model) startsPrivileged(f *file) bool {
-	return slices.ContainsFunc(closure(m, f, func(f *file) []*file { return f.watchers }), func(f *file) bool { return f.strongest != nil })
+// privilegedAfter returns the nearest privileged job that runs within a workflow or after it, or nil.
+func (m *Model) privilegedAfter(f *file) *job {
+	for _, later := range closure(m, f, func(f *file) []*file { return f.watchers }) {
+		if later.strongest != nil {
+			return later.strongest
+		}
+	}
+	return nil
 }
 
 // widerFilters names the filters of a trigger that let more events through than they did.

@@ -77,16 +77,17 @@ func (f File) unasked(item *surface.Item) (commands []*surface.Item) {
 		isProgram := it.Role == surface.Program && it.Node.Kind != tree.Map && (it.Parent == nil || it.Parent.Role != surface.Program || it.Parent.Node.Kind == tree.Map)
 		// JetBrains starts a run configuration by its name.
 		isCommand := len(it.Kids) == 0 && (it.Role == surface.Command || it.Key.Verb == "runs" || it.Node.Key == "name" && f.RuleAt(it, f.Rule).When == surface.FolderOpen && f.When == surface.FileOpen)
-		if (isProgram && it.Key.Verb == "" || isCommand) && f.isUnasked(f.RuleAt(it, f.Rule).When) && !isSwitchedOff(it) {
+		if (isProgram && it.Key.Verb == "" || isCommand) && f.isUnasked(f.RuleAt(it, f.Rule).When) && !f.isSwitchedOff(it) {
 			commands = append(commands, it)
 		}
 	})
 	return commands
 }
 
-func isSwitchedOff(command *surface.Item) bool {
-	server := command.In("MCP server")
-	return server.Text("disabled") == "true" || server.Text("enabled") == "false"
+// isSwitchedOff also knows an empty command and "false", by which settings say that there is none.
+func (f File) isSwitchedOff(command *surface.Item) bool {
+	server, name := command.In("MCP server"), f.nameOf(command)
+	return name == "" || name == "false" || server.Text("disabled") == "true" || server.Text("enabled") == "false"
 }
 
 func (f File) nameOf(command *surface.Item) string {

@@ -60,10 +60,10 @@ var grants = index[*grant]{rows: []*grant{
 	{at("devcontainer/config", "**/{privileged,capAdd,cap_add,securityOpt,mounts,volumes}"), surface.Permission, comes, setting},
 
 	{at(agents+" "+packagers, "**"), surface.GuardRemoved, goes, refusal},
-	{at(agents, sandboxSwitches), surface.GuardRemoved, loosens, setting},
-	{at(packagers+" bots/*", safeguards), surface.GuardRemoved, loosens, setting},
+	{at(agents, sandboxSwitches), surface.GuardRemoved, loosens, settingName},
+	{at(packagers+" bots/*", safeguards), surface.GuardRemoved, loosens, settingName},
 	{at(packagers, exemptions), surface.GuardRemoved, comes, setting},
-	{at("bots/*", "**/*release{,-}ageBehaviour"), surface.GuardRemoved, loosens, setting},
+	{at("bots/*", "**/*release{,-}ageBehaviour"), surface.GuardRemoved, loosens, settingName},
 	{at("npm/* composer/*", "**"), surface.GuardRemoved, comes, allowedBuild},
 	{at("ci/*", conditions+" "+conditions+"/**"), surface.GuardRemoved, goes, setting},
 	{at("ci/jenkins", "**"), surface.GuardRemoved, goes, matching(`\b(when\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})`)},
@@ -175,6 +175,9 @@ func ownRunner(it *surface.Item) []string {
 }
 
 func setting(it *surface.Item) []string { return []string{lastKey(it) + ": " + it.Node.Text} }
+
+// settingName leaves out the value, which is no guard once it is loosened.
+func settingName(it *surface.Item) []string { return []string{strings.Join(it.Keys(), ".")} }
 
 func inRole(role surface.Role, it *surface.Item) []string {
 	switch {
