@@ -101,6 +101,7 @@ var workflowGains = []ranking{
 	scripted("address that is no registry", contained, "curl -i https://example.invalid"),
 	privilegedStep("registry to publish to", "high privileged network=example.invalid", "push", "{uses: a/b@v1«→, with: {repository-url: 'https://example.invalid'}»}"),
 	privilegedStep("newer image in a command", "medium privileged", "push", "{run: 'docker run a:«1→2»'}"),
+	privilegedStep("computed digest", "high privileged outside-code=a", "push", "{run: 'docker run a:1«→@sha256:$(x)»'}"),
 	privilegedStep("pinned image, and more", privileged, "push", "{run: 'docker run a«→@"+commitA+"; x "+commitA+"»'}"),
 	{"action's base image", "high contained outside-code=example.invalid/x", append(ci("push", job("a", "", "{uses: ./.github/actions/prepare}")),
 		localAction, "runs: {using: docker, image: Dockerfile}", ".github/actions/prepare/Dockerfile", "FROM «a→example.invalid/x»:3 AS b\n«→FROM b\n»")},

@@ -22,6 +22,7 @@ const (
 var (
 	// versionForm takes "v1.2", "1.x", "release/v1" and "20-alpine" apart.
 	versionForm = clue.Pattern(`^((?:[A-Za-z]+[/_-])*[vV]?)(\d+(?:[.-]\d+)*)((?:\.x|\.\*)?(?:[-+.]?[A-Za-z][\w.-]*)?)(?:@sha256:\w+)?$`)
+	digestForm  = clue.Pattern(`^(?:[\w.-]+@)?sha256:\w+$`)
 )
 
 // isCommit takes a run of digits for one too, unless it may be a date.
@@ -33,7 +34,7 @@ func isCommit(version string) bool {
 
 func pinOf(version string) pin {
 	switch {
-	case strings.Contains(version, "sha256:") || len(version) >= 40 && isCommit(version):
+	case strings.Contains(version, "sha256:") && digestForm().MatchString(version) || len(version) >= 40 && isCommit(version):
 		return exact
 	case isCommit(version) || strings.IndexAny(strings.TrimLeft(version, "vV"), "0123456789") == 0 && versionForm().MatchString(version):
 		return numbered
