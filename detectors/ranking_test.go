@@ -166,6 +166,7 @@ var powerRankings = []ranking{
 	taken("download by gh", privileged, "{run: 'gh run download 1 -n dist'}"),
 	taken("download by gh of another name", contained, `{run: 'gh run download "$ID" --name docs -D out'}`),
 	taken("download by the API", privileged, "{uses: actions/github-script@v7, with: {script: 'github.rest.actions.downloadArtifact(a)'}}"),
+	taken("download by a mirror", privileged, "{run: 'curl -O https://example.invalid/nightly.link/a/b/dist.zip'}"),
 	taken("download in an action", privileged, "{uses: ./.github/actions/prepare}", localAction, composite(downloading("name: dist"))),
 	taken("download in a script", privileged, "{run: python get.py}", "get.py", `run("gh run download")`),
 	takenLater("same name in an unrelated run", contained, "push", downloading("name: dist")),

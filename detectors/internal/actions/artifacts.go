@@ -33,7 +33,7 @@ const (
 )
 
 var (
-	artifactRequest = clue.Pattern(`(?i)\bgh\W+(?:\S+\s+){0,2}run\b.*\bdownload\b|\brun\W{1,6}download\b|(?:actions/(?:runs/.*/)?|\bapi\b.*/)artifacts|(?:download|upload|list\w*)Artifact|actions/artifact\b|artifacts_url|archive_download_url`)
+	artifactRequest = clue.Pattern(`(?i)\bgh\W+(?:\S+\s+){0,2}run\b.*\bdownload\b|\brun\W{1,6}download\b|(?:actions/(?:runs/.*/)?|\bapi\b.*/)artifacts|(?:download|upload|list\w*)Artifact|actions/artifact\b|artifacts_url|archive_download_url|\bnightly\.link/`)
 	runDownload     = clue.Pattern(`\bgh\s+run\s+download\b((?:\\\n|\$\{\{.*?\}\}|[^\n;&|])*)`)
 	patternSyntax   = clue.Pattern(`\$\{\{.*?\}\}|\$\{?\w+\}?|\{.*\}|\[.*\]|[@+!?*$]?\(.*\)|\?|^!.*`)
 )
@@ -41,7 +41,7 @@ var (
 // MayFetchArtifacts reports whether a script, in any language, asks GitHub for artifacts.
 func MayFetchArtifacts(script string) bool {
 	for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
-		if clue.HasAny(line, "rtifact download") && clue.HasAnyFold(line, "run api actions/ loadartifact list _url") && artifactRequest().MatchString(line) {
+		if clue.HasAny(line, "rtifact download nightly.link") && clue.HasAnyFold(line, "run api actions/ loadartifact list _url nightly.link") && artifactRequest().MatchString(line) {
 			return true
 		}
 	}
