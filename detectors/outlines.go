@@ -64,12 +64,9 @@ func (c *comparison) outlinesInForce() []*reach.Outline {
 	if near == nil {
 		from, near = c.target, target
 	}
-	head, hasRead := c.cache.Carry(near, from, c.head)
+	head := c.cache.Carry(near, from, c.head)
 	if head == nil {
 		head = c.storedOutline(c.head)
-	} else if hasRead {
-		// It may well become a target.
-		c.saveOutline(c.head, head)
 	}
 	if head == nil || head.StopsShortOf(target) {
 		return nil
@@ -87,7 +84,7 @@ func (c *comparison) targetOutline() *reach.Outline {
 	}
 	for _, t := range earlier {
 		if outline == nil && c.storedOutline(t) != nil {
-			outline, _ = c.cache.Carry(c.storedOutline(t), t, c.target)
+			outline = c.cache.Carry(c.storedOutline(t), t, c.target)
 			c.saveOutline(c.target, outline)
 		}
 	}
@@ -108,8 +105,7 @@ func (c *comparison) saveOutlines() {
 	}
 	for _, t := range []*files.Tree{c.target, c.base} {
 		if head := c.graphs[0].Outline; head != nil && c.storedOutline(t) == nil {
-			carried, _ := c.cache.Carry(head, c.head, t)
-			c.saveOutline(t, carried)
+			c.saveOutline(t, c.cache.Carry(head, c.head, t))
 		}
 	}
 	if !hadTarget && c.storedOutline(c.target) != nil {

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/limit"
@@ -40,8 +41,10 @@ func EngineVersion() string { return engineVersion() }
 var engineVersion = sync.OnceValue(func() string {
 	sum := crc64.New(crc64.MakeTable(crc64.ECMA))
 	_ = fs.WalkDir(sources, ".", func(path string, _ fs.DirEntry, _ error) error {
-		text, _ := sources.ReadFile(path) // a folder has none
-		_, _ = sum.Write(text)
+		if !strings.HasSuffix(path, "_test.go") {
+			text, _ := sources.ReadFile(path) // a folder has none
+			_, _ = sum.Write(text)
+		}
 		return nil
 	})
 	parts := []string{fmt.Sprint(sum.Sum64()), runtime.Version()}

@@ -68,7 +68,7 @@ func (v *visit) run(ctx context.Context) error {
 		governed, runsErr = v.govern(ctx)
 	}
 	checksErr := errors.Join(unfound, v.verdicts.Err(), v.doEach(ctx, func() effects.List {
-		return append(checks.Holds(v.verdicts), checks.Publish(k, v.verdicts, unfound)...)
+		return append(checks.Publish(k, v.verdicts, unfound), checks.Holds(v.verdicts)...)
 	}))
 	answersErr := each(governed.Waiting, func(w deploys.Waiting) error { return v.do(ctx, func() effects.List { return governed.Answer(k, w) }) })
 	if checksErr == nil {

@@ -30,8 +30,14 @@ func (s *Store) SaveRelease(ctx context.Context, repo gate.Repo, r Release) erro
 
 // DropReleases forgets a subject's release at a commit or, if head is empty, at every commit.
 func (s *Store) DropReleases(ctx context.Context, repo gate.Repo, subject gate.Subject, head string) error {
-	return sqldb.Wrap("drop releases", s.changeReleases(ctx, repo, subject,
-		`DELETE FROM releases WHERE repo_id = $1 AND subject = $2 AND (head = $3 OR $3 = '') RETURNING target`, repo.ID, subject, head))
+	const rows = `FROM releases WHERE repo_id = $1 AND subject = $2 AND (head = $3 OR $3 = '')`
+	// There is mostly none, and under a commit's lock none can be added at it.
+	if head != "" {
+		if found, err := sqldb.Exists(ctx, s.db, rows, repo.ID, subject, head); err != nil || !found {
+			return sqldb.Wrap("read releases", err)
+		}
+	}
+	return sqldb.Wrap("drop releases", s.changeReleases(ctx, repo, subject, `DELETE `+rows+` RETURNING target`, repo.ID, subject, head))
 }
 
 // changeReleases runs a statement that returns the targets of the releases that it changes.

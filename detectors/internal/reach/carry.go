@@ -17,8 +17,8 @@ import (
 const comparedFiles = 64
 
 // Carry returns the outline of the tree to, given that of from, or nil unless a walk would get the same answers from both.
-// It reports whether it had to read files to see that. Nothing that it meets fails the scan.
-func (c *Cache) Carry(o *Outline, from, to *files.Tree) (_ *Outline, hasRead bool) {
+// Nothing that it meets fails the scan.
+func (c *Cache) Carry(o *Outline, from, to *files.Tree) *Outline {
 	session := to.Aside()
 	from, to = from.In(session), to.In(session)
 	carried := *o
@@ -27,30 +27,30 @@ func (c *Cache) Carry(o *Outline, from, to *files.Tree) (_ *Outline, hasRead boo
 	for _, d := range files.DiffWithFolders(from, to) {
 		folded := files.Fold(d.Path)
 		if d.Malformed || d.Old.Mode == files.Symlink || d.New.Mode == files.Symlink || folded != strings.ToLower(d.Path) {
-			return nil, false
+			return nil
 		}
 		switch {
 		case d.Old.Mode == files.Submodule && d.New.Mode == files.Submodule:
 		case !d.Old.IsFile() || !d.New.IsFile():
 			if o.about(session.Budget, folded).Asked || len(catalog.Match(d.Path)) > 0 {
-				return nil, false
+				return nil
 			}
 			carried.recount(d)
 		case o.Blobs[hashOf(d.Old.ID)]:
-			return nil, false
+			return nil
 		case o.Paths[hashOf(folded)].ReadAs != 0:
 			opened = append(opened, d)
 		}
 	}
 	for key, count := range carried.Counts {
 		if count > largeFolder != (o.Counts[key] > largeFolder) {
-			return nil, false
+			return nil
 		}
 	}
 	if len(opened) > comparedFiles || !c.readAlike(o, from, to, opened) || session.Err() != nil {
-		return nil, false
+		return nil
 	}
-	return &carried, len(opened) > 0
+	return &carried
 }
 
 // recount counts a file that comes or goes in each folder above it.
