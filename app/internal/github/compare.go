@@ -32,12 +32,12 @@ func (r *Reader) Change(ctx context.Context, target, head string) (detectors.Cha
 		}
 		snapshots = append(snapshots, snapshot)
 	}
-	r.target, r.head = snapshots[0].Root(), snapshots[1].Root()
+	r.target, r.head, r.base, r.changed = snapshots[0].Root(), snapshots[1].Root(), snapshots[2].Root(), compared.Files
 	return detectors.Change{Target: snapshots[0], Head: snapshots[1], Bases: snapshots[2:], Hunks: compared}, nil
 }
 
 // A comparison is GitHub's account of a head against one of its merge bases. Its lists are capped,
-// so it never says which files changed.
+// so by itself it never says which files changed.
 type comparison struct {
 	MergeBase    listedCommit   `json:"merge_base_commit"`
 	TotalCommits int            `json:"total_commits"`
@@ -55,6 +55,7 @@ type listedCommit struct {
 
 type comparedFile struct {
 	Name      string `json:"filename"`
+	OldName   string `json:"previous_filename"`
 	SHA       string `json:"sha"`
 	Status    string `json:"status"`
 	Additions int    `json:"additions"`
@@ -84,13 +85,13 @@ func (r *Reader) compare(ctx context.Context, base, head string) (*comparison, e
 }
 
 func (c *comparison) size() int {
-	const ownSize, commitSize, parentSize, fileSize = 128, 56, 16, 80
+	const ownSize, commitSize, parentSize, fileSize = 128, 56, 16, 96
 	size := ownSize + commitSize*cap(c.Commits) + fileSize*cap(c.Files)
 	for _, commit := range append([]listedCommit{c.MergeBase}, c.Commits...) {
 		size += (2+len(commit.Parents))*allocated(commit.SHA) + parentSize*cap(commit.Parents)
 	}
 	for _, file := range c.Files {
-		size += allocated(file.Name, file.SHA, file.Status, file.Patch)
+		size += allocated(file.Name, file.OldName, file.SHA, file.Status, file.Patch)
 	}
 	return size
 }

@@ -21,6 +21,11 @@ type Reader struct {
 	budget
 	// head is the root of the commit that is being judged.
 	head string
+	// base is the root of its merge base, and changed what GitHub lists as the difference.
+	base    string
+	changed []comparedFile
+	// isInferred is set while the head's trees come of those, so that its listing has not been fetched.
+	isInferred bool
 	// listed has the trees of the listings that it has fetched, since other scans may push them out of the cache meanwhile.
 	listed map[string][]detectors.Entry
 	readAhead
@@ -121,6 +126,18 @@ func (s snapshot) keep(root string, trees map[string][]detectors.Entry) {
 // listTree asks for everything below a tree at once, and caches each subtree. Where GitHub truncates
 // that, it lists one level, and each subtree gets the same treatment if it is ever needed.
 func (s snapshot) listTree(ctx context.Context, id string) ([]detectors.Entry, error) {
+	if id == s.head && s.inferHead() {
+		return s.listed[id], nil
+	}
+	if s.isInferred && id != s.target && id != s.base {
+		// The cache has lost some of what the head shares with its base. One call brings back all of it.
+		s.changed, s.isInferred = nil, false
+		if _, err := s.listTree(ctx, s.head); err != nil {
+			return nil, err
+		} else if entries, ok := s.listed[id]; ok {
+			return entries, nil
+		}
+	}
 	for _, query := range []string{"?recursive=1", ""} {
 		listing, err := read[treeListing](ctx, s.Reader, "git/trees/"+url.PathEscape(id)+query)
 		if err != nil {
@@ -138,6 +155,20 @@ func (s snapshot) listTree(ctx context.Context, id string) ([]detectors.Entry, e
 		return entries, nil
 	}
 	return nil, fmt.Errorf("%w: a folder has more entries than GitHub lists", detectors.ErrLimit)
+}
+
+// inferHead reports whether it has worked out the head's trees from its base's.
+func (s snapshot) inferHead() bool {
+	trees := inferTrees(s.base, s.head, s.changed, func(id string) ([]detectors.Entry, bool) {
+		if entries, ok := s.listed[id]; ok {
+			return entries, true
+		}
+		return s.cache.trees.get(s.key(id))
+	})
+	if s.isInferred = trees != nil && len(s.listed)+len(trees) < treesPerScan; s.isInferred {
+		s.keep(s.head, trees)
+	}
+	return s.isInferred
 }
 
 // emptyTree is known to git without being stored, and GitHub answers 404 for it.
