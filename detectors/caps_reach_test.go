@@ -61,6 +61,10 @@ func init() {
 			return editBehindScript(letters + "$a$b ci/x.sh; done; done")
 		}, reachedScript},
 		pastCap{limit.Choices, func() detectors.Change { return editBehindScript(letters + `sh "${a%c}ci/$b.sh"; done; done`) }, reachedScript},
+		pastCap{limit.CombinedText, func() detectors.Change {
+			options := numbered(400, "{-#,--option-#}'[what it does, told at some length]'\n$no--no-#\n")
+			return editBehindScript("no=; t && no=$1\nall=(" + options + "ci/{w,x}.sh)\n" + `print $all; for s in "${all[@]}"; do sh "$s"; done`)
+		}, reachedScript},
 		pastCap{limit.Outcomes, func() detectors.Change {
 			return editBehindScript("s=ci/\n" + numbered(20, "if t; then s=${s}#; fi\n") + "if t; then s=${s}x; fi\nsh $s.sh")
 		}, reachedScript},

@@ -172,7 +172,7 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 		return command.Known(strings.Join(command.LeadingFlags(c.Args, "").Operands, " "))
 	case c.Name == "cat" && len(c.Args) == 0:
 		return c.Input
-	case c.Is(program.Filter|program.Decoder) && c.Name != "wc":
+	case c.Is(program.Filter|program.Decoder) && c.Name != "wc" && (c.Name != "grep" || !slices.Contains(c.Args, "-c")):
 		return command.Known(r.mark(append(r.taintsIn("", given...), r.fetchedFromEvent(c, line)...)))
 	}
 	return command.Value{}

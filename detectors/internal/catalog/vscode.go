@@ -85,7 +85,7 @@ func onlyNamesDebugged(it *surface.Item) bool {
 	if it.Node.Key == "" {
 		it = it.Parent
 	}
-	return debuggedByRuntime().MatchString(strings.Join(it.Node.Strings(), " "))
+	return it.In("configuration").Get("program") == nil && debuggedByRuntime().MatchString(strings.Join(it.Node.Strings(), " "))
 }
 
 // alsoInWorkspace adds the surface that a *.code-workspace file embeds under section.

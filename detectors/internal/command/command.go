@@ -78,6 +78,9 @@ type Shell struct {
 	partsSeen int
 	// shifts counts the runs of shift.
 	shifts int
+	// onceSet has the arguments that the script, or a call, has set for itself, if they name something new to run.
+	// They may be in force after the branch that set them.
+	onceSet map[*invocation][][]Word
 }
 
 // A context is what a subshell inherits and does not pass back, apart from variables.

@@ -20,7 +20,12 @@ func (s *Shell) parameter(p *syntax.ParamExp) Value {
 		value = s.elements(value)
 	}
 	exact := p.Slice == nil && p.Repl == nil
-	if !exact {
+	if letters := pathModifiers(p); letters != "" && s.followsPaths() {
+		for range strings.Count(letters, "h") {
+			value = value.each(parent)
+		}
+		exact = true
+	} else if !exact {
 		s.substitutions(p)
 	} else if p.Exp != nil {
 		value, exact = s.operate(p, value)
@@ -32,6 +37,26 @@ func (s *Shell) parameter(p *syntax.ParamExp) Value {
 		return Value{Flow: value.Flow}
 	}
 	return value
+}
+
+// pathModifiers returns the letters of zsh's ${0:a:h}, which is the folder of the script. Bash's parser takes them for a slice.
+func pathModifiers(p *syntax.ParamExp) (letters string) {
+	for _, modifier := range p.Modifiers {
+		letters += modifier.Value
+	}
+	if p.Slice != nil {
+		for _, part := range []syntax.ArithmExpr{p.Slice.Offset, p.Slice.Length} {
+			if word, ok := part.(*syntax.Word); ok && len(word.Lit()) == 1 {
+				letters += word.Lit()
+			} else if part != nil {
+				return ""
+			}
+		}
+	}
+	if strings.Trim(letters, "aAPh") != "" {
+		return ""
+	}
+	return letters
 }
 
 // indirect returns the files that ${!name} may stand for.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,18 +51,47 @@ func (s *Shell) shift(operands []string) {
 	s.args, s.shifts = s.args[min(max(count, 0), len(s.args)):], s.shifts+1
 }
 
+// positional returns $1, $@ or the like.
+func (s *Shell) positional(name string, args []Word) (all Value) {
+	if position := positionOf(name); position > len(args) {
+		return all
+	} else if position > 0 {
+		args = args[position-1 : position]
+	}
+	for _, arg := range args {
+		all.Flow = all.With(arg.Flow)
+	}
+	if texts := Texts(args); len(texts) == 1 {
+		all.Texts = texts
+	} else if len(texts) > 1 && s.spendText(texts) {
+		all.Texts = []string{strings.Join(texts, wordBreak)}
+	}
+	return all
+}
+
 // setArguments runs "set -- WORDS". What is not known, as getopt's output, is taken to be the arguments as they were.
 func (s *Shell) setArguments(args []Word) bool {
 	if len(args) < 2 || args[0].Text != "--" || strings.Contains(args[1].Text, Unknown) {
 		return false
 	}
-	s.args = args[1:]
+	earlier := slices.Concat(append(slices.Clip(s.onceSet[s.current]), s.args)...)
+	isNew := func(word Word) bool {
+		return MayBeRun(word.Text) && s.spend(len(earlier)/wordsPerStep) && !slices.ContainsFunc(earlier, func(other Word) bool { return other.Text == word.Text })
+	}
+	if s.args = args[1:]; s.spend(len(earlier)/wordsPerStep) && slices.ContainsFunc(s.args, isNew) {
+		if s.onceSet == nil {
+			s.onceSet = map[*invocation][][]Word{}
+		}
+		s.onceSet[s.current] = append(s.onceSet[s.current], s.args)
+	}
 	return true
 }
 
-// getOptions lets OPTARG be any argument that may be an option's value.
+// getOptions lets OPTARG be any argument that may be an option's value, but a file of data.
 func (s *Shell) getOptions() {
-	values := slices.DeleteFunc(Texts(s.args), func(text string) bool { return strings.HasPrefix(text, "-") })
+	values := slices.DeleteFunc(Texts(s.args), func(text string) bool {
+		return strings.HasPrefix(text, "-") || path.Ext(text) != "" && !MayBeRun(text) && !hasBlank(text)
+	})
 	s.spend(len(s.args) / wordsPerStep)
 	s.set(s.slot("OPTARG"), Known(s.distinct(append(values, Unknown))...))
 }

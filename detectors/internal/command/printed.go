@@ -32,8 +32,9 @@ func (c *Call) Printed() Value {
 		return c.children()
 	case name == "ls" && strings.Contains(operands[0], "*"):
 		return Known(strings.Join(operands, "\n"))
-	case name == "printf" && strings.Count(operands[0], "%") == len(operands)-1 && strings.Count(operands[0], "%s") == len(operands)-1:
-		filled := strings.Split(strings.ReplaceAll(operands[0], `\n`, "\n"), "%s")
+	case name == "printf" && strings.Count(operands[0], "%") == len(operands)-1 && strings.Count(operands[0], "%s") == len(operands)-1 &&
+		!strings.Contains(printfEscapes.Replace(operands[0]), `\`):
+		filled := strings.Split(printfEscapes.Replace(operands[0]), "%s")
 		for i, value := range operands[1:] {
 			filled[i] += value
 		}
@@ -56,6 +57,9 @@ func (c *Call) Printed() Value {
 	}
 	return Value{}
 }
+
+// printfEscapes are those that part names.
+var printfEscapes = strings.NewReplacer(`\n`, "\n", `\r`, "\n", `\000`, "\n", `\0`, "\n", `\t`, " ")
 
 // children returns a pattern for the files that PowerShell's Get-ChildItem lists, if it names them by one.
 func (c *Call) children() Value {

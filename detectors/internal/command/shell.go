@@ -166,11 +166,16 @@ func (s *Shell) binary(c *syntax.BinaryCmd) (output Value) {
 		return output
 	case c.Op == syntax.OrStmt:
 		return s.join(s.statement(c.X), s.optional(c.Y))
-	case isTest(c.X):
+	case isTest(c.X), onlyAssigns(c.Y):
 		return s.inTurn(s.statement(c.X), s.optional(c.Y))
 	}
-	// Scripts stop when the left side fails, unless it is a test.
+	// Scripts stop when the left side fails, unless it is a test, or decides what a variable is.
 	return s.inTurn(s.statement(c.X), s.statement(c.Y))
+}
+
+func onlyAssigns(statement *syntax.Stmt) bool {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) == 0
 }
 
 func isTest(statement *syntax.Stmt) bool {

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 func (s *Shell) assign(assignments []*syntax.Assign) {
@@ -17,11 +18,7 @@ func (s *Shell) assign(assignments []*syntax.Assign) {
 		}
 		value, separator := s.word(a.Value), ""
 		if a.Array != nil {
-			elements := make([]Value, len(a.Array.Elems))
-			for i, element := range a.Array.Elems {
-				elements[i] = s.splitWord(element.Value)
-			}
-			value = s.separated(wordBreak, append(elements, Known("")))
+			value = s.array(a.Array)
 		}
 		if a.Array != nil || a.Index != nil {
 			separator = wordBreak
@@ -31,6 +28,20 @@ func (s *Shell) assign(assignments []*syntax.Assign) {
 		}
 		s.set(s.slot(a.Name.Value), value)
 	}
+}
+
+// array returns the lists that one may be. Once they are many, an element's values all stand in each.
+func (s *Shell) array(a *syntax.ArrayExpr) Value {
+	elements, lists := make([]Value, len(a.Elems), len(a.Elems)+1), 1
+	for i, element := range a.Elems {
+		elements[i] = s.splitWord(element.Value)
+		if texts := elements[i].Texts; lists == 1 || lists*len(texts) <= limit.Outcomes.Max {
+			lists *= len(texts)
+		} else if s.spendText(texts) {
+			elements[i].Texts = []string{strings.Join(texts, wordBreak)}
+		}
+	}
+	return s.separated(wordBreak, append(elements, Known("")))
 }
 
 func (s *Shell) declare(c *syntax.DeclClause) Value {

@@ -146,15 +146,23 @@ func (s *Shell) concat(parts ...Value) Value {
 		all.Texts = longer
 		plain.Reset()
 	}
+	hasRoom := func(tails []string) bool {
+		return len(tails) <= 1 || len(all.Texts) <= 1 || len(all.Texts)*len(tails)*(len(all.Texts[0])+plain.Len()) <= limit.CombinedText.Max
+	}
 	for _, part := range parts {
+		tails := part.Texts
+		if !timesFits(len(all.Texts), len(tails)) || !hasRoom(tails) {
+			tails = s.merge(tails)
+		}
+		if !hasRoom(tails) {
+			tails = []string{mergeTexts(tails)}
+		}
 		switch all.Flow = all.With(part.Flow); {
-		case len(part.Texts) == 0 || !s.budget.Allows(limit.ExpandedText, plain.Len()):
-		case len(part.Texts) == 1:
-			plain.WriteString(part.Texts[0])
-		case timesFits(len(all.Texts), len(part.Texts)):
-			extend(part.Texts...)
+		case len(tails) == 0 || !s.budget.Allows(limit.ExpandedText, plain.Len()):
+		case len(tails) == 1:
+			plain.WriteString(tails[0])
 		default:
-			extend(s.merge(part.Texts)...)
+			extend(tails...)
 		}
 	}
 	if plain.Len() > 0 {
@@ -184,7 +192,7 @@ func (s *Shell) merge(texts []string) (merged []string) {
 	if !s.spend(len(texts)) || !s.spendText(texts) {
 		return []string{Unknown}
 	}
-	var groups [][][]string
+	var groups [][]string
 	byProgram := map[string]int{}
 	for _, text := range texts {
 		words, name := fields(text), ""
@@ -203,16 +211,20 @@ func (s *Shell) merge(texts []string) (merged []string) {
 		if _, ok := byProgram[name]; !ok {
 			byProgram[name], groups = len(groups), append(groups, nil)
 		}
-		groups[byProgram[name]] = append(groups[byProgram[name]], words)
+		groups[byProgram[name]] = append(groups[byProgram[name]], text)
 	}
 	for _, group := range groups {
-		merged = append(merged, mergeWords(group))
+		merged = append(merged, mergeTexts(group))
 	}
 	return merged
 }
 
-// mergeWords covers lists word by word. The words that only some have become one.
-func mergeWords(lists [][]string) string {
+// mergeTexts covers them word by word. The words that only some have become one.
+func mergeTexts(texts []string) string {
+	lists := make([][]string, len(texts))
+	for i, text := range texts {
+		lists[i] = fields(text)
+	}
 	shortest := len(slices.MinFunc(lists, func(a, b []string) int { return len(a) - len(b) }))
 	columns := make([][]string, shortest+1)
 	for _, words := range lists {

@@ -110,15 +110,7 @@ func (s *Shell) apart(run func()) (changes []change, dirs []string) {
 
 // branch runs what may not run. Within it changes are certain; after it both outcomes remain.
 func (s *Shell) branch(run func()) {
-	var args []Word
-	changes, dirs := s.apart(func() {
-		run()
-		args = s.args
-	})
-	if len(s.args) == 0 {
-		// A script that is given none may give itself some.
-		s.args = args
-	}
+	changes, dirs := s.apart(run)
 	s.dirs = s.join(Known(dirs...), Known(s.dirs...)).Texts
 	s.allow(changes)
 }
@@ -198,22 +190,14 @@ func (s *Shell) variable(name string) Value {
 	if bare := strings.TrimSuffix(strings.TrimPrefix(name, "env_"), "_"); len(bare) < len(name) && !strings.HasSuffix(bare, "_") && !strings.HasPrefix(bare, "env_") {
 		return s.variable(bare)
 	}
-	args := s.args
-	if position := positionOf(name); position > 0 && position <= len(args) {
-		args = args[position-1 : position]
-	} else if name != "@" && name != "*" {
+	if name != "@" && name != "*" && positionOf(name) == 0 {
 		return Known(s.ambient(name)...)
 	}
-	var all Value
-	for _, arg := range args {
-		all.Flow = all.With(arg.Flow)
+	value := s.positional(name, s.args)
+	for _, args := range s.onceSet[s.current] {
+		value = s.either(value.orUnknown(), s.positional(name, args))
 	}
-	if texts := Texts(args); len(texts) == 1 {
-		all.Texts = texts
-	} else if len(texts) > 1 && s.spendText(texts) {
-		all.Texts = []string{strings.Join(texts, wordBreak)}
-	}
-	return all
+	return value
 }
 
 // The files through which a step gives later ones folders of programs, variables and outputs.

@@ -30,7 +30,8 @@ var pathRespellings = map[Dialect][]struct {
 	text    string
 }{
 	PowerShell: {
-		{"<#", clue.Pattern(`(?ms)^[ \t]*<#.*?(?:#>|\z)`), ""},
+		// A line that starts with a quote may end a here-string, in which no comment opens.
+		{"<#", clue.Pattern(`(?m)^[ \t]*<#(?:.|\n+[^'"\n])*?\n*#>`), ""},
 		{"$script: $global: $local: $private:", clue.Pattern(`(?i)\$(?:script|global|local|private):`), "$$"},
 		{".fullname", clue.Pattern(`(?i)(\$\w+)\.FullName\b`), "$1"},
 		{"using", clue.Pattern(`(?im)^using module +["']?(\.[^"'\s]*)["']?`), "Import-Module $$PSScriptRoot/$1"},
@@ -204,14 +205,17 @@ func (s *Shell) valueOf(words []*syntax.Word) Value {
 	return s.either(s.concat(parts...), other)
 }
 
-var formatItem = clue.Pattern(`\{\d+\}`)
+var formatItem = clue.Pattern(`\{\d+[^{}]*\}`)
 
 // formatted returns the value of the operator -f.
 func (s *Shell) formatted(format *syntax.Word, args []*syntax.Word) Value {
-	text := s.word(format).Texts[0]
+	text, values := s.word(format).Texts[0], make([]Value, len(args))
+	for i, arg := range args {
+		values[i] = s.word(arg)
+	}
 	return s.fillIn(text, formatItem().FindAllStringIndex(text, -1), func(item string) Value {
-		if at := positionOf(strings.Trim(item, "{}")); at < len(args) {
-			return s.word(args[at])
+		if at := positionOf(strings.Trim(item, "{}")); at < len(values) && !strings.ContainsAny(item, ",:") {
+			return values[at]
 		}
 		return Known(Unknown)
 	})

@@ -131,10 +131,10 @@ func saysAnything(settings []Word) bool {
 func (s *Shell) choices(word *syntax.Word, others int) [][]Word {
 	// Each argument keeps its own flow.
 	if args := s.argumentsOf(word); len(args) > 0 {
-		return [][]Word{args}
+		return append([][]Word{args}, s.onceSet[s.current]...)
 	}
 	value := s.splitWord(word)
-	if !timesFits(others, len(value.Texts)) {
+	if !timesFits(others, len(value.Texts)) || len(value.Texts) > 1 && len(value.Texts)*len(value.Texts[0]) > limit.CombinedText.Max {
 		value.Texts = each(s.merge(value.Texts), breaks.Replace)
 	}
 	choices, words := make([][]Word, len(value.Texts)), make([]Word, len(value.Texts))

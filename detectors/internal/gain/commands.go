@@ -1,6 +1,7 @@
 package gain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
@@ -19,22 +20,23 @@ const (
 )
 
 var (
-	word         = clue.NewSearch(shellWord)
-	comment      = clue.Pattern(`(?m)^[ \t]*#.*`)
+	word = clue.NewSearch(shellWord)
+	// prose is a comment, a line that is only printed, or a commit's message.
+	prose        = clue.Pattern(`(?m)^[ \t]*(?:#.*|(?:echo|printf) [^\n;&|>(\x60\\]*$)| -m "[^"\n(\x60]*"`)
 	containerRun = clue.NewSearch(`\b(?:docker|podman|nerdctl) +(?:container +|image +)?(?:run|pull|create)((?:[ \t]+` + shellWord + `)+)`)
 	valuedLetter = clue.Pattern(`^-[ditPq]*[acehlmpuvw]$`)
-	builtImage   = clue.NewSearch(`\b(?:build\b.*?\s(?:-t|--tag)[ =]|docker tag +\S+ ) *["']?([\w./-]+)`)
+	builtImage   = clue.NewSearch(`(?:\s(?:-t|--tag)[ =]|\bdocker tag +\S+ ) *["']?([\w./-]+)`)
 	gitSource    = clue.NewSearch(`(?:\bgit\+|--git[ =]["']?|\bgit\b[^\n;&|]*? (?:clone|fetch|pull|(?:submodule|remote) add)\b[^\n;&|]*?[ "'])` +
 		`((?:\w+://|git@)(?:\$\{\{.*?\}\}|[^\s"';&|)#])+)|\bgh repo clone +["']?([\w.-]+/[\w.-]+)`)
-	registryFlag = clue.NewSearch(`(?i)(?:registry|index(?:[-_]url)?|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
+	registryFlag = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
 )
 
-// commandText returns a command without its comments and continued lines, or "" if it has none of the hints.
+// commandText returns a command without its prose and continued lines, or "" if it has none of the hints.
 func commandText(it *surface.Item, hints string) string {
 	if it.Role != surface.Command || !clue.HasAny(it.Node.Text, hints) {
 		return ""
 	}
-	return strings.ReplaceAll(comment().ReplaceAllString(it.Node.Text, ""), "\\\n", " ")
+	return strings.ReplaceAll(prose().ReplaceAllString(it.Node.Text, ""), "\\\n", " ")
 }
 
 // matches returns the groups of each match, in linear time. A search that gives up may have missed any, so it ends in unread.
@@ -69,7 +71,7 @@ func startedImages(it *surface.Item) (found []Outside) {
 				words = words[1:]
 			}
 		}
-		if len(words) > 0 {
+		if len(words) > 0 && !strings.Contains(match[1], "--help") {
 			if o := imageNamed(strings.Trim(words[0], `"'`))[0]; !strings.ContainsAny(o.Name, "$`%") && !surface.Derive(it, builtImages)[o.Name] {
 				found = append(found, o)
 			}
@@ -88,8 +90,13 @@ func builtImages(root *tree.Node) imageNames {
 				names[imageNamed(tag)[0].Name] = true
 			}
 		} else if clue.HasAny(n.Text, "docker podman") {
-			for _, match := range matches(builtImage, strings.ReplaceAll(n.Text, "\\\n", " ")) {
-				names[match[1]] = true
+			for command := range strings.FieldsFuncSeq(strings.ReplaceAll(n.Text, "\\\n", " "), func(r rune) bool { return strings.ContainsRune("\n;&|", r) }) {
+				// To `docker run`, -t is a switch.
+				if words := strings.Fields(command); !slices.Contains(words, "run") && (slices.Contains(words, "build") || slices.Contains(words, "tag")) {
+					for _, match := range matches(builtImage, command) {
+						names[match[1]] = true
+					}
+				}
 			}
 		}
 	})

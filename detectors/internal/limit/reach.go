@@ -13,9 +13,10 @@ var (
 	ShellTokens    = declare(Cap{Max: 300_000, Of: "words and operators of shell", Outcome: HoldsFile})
 	FollowedScript = declare(Cap{Max: 32 << 20, Bytes: true, Of: "for a program that is followed", Outcome: HoldsFile})
 
-	// Past these two, values that multiply become a wildcard.
-	Choices  = declare(Cap{Max: 256, Of: "combinations of values in a word or a command", Outcome: Widens})
-	Outcomes = declare(Cap{Max: 32, Of: "values that a variable has from its branches", Outcome: Widens})
+	// Past these three, values that multiply become a wildcard.
+	Choices      = declare(Cap{Max: 256, Of: "combinations of values in a word or a command", Outcome: Widens})
+	CombinedText = declare(Cap{Max: 256 << 10, Bytes: true, Of: "in the combinations of one word or list", Outcome: Widens})
+	Outcomes     = declare(Cap{Max: 32, Of: "values that a variable has from its branches", Outcome: Widens})
 	// Past FunctionSteps, a script's calls of a function are followed together, with each value that a variable has had.
 	FunctionSteps = declare(Cap{Max: 5000, Of: "steps within the functions that a script calls", Outcome: Widens})
 	// Past ScriptSteps, a script is followed with unknown arguments, and each of its arguments as a command.

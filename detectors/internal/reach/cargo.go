@@ -51,8 +51,8 @@ func (w *walker) cargoRun(from trail, folder string, a command.Arguments, isAlia
 		}
 	}
 	for _, crate := range crates {
-		if !clue.Among(a.Operands[0], "run r") && !w.tree.Has(files.Join(crate, "src/main.rs")) {
-			// A library is not built to be run.
+		if !clue.Among(a.Operands[0], "run r") && (!w.tree.Has(files.Join(crate, "src/main.rs")) || !isTooling(strings.TrimPrefix(crate, "bin/"))) {
+			// Neither a library nor a program that the project ships is built to be run.
 			continue
 		}
 		isNamedTool := isAlias && crate != "" && w.data(files.Join(crate, "Cargo.toml")).Value("package", "publish") == "false"

@@ -22,7 +22,9 @@ func (w *walker) interpret(from trail, c *command.Call) {
 	}
 	for _, loaded := range code.Own.Values(c.Loads) {
 		if c.Name == "ruby" {
-			w.inlineImporter(from, c).module(loaded)
+			im := w.inlineImporter(from, c)
+			im.isInline = false
+			w.deeper(from, intoCode, func() { im.module(loaded) })
 		}
 		w.executeAny(from, c, c.Program, loaded, nil)
 	}

@@ -106,7 +106,7 @@ var tools = []tool{
 	{names: "autoreconf automake", config: "configure.ac configure.in", also: "**/Makefile.am", inOperand: true},
 	{names: "scons", config: "SConstruct", also: "**/SConscript site_scons/**/*.py", fileFlags: "-f --file", dirFlags: "-C --directory"},
 	{names: "build pyproject-build cibuildwheel", config: "setup.py", inOperand: true},
-	{names: "uv pip", only: "build wheel", config: "setup.py", inOperand: true},
+	{names: "uv pip", only: "build wheel . -e --editable", config: "setup.py", inOperand: true},
 	{names: "hatch pdm", only: "build", config: "setup.py"},
 	{names: "build pyproject-build cibuildwheel", config: "pyproject.toml", inOperand: true, as: catalog.ReleaseConfig},
 	{names: "uv pip hatch pdm", only: "build wheel", config: "pyproject.toml", inOperand: true, as: catalog.ReleaseConfig},

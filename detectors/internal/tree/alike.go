@@ -22,6 +22,13 @@ func Alike(file string, before, after []byte) bool {
 
 var plainQuotedName = clue.Pattern("`([\\w-]+)`")
 
+// withoutJSX is for TypeScript, where a closing tag can only stand in a string.
+var withoutJSX = func() *Syntax {
+	lang := *JavaScript
+	lang.doubts = slices.DeleteFunc(slices.Clone(lang.doubts), func(doubt string) bool { return doubt == "</" })
+	return &lang
+}()
+
 func essence(file string, data []byte) (tokens, bool) {
 	text, err := Decode(data)
 	if err != nil || strings.Contains(text, "\r") && strings.Contains(text, "\n") {
@@ -40,7 +47,12 @@ func essence(file string, data []byte) (tokens, bool) {
 		// The lexer knows no quoted names, and one such as `kotlin-dsl` needs none.
 		text = plainQuotedName().ReplaceAllString(text, "\x00$1\x00")
 	}
-	ts, ok := d.lex(languageOf(path.Base(file), text), text)
+	lang := languageOf(path.Base(file), text)
+	isTypeScript := clue.Among(path.Ext(file), ".ts .mts .cts") && !strings.HasPrefix(text, "#!")
+	if isTypeScript {
+		lang = withoutJSX
+	}
+	ts, ok := d.lex(lang, text)
 	if !ok {
 		return nil, false
 	}
@@ -49,7 +61,7 @@ func essence(file string, data []byte) (tokens, bool) {
 			return nil, false
 		}
 	}
-	if clue.Among(path.Ext(file), ".ts .mts .cts") && !strings.HasPrefix(text, "#!") {
+	if isTypeScript {
 		if ts, ok = withoutTypeDeclarations(ts).linked(); !ok {
 			return nil, false
 		}

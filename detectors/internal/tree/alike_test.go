@@ -34,6 +34,7 @@ func TestAlike(t *testing.T) {
 		"c/setup.py":           {"setup(name='a', classifiers=['b'«→, 'c'»])"},
 		"c/cmakelists.txt":     {"«add_library→ADD_LIBRARY»(a a.c)"},
 		"c/a.gradle.kts":       {"val b = \"«1.0→1.1»\"\ndependencies { kapt(\"a:b:$b\") }"},
+		"b.ts":                 {"a('<b>c</b>')«→ // d»"},
 		"tsup.config.ts":       {"export default {format: ['esm'«→, 'cjs'»]}"},
 		"c/eslint.config.js":   {"export default [{rules: {«→a: ['error', {argsIgnorePattern: '^_'}]»}}]"},
 		"a.py":                 {"f(«a→\n  a,\n»)", "x = «a + \\\n b→(\n a\n + b\n)»", "from a import «b→(\n b,\n)»", "if «a and b→(a\n and b)»:\n  f(f«'{a}'→\"{a}\"»)", "x = (a, b«→,»)"},
@@ -68,7 +69,7 @@ func TestAlike(t *testing.T) {
 			"export default defineConfig(() => { const a = 1\n return {b: a, port: «1→2»} })",
 		},
 		".prettierrc.js": {"module.exports = {semi: «true→false», trailingComma: '«es5→all»'}"},
-		"docs/conf.py":   {"# -*- coding: utf-8 -*-\nimport a\nversion = '«1.0→1.1rc1»'\nrelease = version\n«→nitpicky = True\n»html_theme_options = {'depth': «1→2»}\n"},
+		"docs/conf.py":   {"# -*- coding: utf-8 -*-\nimport a\nversion = '«1.0→1.1rc1»'\nrelease = version\n«→nitpicky = True\nhtml_logo = 'a/b.svg'\n»html_theme_options = {'depth': «1→2»}\n"},
 		"build.gradle.kts": {
 			"plugins { id(\"a\") version \"«1.0→1.1»\" }\ndependencies {\n api(platform(\"a.b:c:«1.0→2.0.1»\"))\n}\nandroid { minSdk = «21→23» }",
 		},
@@ -84,7 +85,7 @@ func TestNotAlike(t *testing.T) {
 			"x = «(a ? b : c)→a ? b : c» || d", "x = «(a = b)→a = b» || c", "x = !«(a && b)→a && b» || c", "x = a || «(b && c)→b && c».d", "f«(a && b)→ a && b» || c",
 		},
 		"noxfile.py":       {"session.install('«a→b»==1.0')", "session.run('a==«1→2»')"},
-		"c/setup.py":       {"setup(classifiers=['b'«→, c()»])", "setup(classifiers=['b'«→, f'{c()}'»])", "run(keywords=['«a→b»'])"},
+		"c/setup.py":       {"setup(classifiers=['b'«→, c()»])", "a(setup(keywords=['«b→c»']).metadata.keywords)", "setup(classifiers=['b'«→, f'{c()}'»])", "run(keywords=['«a→b»'])"},
 		"c/cmakelists.txt": {"include(«a→A».cmake)"},
 		"c/a.gradle.kts":   {"val b = \"«1.0→1.1»\"\nget(b)", "val b = \"«1.0→1.1»\""},
 		"a.ts": {

@@ -70,7 +70,7 @@ func withoutPlainValues(file string, ts tokens) tokens {
 	case name == "noxfile.py":
 		return masked(ts, installMask)
 	case name == "conf.py" && docsFolder().MatchString(file):
-		return newConfig(ts, "project copyright author version release language html_title html_short_title exclude_patterns").sphinx()
+		return newConfig(ts, "project copyright author version release language html_title html_short_title html_logo html_favicon exclude_patterns").sphinx()
 	}
 	if match := configName().FindStringSubmatch(file); match != nil {
 		for _, tool := range configTools {

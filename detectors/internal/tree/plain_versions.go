@@ -240,6 +240,10 @@ func installMask(ts tokens, i int) string {
 func withoutClassifiers(ts tokens) tokens {
 	isPlain := map[int]bool{}
 	for open, t := range ts {
+		if ts.text(open-1) == "." && (describingLists[t.text] || t.text == "metadata") {
+			// The file reads them back.
+			return ts
+		}
 		if t.text == "[" && ts.text(open-1) == "=" && describingLists[ts.text(open-2)] && ts.text(t.within-1) == "setup" && valueEnds[ts.text(t.partner+1)] {
 			isPlain[open] = !slices.ContainsFunc(ts[open+1:t.partner], func(t token) bool { return t.text != "," && t.text[0] != '"' })
 		}
