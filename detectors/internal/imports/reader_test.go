@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
@@ -16,11 +17,35 @@ func TestNestingAndDoublingEndInALimit(t *testing.T) {
 		"templates": strings.Repeat("`${", 1<<20),
 		"elements":  strings.Repeat("=<a>{", 1<<20),
 		"rereading": strings.Repeat("`${", limit.Levels-1) + strings.Repeat("a ", 1<<20),
+		"embedding": "a = " + strings.Repeat("`${", limit.Levels-1) + strings.Repeat("a ", 1<<20) + strings.Repeat("}`", limit.Levels-1),
 		"doubling":  "a = 'b'\n" + strings.Repeat("a = a + a\n", 100),
 	} {
 		budget := limit.NewBudget(t.Context())
 		if JavaScript.Read(budget, "/a.jsx", text, func(Reference) {}); budget.Err() == nil {
 			t.Errorf("%s: no limit was met", name)
+		}
+	}
+}
+
+func TestCommandsBuiltInCode(t *testing.T) {
+	t.Parallel()
+	for code, want := range map[string]string{
+		"exec(`run-p ${all.map((w) => `'build ${w}'`).join(' ')}`)": "run-p 'build ?' 'build ?'",
+		"exec('run-p ' + all.map(w => 'build:' + w).join(' '))":     "run-p build:? build:?",
+		"exec(`run-p ${all.map(w => { return w }).join(' ')} a`)":   "run-p ? a",
+		"exec(`run-p ${all.map(String).join(' ')} a`)":              "run-p ? a",
+		"exec('make', { stdio: 'inherit', cwd: 'a' })":              "make",
+		"spawn('make', targets, { stdio: 'inherit' })":              `make "?"`,
+		"new Deno.Command('make', { args: targets })":               `make "?"`,
+		"exec(`sh ${`ci/${'a'}`}.sh`)":                              "sh ci/a.sh",
+		"exec(`${pick({a: 1})}; sh a.sh`)":                          "?; sh a.sh",
+	} {
+		got := map[string]bool{}
+		JavaScript.Read(limit.NewBudget(t.Context()), "/a.js", code, func(ref Reference) {
+			got[strings.ReplaceAll(strings.TrimSpace(ref.Text), command.Unknown, "?")] = true
+		})
+		if len(got) != 1 || !got[want] {
+			t.Errorf("%s: got %v, want %q", code, got, want)
 		}
 	}
 }

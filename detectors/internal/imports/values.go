@@ -88,7 +88,7 @@ func (r *reader) term() string {
 	case r.take("("):
 		value = strings.Join(r.list(")"), wordBreak)
 	case r.take("{"):
-		value = cmp.Or(strings.Join(r.list("}"), wordBreak), value)
+		value = strings.Join(r.list("}"), wordBreak)
 	case r.bareCalls && strings.HasPrefix(r.code[r.at:], "%w"):
 		value = strings.Join(strings.Fields(r.percentLiteral()), wordBreak)
 	case isNameByte(next):
@@ -113,7 +113,9 @@ func (r *reader) member(receiver, dotted, name string) string {
 		args = []string{receiver}
 	}
 	isCall := strings.HasPrefix(r.code[r.at:], "(") && r.take("(")
-	if isCall {
+	if isCall && name == "map" {
+		return r.mapped()
+	} else if isCall {
 		args = append(args, r.list(")")...)
 	}
 	index := -1
@@ -150,6 +152,8 @@ func (r *reader) member(receiver, dotted, name string) string {
 		return strings.Join(append(args[1:], args[0]), "/")
 	case name == "join" && strings.Contains(args[0], wordBreak) && len(args) == 2:
 		return strings.ReplaceAll(args[0], wordBreak, args[1][:min(1, len(args[1]))])
+	case name == "join" && len(args) == 1 && strings.Trim(args[0], " ,/") == "":
+		// Only the separator is known.
 	case clue.Among(name, joining):
 		return strings.Join(args, "/")
 	case name == "format" && isKnown(receiver):
@@ -160,6 +164,19 @@ func (r *reader) member(receiver, dotted, name string) string {
 		return strings.Join(filled, "")
 	case clue.Among(name, passingThru):
 		return args[0]
+	}
+	return command.Unknown
+}
+
+// mapped passes the rest of a call such as xs.map(x => `build ${x}`), and returns the list that it makes.
+func (r *reader) mapped() string {
+	r.expression()
+	if !r.take("=>") || r.peek() == '{' {
+		r.take(")")
+		return command.Unknown
+	}
+	if each := r.expression(); r.take(")") && isKnown(each) && !strings.Contains(each, orElse) {
+		return r.copied(each) + wordBreak + each
 	}
 	return command.Unknown
 }
@@ -181,8 +198,12 @@ func (r *reader) list(closer string) (values []string) {
 			r.dir = cmp.Or(r.variables[name], command.Unknown)
 		} else {
 			r.at = start
-			// A run of unknown values, such as a table of numbers, says no more than two.
-			if value := r.expression(); len(values) < 2 || value+values[len(values)-1] != command.Unknown+command.Unknown {
+			switch isObject, value := r.peek() == '{', r.expression(); {
+			case isObject && value == "":
+				// Options are no argument of the command.
+			case len(values) >= 2 && value+values[len(values)-1] == command.Unknown+command.Unknown:
+				// A run of unknown values, such as a table of numbers, says no more than two.
+			default:
 				values = append(values, value)
 			}
 		}
@@ -227,11 +248,11 @@ func (r *reader) literal(embeds bool) string {
 	var value strings.Builder
 	for embeds && r.embed != "" {
 		before, rest, opens := strings.Cut(text, r.embed)
-		inner, after, closes := strings.Cut(rest, "}")
+		inner, after, closes := cutAtClosingBrace(rest)
 		if !opens || !closes {
 			break
 		}
-		within := r.reader(inner)
+		within := r.reader(r.copied(inner))
 		embedded := within.expression()
 		if within.peek() != ' ' {
 			embedded = command.Unknown
@@ -240,4 +261,20 @@ func (r *reader) literal(embeds bool) string {
 		text = after
 	}
 	return unescaped.Replace(value.String() + text)
+}
+
+// cutAtClosingBrace cuts a text at the first brace that closes none of its own.
+func cutAtClosingBrace(text string) (before, after string, found bool) {
+	depth := 0
+	for i := range len(text) {
+		switch {
+		case text[i] == '{':
+			depth++
+		case text[i] == '}' && depth == 0:
+			return text[:i], text[i+1:], true
+		case text[i] == '}':
+			depth--
+		}
+	}
+	return text, "", false
 }
