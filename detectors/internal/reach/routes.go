@@ -54,7 +54,8 @@ func (k *Ranking) Strongest(r Routes) (Route, bool) {
 		chain = append(chain, n.label)
 	}
 	slices.Reverse(chain)
-	return Route{end.origin, end.rank, slices.Compact(chain)}, true
+	// Each finding keeps its chain, so the room that append left over would add up.
+	return Route{end.origin, end.rank, slices.Clone(slices.Compact(chain))}, true
 }
 
 // spread goes breadth first from the origins of each rank, the highest first.
