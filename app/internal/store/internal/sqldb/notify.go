@@ -11,7 +11,8 @@ import (
 // notifications through a table, which it reads every 50 ms. These arrive at once, even before the
 // commit, but a fetch is a write and so waits for that.
 //
-// River has no setting for this, and does not promise to keep its driver's interface: check this file at each upgrade.
+// River has no setting for this, and to poll often instead is slower and costs more processor time. River does
+// not promise to keep its driver's interface: check this file at each upgrade.
 func notifyInMemory(driver riverdriver.Driver[*sql.Tx]) riverdriver.Driver[*sql.Tx] {
 	return memoryDriver{driver, make(chan *riverdriver.Notification, 64)}
 }
