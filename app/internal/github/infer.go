@@ -2,13 +2,13 @@ package github
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // git names a tree by it
 	"encoding/hex"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/holdgate/holdgate/detectors"
 )
@@ -100,6 +100,5 @@ func treeID(entries []detectors.Entry) string {
 		content = append(append(append(strconv.AppendUint(content, uint64(entry.Mode), 8), ' '), entry.Name...), 0)
 		content, _ = hex.AppendDecode(content, []byte(entry.ID)) // Each id has been checked.
 	}
-	sum := sha1.Sum(append(fmt.Appendf(nil, "tree %d\x00", len(content)), content...)) //nolint:gosec // See the import.
-	return hex.EncodeToString(sum[:])
+	return plumbing.ComputeHash(plumbing.TreeObject, content).String()
 }

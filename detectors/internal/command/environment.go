@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// LoaderVariables decide which files a command starts or loads.
+var LoaderVariables = []string{"PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV"}
+
 // Variable returns the values of a variable in the program's environment. It is for use within Start.Read.
 func (c *Call) Variable(name string) []string {
 	for _, setting := range slices.Backward(c.settings) {
@@ -59,9 +62,9 @@ func (c *Call) Environment() map[string][]string {
 }
 
 func (c *Call) environment() map[string][]string {
-	given, loaders := c.shell.givenVariables(), []string{"PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV"}
-	names := make([]string, 0, len(c.shell.naming)+len(loaders)+len(given)+len(c.settings))
-	names = slices.AppendSeq(append(append(names, c.shell.naming...), loaders...), maps.Keys(given))
+	given := c.shell.givenVariables()
+	names := make([]string, 0, len(c.shell.naming)+len(LoaderVariables)+len(given)+len(c.settings))
+	names = slices.AppendSeq(append(append(names, c.shell.naming...), LoaderVariables...), maps.Keys(given))
 	for _, setting := range c.settings {
 		names = append(names, setting[:strings.IndexByte(setting, '=')])
 	}
@@ -76,7 +79,7 @@ func (c *Call) environment() map[string][]string {
 			if folders := c.Folders(name); len(folders) > 0 {
 				env[name] = folders
 			}
-		case len(values) > 0 && slices.Contains(loaders, name):
+		case len(values) > 0 && slices.Contains(LoaderVariables, name):
 			env[name] = values
 		case !slices.ContainsFunc(values, mayNameFile):
 		case slices.ContainsFunc(values, namesNoFile):

@@ -14,7 +14,7 @@ func pairReplacements(f File) {
 		name     string
 	}
 	// A unit keeps its value under a new name, and outside code its name at a new version.
-	keysOf := func(c *surface.Change) (keys []key) {
+	pairingKeys := func(c *surface.Change) (keys []key) {
 		if item := c.Item(); item.Unit() != "" && item.Node.Key != "" {
 			before, after := c.Values()
 			keys = append(keys, key{c.NewParent, 0, before + after})
@@ -27,7 +27,7 @@ func pairReplacements(f File) {
 	gone := map[key]*surface.Change{}
 	for _, c := range f.Changes {
 		if c.New == nil && c.NewParent != nil && c.Relocation == 0 {
-			for _, k := range keysOf(c) {
+			for _, k := range pairingKeys(c) {
 				gone[k] = c
 			}
 		}
@@ -36,13 +36,14 @@ func pairReplacements(f File) {
 		if c.Old != nil || len(gone) == 0 {
 			continue
 		}
-		for _, k := range keysOf(c) {
+		keys := pairingKeys(c)
+		for _, k := range keys {
 			switch old := gone[k]; {
 			case old == nil || old.PartOf != nil || c.PartOf != nil:
 			case isNewer(f.ID, unwrapped(old.Old), unwrapped(c.New)):
 				old.Extent, c.Extent = surface.NewerVersion, surface.NewerVersion
 				join(old, c, nameIn(c.New)+" takes the place of "+nameIn(old.Old)+", which applies")
-			case c.New.Unit() == "MCP server" && k.name == keysOf(c)[0].name:
+			case c.New.Unit() == "MCP server" && k.name == keys[0].name:
 				join(old, c, old.Subject()+" is renamed to "+nameIn(c.New)+", and still runs")
 			}
 		}

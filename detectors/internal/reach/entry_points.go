@@ -10,6 +10,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/program"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 // An entryPoint is a program that installing one of the repository's packages puts on PATH.
@@ -62,10 +63,14 @@ func (w *walker) listEntryPoints() {
 			}
 			continue
 		}
-		fields := w.data(found.Path)
-		for _, script := range slices.Concat(fields.Get("project", "scripts").Fields(), fields.Get("tool", "poetry", "scripts").Fields()) {
+		for _, script := range pythonScripts(w.data(found.Path)) {
 			module, _, _ := strings.Cut(script.Text, ":")
 			add(imports.Python, script.Key, strings.TrimSpace(module))
 		}
 	}
+}
+
+// pythonScripts returns the programs that a pyproject.toml declares.
+func pythonScripts(pyproject *tree.Node) []*tree.Node {
+	return slices.Concat(pyproject.Get("project", "scripts").Fields(), pyproject.Get("tool", "poetry", "scripts").Fields())
 }

@@ -179,7 +179,8 @@ func (m *maker) setUp() {
 	for name := range strings.FieldsSeq(ambientVariables) {
 		m.variable(name)
 	}
-	exported := slices.AppendSeq(strings.Fields(loaderVariables), maps.Keys(m.overrides))
+	// A recipe gets the loader's variables without an export, as it mostly has them already.
+	exported := slices.AppendSeq(slices.Clone(command.LoaderVariables), maps.Keys(m.overrides))
 	for _, root := range m.roots {
 		for _, line := range root.Get("setup", "run").Strings() {
 			words := strings.Fields(m.expand(line))

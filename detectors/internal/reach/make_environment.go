@@ -5,18 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 )
-
-// loaderVariables decide which files a command starts or loads. A recipe gets them without an export, as it mostly has them already.
-const loaderVariables = "PATH PYTHONPATH NODE_OPTIONS BASH_ENV"
 
 // leadingToFiles returns the variables of a call that name a script of the repository. With all of them, few calls of make would be alike.
 func (w *walker) leadingToFiles(from trail, c *command.Call) map[string][]string {
 	vars := map[string][]string{}
 	for name, values := range c.Environment() {
-		if clue.Among(name, loaderVariables) || slices.ContainsFunc(values, func(value string) bool {
+		if slices.Contains(command.LoaderVariables, name) || slices.ContainsFunc(values, func(value string) bool {
 			first, _, _ := strings.Cut(value, " ")
 			return command.MayBeRun(first) && slices.ContainsFunc(w.candidates(from, c.Dir(), first), func(file string) bool { return w.tree.At(file).IsFile() })
 		}) {

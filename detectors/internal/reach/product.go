@@ -187,7 +187,7 @@ func (w *walker) productsOf(folder string) map[string]string {
 	declare(python, project.Get("project", "name").Strings(), tool.Get("poetry", "name").Strings(), tool.Get("poetry", "packages").Strings(),
 		tool.Get("setuptools", "packages").Strings(), tool.Get("setuptools", "py-modules").Strings(), tool.Get("flit", "module", "name").Strings(),
 		tool.Get("hatch", "build", "targets", "wheel", "packages").Strings(), tool.Get("uv", "build-backend", "module-name").Strings())
-	for _, script := range slices.Concat(project.Get("project", "scripts").Fields(), tool.Get("poetry", "scripts").Fields()) {
+	for _, script := range pythonScripts(project) {
 		if name, _, isInPackage := strings.Cut(script.Text, "."); isInPackage && !isNamedForTools(name) {
 			declare(python, []string{name})
 		}
