@@ -45,7 +45,7 @@ func (q *rig) workUntilDeath(n int) (jobs []Job, die func()) {
 // awaitRescue allows for PostgreSQL, which takes a moment to end a dead server's session.
 func (q *rig) awaitRescue() {
 	q.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); q.count(`queued JOIN river_job ON id = job_id WHERE state = 'running'`) > 0; {
+	for deadline := time.Now().Add(20 * time.Second); q.count(`queued JOIN river_job ON id = job_id WHERE state IN ('running', 'pending')`) > 0; {
 		if check(q.t, q.rescue(q.t.Context())); time.Now().After(deadline) {
 			q.t.Fatal("a dead server's job was left")
 		}
@@ -71,7 +71,7 @@ func TestASecondCrashIsBlamedOnOneJobAlone(t *testing.T) {
 		q.awaitRescue()
 		alone, die := q.workUntilDeath(1)
 		q.add(pullEvent(20, 1, "newcomer"))
-		q.await(`river_job WHERE state = 'running' AND args ->> 'head' = 'newcomer'`, 1)
+		q.await(`river_job WHERE state IN ('running', 'pending') AND args ->> 'head' = 'newcomer'`, 1)
 		die()
 
 		q = newRig(t, location)

@@ -8,6 +8,7 @@
 //
 //   - enqueue.go gives it a ticket, in the transaction that stores its cause. pace.go spreads out bulk work.
 //   - lanes.go chooses how soon it gets a worker, and coalesce.go merges it with a like job that has not started.
+//   - River hands it to a worker. While the server is not busy, direct.go starts it without waiting for that.
 //   - work.go runs it, unless turns.go has it stand aside for a job on the same subject or commit.
 //   - end.go drops it or queues it again, and wait.go pauses its installation if it has met a rate limit.
 //   - rescue.go queues it again if its server dies, and crashes.go keeps it from taking the next one down.

@@ -45,7 +45,7 @@ func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Co
 		}
 	}
 	return q.db.TransactIn(ctx, job.Args.Repo.ID, func(tx *sqldb.Tx) error {
-		t, err := q.takeEnded(ctx, tx, job)
+		t, err := q.takeOwn(ctx, tx, job)
 		switch {
 		case err != nil || t == nil:
 			return err
@@ -71,8 +71,8 @@ func (q *Queue) run(ctx context.Context, job *river.Job[Job], do func(context.Co
 	})
 }
 
-// takeEnded takes the ticket of a job that has run. River ends those that it handed out, and Step's are withdrawn.
-func (q *Queue) takeEnded(ctx context.Context, tx *sqldb.Tx, job *river.Job[Job]) (*ticket, error) {
+// takeOwn takes the ticket of a worker's own job. River ends those that it handed out, and the others are withdrawn.
+func (q *Queue) takeOwn(ctx context.Context, tx *sqldb.Tx, job *river.Job[Job]) (*ticket, error) {
 	if job.State == rivertype.JobStateRunning {
 		return q.takeTicket(ctx, tx, job.ID, job.Args)
 	}

@@ -22,6 +22,7 @@ type Queue struct {
 	// do is what Work was given.
 	do      func(context.Context, Job) error
 	running runningJobs
+	direct  directRuns
 	// room has a place for each running job. A suspect takes them all.
 	room *semaphore.Weighted
 	// ranAlone has the likenesses of the suspects that have had the whole room.

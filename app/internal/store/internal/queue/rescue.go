@@ -16,7 +16,7 @@ const rescueInterval = 5 * time.Second
 
 // runningJobs is what this process knows of its jobs, and the database may not.
 type runningJobs struct {
-	// active has the ids of the jobs that River has handed to a worker.
+	// active has the ids of the jobs that a worker has.
 	active sync.Map
 
 	mu sync.Mutex
@@ -60,17 +60,17 @@ func (q *Queue) rescue(ctx context.Context) error {
 	return q.reclaim(ctx, q.running.has)
 }
 
-// reclaim queues again what River has handed to servers that are gone, and to this one unless it is to be kept.
+// reclaim queues again the jobs of servers that are gone, and those of this one that are not to be kept.
 func (q *Queue) reclaim(ctx context.Context, keep func(id int64) bool) error {
 	const most = 10_000 // River's limit, and the workers of hundreds of replicas
-	listed, err := q.client.JobList(ctx, river.NewJobListParams().States(rivertype.JobStateRunning).First(most))
+	listed, err := q.client.JobList(ctx, river.NewJobListParams().States(rivertype.JobStateRunning, rivertype.JobStatePending).First(most))
 	if err != nil {
 		return err
 	}
 	for _, row := range listed.Jobs {
-		var owner string
-		if n := len(row.AttemptedBy); n > 0 {
-			owner = row.AttemptedBy[n-1]
+		owner, err := ownerOf(row)
+		if err != nil {
+			return err
 		}
 		if owner == q.db.ServerName() && keep(row.ID) {
 			continue

@@ -39,17 +39,38 @@ func (q *Queue) newClient() (*river.Client[*sql.Tx], error) {
 }
 
 // insert stores a ticket's job, and returns its id.
-func (q *Queue) insert(ctx context.Context, tx *sqldb.Tx, t ticket) (int64, error) {
+func (q *Queue) insert(ctx context.Context, tx *sqldb.Tx, t ticket) (id int64, err error) {
 	options := river.InsertOpts{Queue: t.queue(), Priority: t.priority()}
+	switch waited := time.Since(t.due); {
+	case q.direct.takes(t):
+		options.Pending = true
+		if options.Metadata, err = json.Marshal(directRun{q.db.ServerName()}); err != nil {
+			return 0, err
+		}
 	// A job that has waited keeps its place. One that is due just now takes the database's time, which may be behind ours.
-	if waited := time.Since(t.due); waited < 0 || waited > time.Second {
+	case waited < 0 || waited > time.Second:
 		options.ScheduledAt = t.due
 	}
 	inserted, err := q.client.InsertTx(ctx, tx.SQL, t.job, &options)
 	if err != nil {
 		return 0, err
 	}
-	return inserted.Job.ID, nil
+	if !options.Pending {
+		return inserted.Job.ID, nil
+	}
+	job, err := decode(inserted.Job)
+	tx.AfterCommit(func() { q.runDirectly(job) })
+	return job.ID, err
+}
+
+// ownerOf returns the server that River has handed a job to, or that is to run it directly.
+func ownerOf(row *rivertype.JobRow) (string, error) {
+	if n := len(row.AttemptedBy); n > 0 {
+		return row.AttemptedBy[n-1], nil
+	}
+	var run directRun
+	err := json.Unmarshal(row.Metadata, &run)
+	return run.Server, err
 }
 
 // withdraw returns a stored job, and deletes it unless River has handed it out.

@@ -31,7 +31,7 @@ func (q *Queue) start(ctx context.Context, job *river.Job[Job]) (started bool, e
 		if err != nil || started {
 			return sqldb.Optional(err)
 		}
-		t, err := q.takeTicket(ctx, tx, job.ID, job.Args)
+		t, err := q.takeOwn(ctx, tx, job)
 		if err != nil || t == nil {
 			return err
 		}

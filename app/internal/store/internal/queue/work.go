@@ -30,7 +30,7 @@ func (q *Queue) Work(ctx context.Context, do func(context.Context, Job) error) e
 		if err == nil && !started {
 			err = sqldb.Wrap("start job queue", q.client.Start(ctx))
 			if started = err == nil; started {
-				defer q.awaitStop(ctx)
+				defer q.awaitStop(ctx, q.direct.open(ctx))
 			}
 		}
 		if err != nil && ctx.Err() == nil {
@@ -46,19 +46,23 @@ func (q *Queue) Work(ctx context.Context, do func(context.Context, Job) error) e
 
 // awaitStop queues again the jobs that do not stop when told to, which would otherwise pass for crashed.
 // It does not outwait a database that is away.
-func (q *Queue) awaitStop(ctx context.Context) {
+func (q *Queue) awaitStop(ctx context.Context, directStopped <-chan struct{}) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout+sqldb.AnswerTimeout)
 	defer cancel()
-	select {
-	case <-q.client.Stopped():
-	case <-time.After(stopTimeout + time.Second):
-		if err := q.reclaim(ctx, func(int64) bool { return false }); err != nil {
-			q.log.WarnContext(ctx, "unfinished jobs are left to the next start", "error", err)
+	late := time.After(stopTimeout + time.Second)
+	for _, stopped := range []<-chan struct{}{q.client.Stopped(), directStopped} {
+		select {
+		case <-stopped:
+		case <-late:
+			if err := q.reclaim(ctx, func(int64) bool { return false }); err != nil {
+				q.log.WarnContext(ctx, "unfinished jobs are left to the next start", "error", err)
+			}
+			return
 		}
 	}
 }
 
-// handle is what River calls for each job. If the database fails it, the job keeps its ticket and comes again.
+// handle is a worker's whole dealing with a job. If the database fails it, the job keeps its ticket and comes again.
 func (q *Queue) handle(ctx context.Context, job *river.Job[Job]) error {
 	q.running.active.Store(job.ID, true)
 	defer q.running.active.Delete(job.ID)

@@ -54,7 +54,7 @@ func openSQLite(path string) (*DB, error) {
 	return &DB{
 		Reader:     Reader{readers: readers},
 		writers:    writers,
-		River:      notifyInMemory(riversqlite.New(writers)),
+		River:      riversqlite.New(writers),
 		peers:      &soleServer{id: rand.Text(), path: path},
 		precedence: newPrecedence(1),
 	}, nil
