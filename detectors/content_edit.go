@@ -44,21 +44,22 @@ func (e *edit) mayMatter(added, removed version) bool {
 
 // mayBringSignal is a quick look at the lines that differ. Whole files and their hunks give the same answer.
 func (e *edit) mayBringSignal(after, before version) bool {
-	return after.undecoded != "" || before.undecoded != "" ||
-		signal.MayMatter(e.budget, e.script(), linesBeyond(after.text, before.text), linesBeyond(before.text, after.text))
+	return after.undecoded != "" || before.undecoded != "" || limit.Await(e.budget, len(after.text)+len(before.text), func() bool {
+		return signal.MayMatter(e.budget, e.script(), linesBeyond(after.text, before.text), linesBeyond(before.text, after.text))
+	})
 }
 
 // fresh returns the clues of the new version that the old one lacks, which is read only if there are any.
 // Of a search that gave up, it returns only the clue that says so.
 func (e *edit) fresh(inNew, inOld search) []clue.Clue {
-	found := e.after.find(inNew)
+	found := e.after.find(e.budget, inNew)
 	if len(found) == 0 {
 		return nil
 	}
 	if at := slices.IndexFunc(found, isPastCap); at >= 0 {
 		return found[at : at+1]
 	}
-	return clue.New(e.before().find(inOld), found)
+	return clue.New(e.before().find(e.budget, inOld), found)
 }
 
 // complete returns the clues of a search. If that gave up, there are none, and the file holds as a whole.

@@ -3,6 +3,7 @@ package detectors
 import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/effect"
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 )
 
@@ -29,7 +30,8 @@ type lostProtection struct {
 func (c *contentSearch) judgeProtections(e *edit) {
 	// A hunk does not show the imports that tell which tool a file is for.
 	isPart := e.after.lines != nil && e.Old.Exists() || e.after.text == ""
-	if !effect.DeclaresResources(e.name, e.after.text) && (!isPart || !effect.MayDeclareResources(e.name)) {
+	declares := limit.Await(e.budget, len(e.after.text), func() bool { return effect.DeclaresResources(e.name, e.after.text) })
+	if !declares && (!isPart || !effect.MayDeclareResources(e.name)) {
 		return
 	}
 	var before version

@@ -40,7 +40,7 @@ func readVersion(from *files.Tree, filePath string, entry files.Entry) (version,
 	if errors.Is(err, ErrTooLarge) || textSize(data) > limit.TextSize.Max {
 		return version{}, tree.Past(limit.TextSize)
 	}
-	return newVersion(data), err
+	return limit.Await(from.Budget, len(data), func() version { return newVersion(data) }), err
 }
 
 // textSize is about the most that newVersion keeps. UTF-16 is kept twice, and grows by half when decoded.
@@ -86,14 +86,16 @@ func plainText(text string) string {
 type search func(text string) []clue.Clue
 
 // find searches the reading of the file that shows more, so that a false mark hides nothing.
-func (v version) find(in search) []clue.Clue {
-	found := in(v.text)
-	if v.undecoded != "" {
-		if other := in(v.undecoded); len(other) > len(found) || slices.ContainsFunc(other, isPastCap) {
-			return other
+func (v version) find(budget *limit.Budget, in search) []clue.Clue {
+	return limit.Await(budget, len(v.text), func() []clue.Clue {
+		found := in(v.text)
+		if v.undecoded != "" {
+			if other := in(v.undecoded); len(other) > len(found) || slices.ContainsFunc(other, isPastCap) {
+				return other
+			}
 		}
-	}
-	return found
+		return found
+	})
 }
 
 // versionOf joins the lines of one side of a hunk.

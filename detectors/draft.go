@@ -30,8 +30,11 @@ func (c *comparison) draftChanges(delta, old files.Delta, uses []reach.Use, befo
 		own := originsOf(sf.Rule, old.Path, delta.Path, change)
 		keys := change.Item().Keys()
 		by, ok := c.strongestRoute(delta.Path, uses, func(use reach.Use) (reach.Routes, bool) { return use.Covering(keys) }, own...)
-		if !ok || !c.session.Allows(limit.Findings, len(drafts)) {
+		if !ok {
 			continue
+		}
+		if !c.session.Allows(limit.Findings, len(drafts)) {
+			return nil
 		}
 		d := c.draftChange(delta, sf, by, change)
 		oldLines, newLines := source()
@@ -122,7 +125,7 @@ func (c *comparison) addChanges(d draft, sf *surface.Surface) {
 	}
 	for _, change := range changes {
 		if change.New != nil && change.Relocation == 0 {
-			c.signals <- heldChange{index, change}
+			c.searchForSignals(index, change)
 		}
 	}
 }

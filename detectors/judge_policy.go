@@ -52,7 +52,10 @@ func (c *comparison) policyFaults(delta files.Delta) []string {
 	}
 	data, err := c.head.Read(delta.Path, delta.New, int64(limit.SurfaceSize.Max))
 	if err == nil {
-		_, err = policy.Parse(data)
+		err = limit.Await(c.session.Budget, len(data), func() error {
+			_, err := policy.Parse(data)
+			return err
+		})
 	}
 	if err != nil {
 		return []string{"the new policy is broken (" + err.Error() + ")"}

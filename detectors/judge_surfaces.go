@@ -18,6 +18,9 @@ import (
 func (c *comparison) judgeSurfaces() {
 	var changed []reach.Located
 	for _, delta := range c.deltas {
+		if c.session.Err() != nil {
+			return
+		}
 		changed = append(changed, reach.Located{Path: delta.Path, Entry: delta.New, Surfaces: c.ownSurfaces(delta.Path)})
 	}
 	for i, delta := range c.deltas {
@@ -28,7 +31,9 @@ func (c *comparison) judgeSurfaces() {
 	c.cache.Prepare(c.head, changed)
 	for i, delta := range c.deltas {
 		for _, own := range changed[i].Surfaces {
-			c.judgeUses(delta, []reach.Use{{Surface: own, SeenAs: delta.Path}})
+			if c.session.Err() == nil {
+				c.judgeUses(delta, []reach.Use{{Surface: own, SeenAs: delta.Path}})
+			}
 		}
 	}
 }

@@ -113,7 +113,15 @@ func (c *comparison) addedCommands(delta files.Delta) ([]unknown.Command, error)
 	if err != nil {
 		return nil, files.Unreadable(err, int64(limit.SurfaceSize.Max))
 	}
-	return unknown.Added(files.Fold(delta.Path), before, after)
+	type result struct {
+		commands []unknown.Command
+		err      error
+	}
+	added := limit.Await(c.session.Budget, len(before)+len(after), func() (r result) {
+		r.commands, r.err = unknown.Added(files.Fold(delta.Path), before, after)
+		return r
+	})
+	return added.commands, added.err
 }
 
 func unknownLines(lines []Line) []unknown.Line {

@@ -1,11 +1,7 @@
 package detectors
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
@@ -14,39 +10,41 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// A heldChange is a change in a surface, with the index of the finding that holds it.
-type heldChange struct {
-	finding int
-	*surface.Change
+// A signalSearch looks through the changes that a scan holds, beside the judges.
+type signalSearch struct {
+	crew *limit.Crew
+	// budget is its own, since how far a graph is widened depends on the steps spent.
+	budget *limit.Budget
+	// found is by the index of the finding.
+	found map[int]clue.Clue
+}
+
+// searchForSignals is for a change in a surface, and the index of the finding that holds it.
+func (s *scan) searchForSignals(finding int, change *surface.Change) {
+	search := s.signals
+	search.crew.Go(func() {
+		search.budget.Fail(s.session.Err())
+		if worst := worstSignal(search.budget, change); worst.Tag != "" {
+			search.found[finding] = worst
+		}
+	})
 }
 
 // withSignals runs judge, and meanwhile searches the changes that it holds for signals.
 func (s *scan) withSignals(judge func()) {
 	const backlog = 1024
-	held := make(chan heldChange, backlog)
-	found := map[int]clue.Clue{} // by index of the finding
-	// How far a graph is widened depends on the steps spent, so those of another goroutine are counted apart.
-	budget := s.session.Budget.Aside()
-	var search errgroup.Group
-	search.Go(func() error {
-		var failed error
-		for change := range held {
-			budget.Fail(s.session.Err())
-			worst, err := worstSignal(budget, change.Change)
-			if failed = cmp.Or(failed, err); worst.Tag != "" {
-				found[change.finding] = worst
-			}
-		}
-		return cmp.Or(failed, budget.Err())
-	})
+	search := &signalSearch{crew: s.session.Crew(1, backlog), budget: s.session.Budget.Aside(), found: map[int]clue.Clue{}}
+	var isDone bool
 	func() {
-		defer close(held) // also if judge panics, so that the search ends
-		s.signals = held
+		defer func() { isDone = search.crew.Wait() }() // also if judge panics, so that the search ends
+		s.signals = search
 		judge()
 	}()
 	s.signals = nil
-	s.session.Fail(search.Wait())
-	for i, worst := range found {
+	if s.session.Fail(search.budget.Err()); !isDone {
+		return
+	}
+	for i, worst := range search.found {
 		// The signal may stand past where the evidence and the diff are cut.
 		if d := &s.findings[i]; !strings.Contains(surface.Shorten(d.Evidence, limit.Evidence.Max), worst.Evidence) {
 			d.Evidence = worst.Evidence + " ⏎ " + d.Evidence
@@ -64,14 +62,8 @@ func (d *draft) gainSignal(tag clue.Tag) {
 	d.Gains = append(d.Gains, Gain{Access: Access{string(surface.Signal), name}})
 }
 
-// worstSignal returns the gravest signal that a change brings, if any. It turns a panic
-// into an error, since the caller of Scan cannot recover from one on another goroutine.
-func worstSignal(budget *limit.Budget, change *surface.Change) (_ clue.Clue, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("search for signals: %v", cause)
-		}
-	}()
+// worstSignal returns the gravest signal that a change brings, if any.
+func worstSignal(budget *limit.Budget, change *surface.Change) clue.Clue {
 	worst := signal.WorstInShell
 	if change.New.Node.Kind == tree.Code {
 		worst = signal.Worst
@@ -79,16 +71,16 @@ func worstSignal(budget *limit.Budget, change *surface.Change) (_ clue.Clue, err
 	before, after := change.Texts()
 	found, _ := worst(budget, before, after)
 	if found.Tag != signal.RunsDownload || !clue.HasAny(before, "curl wget") {
-		return found, nil
+		return found
 	}
 	// A download that only gains or loses such flags is the one that ran before.
 	before, after = withoutPlainFlags(before), withoutPlainFlags(after)
 	if _, isStillSeen := worst(budget, "", after); isStillSeen {
 		if other, _ := worst(budget, before, after); other.Tag != found.Tag {
-			return other, nil
+			return other
 		}
 	}
-	return found, nil
+	return found
 }
 
 var (

@@ -33,7 +33,7 @@ type scan struct {
 	// diffed counts the bytes that were read for diffs.
 	diffed int
 	// signals is set within withSignals.
-	signals  chan<- heldChange
+	signals  *signalSearch
 	findings []draft
 }
 

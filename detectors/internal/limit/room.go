@@ -63,6 +63,10 @@ func (s *Stay) grow(ctx context.Context, by int) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for lacksPlace() {
+		// Work that a cancelled scan has left behind must take no place after Leave.
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		select {
 		case s.room.places[s.taken.Load()] <- struct{}{}:
 			s.taken.Add(1)
@@ -75,6 +79,8 @@ func (s *Stay) grow(ctx context.Context, by int) error {
 
 // Leave gives up the scan's places, once it has ended.
 func (s *Stay) Leave() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	for _, place := range s.room.places[:s.taken.Swap(0)] {
 		<-place
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
@@ -35,8 +33,8 @@ func (c *Cache) Read(t *files.Tree, s *surface.Surface, seenAs string, entry fil
 		s = verbatimTemplate
 	}
 	parsed := c.parse(t, s, seenAs, entry)
-	d := project(s, parsed.root, parsed.err)
-	if parsed.size > 0 {
+	d := limit.Await(t.Budget, parsed.size, func() document { return project(s, parsed.root, parsed.err) })
+	if parsed.size > 0 && t.Err() == nil {
 		c.documents.put(key, d, parsed.size)
 	}
 	return d.root, d.err
@@ -72,8 +70,8 @@ func (c *Cache) Prepare(t *files.Tree, located []Located) {
 			c.Expect(t, s, file.Path, file.Entry)
 		}
 	}
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Aliases can make a large tree of a small file.
+	crew := t.Crew(min(runtime.GOMAXPROCS(0), 4), 2) // Aliases can make a large tree of a small file.
+	defer crew.Wait()
 	// A larger file is left to Read, so that only one large tree is being built at a time.
 	const small = 128 << 10
 	var room atomic.Int64
@@ -94,20 +92,16 @@ func (c *Cache) Prepare(t *files.Tree, located []Located) {
 		if len(data) > small {
 			room.Add(int64(-len(data)))
 		} else if err == nil {
-			group.Go(func() error {
-				// Read meets the same panic, on a goroutine whose owner can recover from it.
-				defer func() { _ = recover() }()
+			crew.Go(func() {
 				root, err := unread[0].Format.Parse(name, data)
 				cost := spendOnParse(t, data, root, err)
 				room.Add(int64(-(cost + entryCost) * len(unread)))
 				for _, s := range unread {
 					c.documents.put(documentKey{s, name, file.Entry.ID}, project(s, root, err), cost)
 				}
-				return nil
 			})
 		}
 	}
-	_ = group.Wait() // Each file's error is in the cache.
 }
 
 // spendOnParse charges the scan for a parsed file, and returns its cost in a cache: its size, or
@@ -150,7 +144,13 @@ func (c *Cache) parse(t *files.Tree, s *surface.Surface, seenAs string, entry fi
 		p.err = files.Unreadable(err, p.limit)
 		return p
 	}
-	p.root, p.err = p.format.Parse(p.name, data)
+	parsed := limit.Await(t.Budget, len(data), func() *parse {
+		p.root, p.err = p.format.Parse(p.name, data)
+		return p
+	})
+	if parsed == nil {
+		return &parse{err: t.Err()}
+	}
 	p.size = spendOnParse(t, data, p.root, p.err)
 	c.lastParse.Store(p)
 	return p

@@ -110,6 +110,9 @@ func (s *Surface) Compare(before, after *Item, others Repository) []*Change {
 		return ignores != nil && ignores(change) || s.Ignores != nil && s.Ignores(change)
 	})
 	for _, change := range c.changes {
+		if others != nil && others.Budget().Err() != nil {
+			return nil
+		}
 		change.When = s.RuleAt(change.Item(), s.Rule).When
 		change.Hold = holds(change)
 		describe(change)
