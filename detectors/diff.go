@@ -105,9 +105,10 @@ func linesOf(change *surface.Change, version *surface.Item, source []string) (nu
 		})
 	}
 	for number := first; number >= 1 && number <= last; number++ {
+		// A blank line after a unit that is told apart would be a hunk of its own.
 		if end, isApart := apart[number]; isApart && number > first {
 			number = max(number, end)
-		} else {
+		} else if number == first || numbers[len(numbers)-1] == number-1 || strings.TrimSpace(source[number-1]) != "" {
 			numbers = append(numbers, number)
 		}
 	}

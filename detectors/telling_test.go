@@ -68,6 +68,17 @@ ci.yml:8 job "release" is added with {runs-on: ubuntu-latest}, which applies on 
 +   runs-on: ubuntu-latest
 +   steps:
 +   - run: two`},
+		"a new job with blank lines between its steps": {[]string{workflowPath, blockJob + "    - run: one\n«→  b:\n    runs-on: ubuntu-latest\n    steps:\n" +
+			"    - run: two\n\n    - run: three\n\n    - run: four\n»"}, `
+No new access: 1 edit to a job with nothing to steal
+ci.yml:8 job "b" is added with {runs-on: ubuntu-latest}, which applies on push | 4 parts of one change, in this file
+@@ -0,0 +8,3 @@
++ b:
++   runs-on: ubuntu-latest
++   steps:
++   - run: two
++   - run: three
++   - run: four`},
 		"a renamed job": {[]string{workflowPath, strings.Replace(blockJob, "  a:", "  «a→b»:", 1) + "    - run: one\n"}, `
 No new access: 1 edit to a job with nothing to steal
 ci.yml:4 job "a" is renamed to "b", and still runs on push |
