@@ -22,15 +22,19 @@ const (
 )
 
 // configTools has the tools whose config may be JavaScript, each with the keys under which all is labels.
-var configTools = []struct{ names, labels string }{
-	{"eslint xo oxlint stylelint commitlint markdownlint textlint", "files ignores ignorePatterns ignoreFiles globals env name ecmaVersion sourceType"},
-	{"prettier", "files trailingComma arrowParens endOfLine quoteProps proseWrap objectWrap htmlWhitespaceSensitivity importOrder"},
-	{"tailwind uno unocss", "theme content safelist darkMode prefix"},
-	{"vite vitest webpack rspack rsbuild", "target logLevel"},
-	{"rollup rolldown tsdown tsup", "target logLevel format platform"},
-	{"vitepress docusaurus astro", "title description tagline lang label text"},
-	{"postcss babel next nuxt svelte vue remix metro jest playwright cypress mocha karma", ""},
+// Those count at the top and within groups. Elsewhere the project may choose the keys, as in Rollup's globals.
+var configTools = []struct{ names, labels, groups string }{
+	{"eslint xo oxlint stylelint commitlint markdownlint textlint", "files ignores ignorePatterns ignoreFiles globals env name ecmaVersion sourceType", "overrides languageOptions parserOptions"},
+	{"prettier", "files trailingComma arrowParens endOfLine quoteProps proseWrap objectWrap htmlWhitespaceSensitivity importOrder", "overrides options"},
+	{"tailwind uno unocss", "theme content safelist darkMode prefix", ""},
+	{"vite vitest webpack rspack rsbuild", "target logLevel", "build esbuild oxc ssr output optimizeDeps esbuildOptions"},
+	{"rollup rolldown tsdown tsup", "target logLevel format platform", "output outputOptions inputOptions"},
+	{"vitepress docusaurus astro", "title description tagline lang label text", anyGroup},
+	{"postcss babel next nuxt svelte vue remix metro jest playwright cypress mocha karma", "", ""},
 }
+
+// anyGroup is for a site, whose labels stand under the names of its languages.
+const anyGroup = "*"
 
 var (
 	configName = clue.Pattern(`(?:^|/)(?:(\w+)(?:\.[\w-]+)?\.conf(?:ig)?(?:\.[\w-]+)?|\.(\w+)rc|\.(vitepress)/config)\.[cm]?[jt]s$`)
@@ -70,12 +74,12 @@ func withoutPlainValues(file string, ts tokens) tokens {
 	case name == "noxfile.py":
 		return masked(ts, installMask)
 	case name == "conf.py" && docsFolder().MatchString(file):
-		return newConfig(ts, "project copyright author version release language html_title html_short_title html_logo html_favicon exclude_patterns").sphinx()
+		return newConfig(ts, "project copyright author version release language html_title html_short_title html_logo html_favicon exclude_patterns", anyGroup).sphinx()
 	}
 	if match := configName().FindStringSubmatch(file); match != nil {
 		for _, tool := range configTools {
 			if slices.Contains(strings.Fields(tool.names), match[1]+match[2]+match[3]) {
-				return newConfig(ts, tool.labels).javaScript()
+				return newConfig(ts, tool.labels, tool.groups).javaScript()
 			}
 		}
 	}
@@ -85,8 +89,8 @@ func withoutPlainValues(file string, ts tokens) tokens {
 // A config copies tokens, less the plain values. It recurses no deeper than brackets nest.
 type config struct {
 	tokens
-	kept   tokens
-	labels map[string]bool
+	kept           tokens
+	labels, groups map[string]bool
 	// uses counts each name, in strings too.
 	uses map[string]int
 	// own has the names that the file defines.
@@ -103,8 +107,8 @@ var (
 	linkKeys     = setOf("link to from href")
 )
 
-func newConfig(ts tokens, labels string) *config {
-	c := &config{tokens: ts, labels: setOf(labels), uses: map[string]int{}, own: map[string]bool{}}
+func newConfig(ts tokens, labels, groups string) *config {
+	c := &config{tokens: ts, labels: setOf(labels), groups: setOf(groups), uses: map[string]int{}, own: map[string]bool{}}
 	for i, t := range ts {
 		if t.kind == stringToken && t.text[0] != '"' {
 			for _, word := range anyWord().FindAllString(t.text, -1) {
@@ -324,6 +328,9 @@ func (c *config) setting(key string, from, to int, in section) bool {
 	case namesCode().MatchString(key) || in == settings && grantsMore().MatchString(key):
 		c.keep(from, to)
 		return false
+	case !c.groups[key] && !c.groups[anyGroup]:
+		defer func(outer map[string]bool) { c.labels = outer }(c.labels)
+		c.labels = nil
 	}
 	return c.value(from, to, in)
 }
