@@ -65,6 +65,7 @@ func inSyntax(syntax *tree.Syntax) func(*finder, string) {
 type reader struct {
 	*finder
 	views
+	syntax    *tree.Syntax
 	variables map[string]value
 	// saved holds the files that fetched or decoded content went to, by how the program spells them.
 	saved   []value
@@ -78,7 +79,7 @@ func (f *finder) code(text string, syntax *tree.Syntax) {
 	if !f.spend(stepsPerMatch + len(text)/skimmedPerStep) {
 		return
 	}
-	r := &reader{finder: f, variables: map[string]value{}, isSaved: map[string]bool{}}
+	r := &reader{finder: f, syntax: syntax, variables: map[string]value{}, isSaved: map[string]bool{}}
 	r.views = newViews(text, syntax)
 	f.meter.Allow(text)
 	all := func(s search) iter.Seq[[]int] { return f.all(s, r.views.code) }
@@ -88,7 +89,8 @@ func (f *finder) code(text string, syntax *tree.Syntax) {
 	}{
 		{all(assignment), r.assigns}, {all(binding), r.binds}, {all(networkCall), r.connects}, {all(evaluateCall), r.evaluates},
 		{all(startCall), r.starts}, {all(writeCall), r.writes}, {all(destroyCall), r.destroys}, {all(gradleApply), r.applies},
-		{r.backticks(syntax), func(match []int) { r.nested(text[match[0]:match[1]], (*finder).shell) }},
+		{r.backticks(), func(match []int) { r.command(text[match[0]:match[1]]) }},
+		{r.embeddedCode(), func(match []int) { r.nested(r.text[match[0]:match[1]], inSyntax(syntax)) }},
 	}
 	// The matches of all kinds are read in the order of their ends.
 	next, ahead := make([]func() ([]int, bool), len(kinds)), make([][]int, len(kinds))
@@ -116,10 +118,10 @@ func (f *finder) code(text string, syntax *tree.Syntax) {
 }
 
 // backticks yields the strings that are shell commands.
-func (r *reader) backticks(syntax *tree.Syntax) iter.Seq[[]int] {
+func (r *reader) backticks() iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		for _, l := range r.literals {
-			if syntax == tree.Ruby && r.text[l.start-1] == '`' && !yield([]int{int(l.start), int(l.end)}) {
+			if r.syntax == tree.Ruby && r.text[l.start-1] == '`' && !yield([]int{int(l.start), int(l.end)}) {
 				return
 			}
 		}
@@ -277,9 +279,9 @@ func (r *reader) starts(match []int) {
 		return
 	}
 	if len(words) > 1 && !strings.Contains(words[0], " ") {
-		r.nested(quoteWords(words), (*finder).shell)
+		r.command(quoteWords(words))
 	} else {
-		r.nested(strings.ReplaceAll(strings.Join(append(words, v.text), " "), "#{", "${"), (*finder).shell)
+		r.command(strings.ReplaceAll(strings.Join(append(words, v.text), " "), "#{", "${"))
 	}
 }
 

@@ -166,6 +166,15 @@ func (l *lexer) stringSize(rest string, q *quote, depth int) int {
 				return 0
 			}
 			i += len(q.embed) - 1 + size
+		case l.spansLines(q) && l.opens(rest[i:], q.embed):
+			// A template may hold others. After one whose code finds no end, all are plain text, which keeps the time linear.
+			size := l.embeddedSize(rest[i+len(q.embed)-1:], depth+1)
+			if size == 0 && depth > 0 {
+				return 0
+			} else if size == 0 {
+				l.unclosed[q.embed] = len(l.text)
+			}
+			i += max(1, len(q.embed)-1+size)
 		default:
 			i++
 		}

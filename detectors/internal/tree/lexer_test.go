@@ -13,6 +13,7 @@ var passages = []struct {
 }{
 	{JavaScript, "a = /[`']/; b('c') // d\n`e\nf`", []string{"c", "// d", "e\nf"}},
 	{JavaScript, "a = 'b\n/* c\nd = /[ \"e\"", []string{"e"}},
+	{JavaScript, "`a ${b ? `c://${d}` : ''}` + `${` + 'e'", []string{"a ${b ? `c://${d}` : ''}", "${", "e"}},
 	{Python, "'''a\n'b''' # c\n\"\"\"d", []string{"a\n'b", "# c", ""}},
 	{Ruby, "<<~A\n it's\nA\n`b`# c\n=begin\nd\n=end", []string{"b", "# c", "=begin\nd\n=end"}},
 	{PowerShell, "a#b <# c #> 'd`' @\"\n\"e\"\n\"@", []string{"<# c #>", "d`", "\n\"e\""}},
@@ -54,7 +55,7 @@ func FuzzPassages(f *testing.F) {
 }
 
 func BenchmarkPassages(b *testing.B) {
-	for name, part := range map[string]string{"code": "a('b', 1) // c\n", "open comments": "/* a ", "open patterns": "=/["} {
+	for name, part := range map[string]string{"code": "a('b', 1) // c\n", "open comments": "/* a ", "open patterns": "=/[", "open templates": "`${"} {
 		text := strings.Repeat(part, 10<<20/len(part))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
