@@ -12,6 +12,8 @@ var (
 	batchSpelling      = clue.Pattern(`%\w+%[\\/]|%~dp0|\bcd /d\b|(?:^|&)\s*@?(?:call|set "?\w+=)`)
 	powerShellSpelling = clue.Pattern(`\$env:|\b(?:(?:join|split|resolve)-path|(?:set|push)-location) |\$psscriptroot|^\$\w+\s*=`)
 	posixEnd           = clue.Pattern(`^(?:fi|done|esac)\b`)
+	// inertComment is a block comment of PowerShell that runs nothing even within a string, which it cannot end. A POSIX shell stops at it.
+	inertComment = clue.Pattern(`(?m)^[ \t]*<#(?:[^"'\x60$‘-„]|\$[\w{])*?#>`)
 )
 
 // spelledDialects returns the Windows shells that some line of a script is spelled for.

@@ -70,6 +70,9 @@ var asShellString = strings.NewReplacer("${{", "${{", "$", `\$`, `"`, `\"`, `\`,
 // runValue follows a command from a config, in each shell that its place or its spelling points to.
 func (w *walker) runValue(from trail, script string, start command.Start, windows []command.Dialect) {
 	script = command.WithoutMacros(script)
+	if slices.Equal(windows, []command.Dialect{command.PowerShell}) && strings.Contains(script, "<#") && !hasPOSIXSpelling(script) {
+		script = inertComment().ReplaceAllString(script, "")
+	}
 	parsed := w.run(from, script, command.POSIX, start)
 	spelled := spelledDialects(script)
 	if parsed && (spelled == nil && windows == nil || strings.Contains(script, "\n") && hasPOSIXSpelling(script)) {
