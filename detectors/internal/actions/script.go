@@ -159,7 +159,13 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 	case (c.Name == "patch" || c.Name == "git" && slices.Contains(c.Args, "apply")) && strings.Contains(r.at.item.Text(), " pr diff"):
 		r.run = append(r.run, entering(surface.UntrustedCode, pullDiff, r.at.item))
 	case c.Name == "git" && printsCommitText(c.Args):
-		return command.Known(r.mark([]taint{entering(surface.Injection, "a commit's text from git", r.at.item)}))
+		text := r.mark([]taint{entering(surface.Injection, "a commit's text from git", r.at.item)})
+		if onelineLog().MatchString(line) && onelineFlag().MatchString(line) {
+			text = afterID + text
+		}
+		return command.Known(text)
+	case len(c.Input.Texts) == 1 && logLines().MatchString(c.Input.Texts[0]) && firstColumn().MatchString(c.Name+"|"+strings.Join(c.Args, "|")):
+		// Only the ids are left.
 	case (c.Name == "gh" || c.Is(program.Downloader)) && fetchesCode().MatchString(r.at.item.Text()), c.Name == "pip", c.Name == "uv pip",
 		c.Name == "git" && slices.ContainsFunc(c.Args, func(word string) bool { return clue.Among(word, gitCheckouts) }),
 		c.Name == "git" && slices.Contains(c.Args, "fetch") && r.checksOutLater():
@@ -179,6 +185,16 @@ func (r *scriptReader) call(c *command.Call) command.Value {
 }
 
 var commitText = clue.Pattern(`%[-+ ]?(?:[Bbs]|[ac][nNeE])|^(?:oneline|short|medium|full|fuller|reference|email|raw)$`)
+
+// afterID stands before the mark of lines that each start with a commit's id.
+const afterID = "ID_"
+
+var (
+	onelineLog  = clue.Pattern(`^log(?: (?:-n|-n?\d+|--max-count=\d+|--no-merges|--first-parent|--reverse|--oneline|--(?:pretty|format)=oneline|\w[\w./~^-]*))+$`)
+	onelineFlag = clue.Pattern(` --(?:\w+=)?oneline\b`)
+	logLines    = clue.Pattern(`^` + afterID + markPrefix + `\d+_$`)
+	firstColumn = clue.Pattern(`^(?:cut\|-[bc]\|?1?-[1-7]|head\|-c\|?[1-7]|cut\|-d\|? \|-f\|?1|cut\|-f\|?1\|-d\|? |awk\|\{ *print \$1 *\})$`)
+)
 
 // printsCommitText reports whether git's arguments have it print a commit's message, or a name that its author chose.
 func printsCommitText(args []string) bool {
