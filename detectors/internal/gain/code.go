@@ -13,21 +13,29 @@ import (
 
 // Files that are judged as a whole, such as a Dockerfile or a Jenkinsfile, have no keys, and so are read by patterns.
 
-// The second of the three groups of each of these is the value. In a program's meaning, a NUL parts the tokens.
-var (
-	baseImage      = clue.Pattern(`(?m)^(FROM (?:--platform=\S+ )?)([\w./:@-]+)((?: [aA][sS] [\w.-]+)?)$`)
-	jenkinsLibrary = clue.Pattern(`(\b[Ll]ibrary\W+)([\w./-]+@[\w.-]+)(['"])`)
-	jenkinsTimeOut = clue.Pattern(`(\btimeout\x00\(\x00(?:time\x00:\x00)?)(\d+)(\x00[,)])`)
-)
+// The second of the three groups of this, and of a library and a time-out, is the value. In a program's meaning, a NUL parts the tokens.
+var baseImage = clue.Pattern(`(?m)^(FROM (?:--platform=\S+ )?)([\w./:@-]+)((?: [aA][sS] [\w.-]+)?)$`)
+
+// codePipelines has, by rule, how a pipeline that is code spells its parts.
+var codePipelines = map[string]struct {
+	library, timeOut func() *regexp.Regexp
+	stages           func(*surface.Item) []string
+}{
+	"ci/jenkins": {
+		library: clue.Pattern(`(\b[Ll]ibrary\W+)([\w./-]+@[\w.-]+)(['"])`),
+		timeOut: clue.Pattern(`(\btimeout\x00\(\x00(?:time\x00:\x00)?)(\d+)(\x00[,)])`),
+		stages:  matching(`\b(stage)\s*\(`),
+	},
+}
 
 // extentInCode says how little an edit to such a file does.
 func extentInCode(f File, c *surface.Change) surface.Extent {
 	isNewer := func(before, after string) bool { return isUpgrade(imageNamed(before)[0], imageNamed(after)[0]) }
-	switch {
+	switch pipeline, isPipeline := codePipelines[f.ID]; {
 	case c.Old == nil || c.New == nil:
-	case f.Format == tree.Script && differsOnlyIn(c, baseImage(), isNewer), f.ID == "ci/jenkins" && differsOnlyIn(c, jenkinsLibrary(), isNewer):
+	case f.Format == tree.Script && differsOnlyIn(c, baseImage(), isNewer), isPipeline && differsOnlyIn(c, pipeline.library(), isNewer):
 		return surface.NewerVersion
-	case f.ID == "ci/jenkins" && differsOnlyIn(c, jenkinsTimeOut(), func(_, _ string) bool { return true }):
+	case isPipeline && differsOnlyIn(c, pipeline.timeOut(), func(_, _ string) bool { return true }):
 		return surface.Inert
 	}
 	return surface.AnyEffect
@@ -83,9 +91,8 @@ func inCode(pattern string) func(*surface.Item) []Outside {
 	}
 }
 
-var jenkinsStages = matching(`\b(stage)\s*\(`)
-
-// losesStage reports whether an edit takes a stage out of a Jenkinsfile, and so perhaps a guard along with what it guarded.
+// losesStage reports whether an edit takes a stage out of such a pipeline, and so perhaps a guard along with what it guarded.
 func losesStage(f File, c *surface.Change) bool {
-	return f.ID == "ci/jenkins" && c.Old != nil && c.New != nil && len(jenkinsStages(c.New)) < len(jenkinsStages(c.Old))
+	stages := codePipelines[f.ID].stages
+	return stages != nil && c.Old != nil && c.New != nil && len(stages(c.New)) < len(stages(c.Old))
 }

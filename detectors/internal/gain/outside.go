@@ -161,21 +161,24 @@ func findOutsideCode(f File, c *surface.Change) {
 	if c.Old == nil || c.New == nil || c.New.Node.Kind == tree.Code {
 		return
 	}
-	isSingle := len(had) == 1 && len(has) == 1
-	if isSingle && isUpgrade(had[0], has[0]) && differsOnlyBy(c.Old.Node, c.New.Node, had[0].Version, has[0].Version) || len(has) > 1 && isNewer(f.ID, c.Old, c.New) {
+	if isSoleUpgrade(had, has, c.Old, c.New) || len(has) > 1 && isNewer(f.ID, c.Old, c.New) {
 		c.Extent = surface.NewerVersion
 	}
 }
 
 // isNewer reports whether a value differs from its former self by a newer version alone, or a list by one in each place.
 func isNewer(rule string, before, after *surface.Item) bool {
-	had, has := OutsideCodeIn(rule, before), OutsideCodeIn(rule, after)
-	if len(had) == 1 && len(has) == 1 {
-		return isUpgrade(had[0], has[0]) && differsOnlyBy(before.Node, after.Node, had[0].Version, has[0].Version)
+	if had, has := OutsideCodeIn(rule, before), OutsideCodeIn(rule, after); len(had) == 1 && len(has) == 1 {
+		return isSoleUpgrade(had, has, before, after)
 	}
 	return before.Node.Kind == tree.List && after.Node.Kind == tree.List && len(after.Kids) > 0 && slices.EqualFunc(before.Kids, after.Kids, func(a, b *surface.Item) bool {
 		return differsOnlyBy(a.Node, b.Node, "", "") || isNewer(rule, a, b)
 	})
+}
+
+// isSoleUpgrade reports whether two versions of a value name one piece of outside code, and differ only by its newer version.
+func isSoleUpgrade(had, has []Outside, before, after *surface.Item) bool {
+	return len(had) == 1 && len(has) == 1 && isUpgrade(had[0], has[0]) && differsOnlyBy(before.Node, after.Node, had[0].Version, has[0].Version)
 }
 
 func differsOnlyBy(before, after *tree.Node, from, to string) bool {
