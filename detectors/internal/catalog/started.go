@@ -61,6 +61,9 @@ var (
 // MkDocsConfig returns the surface for a config of MkDocs.
 func MkDocsConfig(string) *surface.Surface { return mkDocs }
 
+// WheelConfig returns the surface for a config of cibuildwheel.
+func WheelConfig(string) *surface.Surface { return wheelHooks }
+
 // ReleaseConfig returns the surface for a release tool's config that is data.
 func ReleaseConfig(name string) *surface.Surface {
 	switch base := path.Base(name); {
@@ -70,8 +73,6 @@ func ReleaseConfig(name string) *surface.Surface {
 		return nxRelease
 	case base == "pyproject.toml":
 		return nativeBackend
-	case base == "cibuildwheel.toml":
-		return wheelHooks
 	case path.Ext(name) == ".json":
 		return releaseJSON
 	}

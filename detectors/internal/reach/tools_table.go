@@ -110,7 +110,7 @@ var tools = []tool{
 	{names: "hatch pdm", only: "build", config: "setup.py"},
 	{names: "build pyproject-build cibuildwheel", config: "pyproject.toml", inOperand: true, as: catalog.ReleaseConfig},
 	{names: "uv pip hatch pdm", only: "build wheel", config: "pyproject.toml", inOperand: true, as: catalog.ReleaseConfig},
-	{names: "cibuildwheel", config: "pyproject.toml", fileFlags: "--config-file", inOperand: true, as: func(string) *surface.Surface { return catalog.ReleaseConfig("cibuildwheel.toml") }},
+	{names: "cibuildwheel", config: "pyproject.toml", fileFlags: "--config-file", inOperand: true, as: catalog.WheelConfig},
 	{names: "rake", only: "compile", also: "ext/**/extconf.rb"},
 }
 
