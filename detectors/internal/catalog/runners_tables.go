@@ -12,10 +12,13 @@ import (
 
 // Tables of tasks within a project's config.
 var (
-	ToxINI  = &surface.Surface{Rule: targetRule, Format: tree.IndentedINI, Keys: targetKeys, Prepare: toxINITargets}
-	ToxTOML = tomlTasks(toxTOMLTargets)
+	ToxINI   = &surface.Surface{Rule: targetRule, Format: tree.IndentedINI, Keys: targetKeys, Prepare: toxINITargets}
+	ToxSetup = &surface.Surface{Rule: targetRule, Format: tree.IndentedINI, Keys: targetKeys, Prepare: toxSetupTargets}
+	ToxTOML  = tomlTasks(toxTOMLTargets)
 
 	PoeTasks       = tomlTasks(tablesAt("tool/poe/tasks tasks"))
+	PoeYAML        = &surface.Surface{Rule: targetRule, Format: tree.YAML, Keys: targetKeys, Prepare: PoeTasks.Prepare}
+	PoeJSON        = &surface.Surface{Rule: targetRule, Format: tree.JSON, Keys: targetKeys, Prepare: PoeTasks.Prepare}
 	PDMScripts     = tomlTasks(tablesAt("tool/pdm/scripts", "pre_", "post_"))
 	PipenvScripts  = tomlTasks(tablesAt("scripts"))
 	PixiTasks      = tomlTasks(tablesAt("tasks feature/*/tasks target/*/tasks tool/pixi/tasks tool/pixi/feature/*/tasks"))
@@ -30,7 +33,9 @@ var (
 		{Match: nxTargets, Role: controls, Unit: "target", Whole: true},
 	}}
 
-	taskTables = []*surface.Surface{ToxINI, ToxTOML, PoeTasks, PDMScripts, PipenvScripts, PixiTasks, CargoMakeTasks, HatchScripts, MiseIncludedTasks, NxTargets}
+	taskTables = []*surface.Surface{
+		ToxINI, ToxSetup, ToxTOML, PoeTasks, PoeYAML, PoeJSON, PDMScripts, PipenvScripts, PixiTasks, CargoMakeTasks, HatchScripts, MiseIncludedTasks, NxTargets,
+	}
 )
 
 const nxTargets = "{targets,nx/targets,targetDefaults}/*"
@@ -161,6 +166,15 @@ func toxINITargets(root *tree.Node) *tree.Node {
 		}
 	}
 	return fileOfTargets(targets)
+}
+
+// toxSetupTargets reads a setup.cfg, which is tox's only if it has this section.
+func toxSetupTargets(root *tree.Node) *tree.Node {
+	settings := root.Get("tox:tox")
+	if settings == nil {
+		return fileOfTargets(nil)
+	}
+	return toxINITargets(runnerNode(tree.Map, "", 1, append([]*tree.Node{settings.Named("tox")}, root.Kids...)...))
 }
 
 func toxTOMLTargets(root *tree.Node) *tree.Node {

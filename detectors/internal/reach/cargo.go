@@ -10,13 +10,14 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
 const (
-	cargoValued = "-p --package --bin --manifest-path --path --features -F --target --profile --config -Z -C"
+	cargoValued = "-p --package --bin --manifest-path --path --features -F --target --target-dir --example -j --jobs --color --profile --config -Z -C"
 	// cargoCommands cannot be aliases, and make no tool.
-	cargoCommands = "check test bench doc fmt clippy publish package fetch update metadata clean"
+	cargoCommands = "check test bench doc publish package fetch update metadata clean"
 )
 
 // cargo reaches a tool that cargo runs, or builds so that it can be run. The project's own programs are ordinary source.
@@ -28,13 +29,34 @@ func (w *walker) cargo(from trail, c *command.Call) {
 	}
 	w.deeper(from, intoCode, func() {
 		for _, folder := range w.folders(from, dir) {
-			config := w.manifestFolder(folder, ".cargo/config.toml")
-			alias := strings.Join(w.data(files.Join(config, ".cargo/config.toml")).Get("alias", operands[0]).Strings(), " ")
-			if a := command.AllFlags(slices.Concat(strings.Fields(alias), args), cargoValued); len(a.Operands) > 0 && clue.Among(a.Operands[0], "run r build b install") {
-				w.cargoRun(from, folder, a, alias != "" && clue.Among(a.Operands[0], "run r"))
+			// An alias may stand for another, but cannot replace a command.
+			a, words, met := command.AllFlags(args, cargoValued), args, map[string]bool{}
+			for len(a.Operands) > 0 && !met[a.Operands[0]] && !clue.Among(a.Operands[0], cargoCommands+" run build install") && w.spend(len(words)) {
+				met[a.Operands[0]], words = true, slices.Concat(w.cargoAlias(folder, a.Operands[0]), words)
+				a = command.AllFlags(words, cargoValued)
+			}
+			if len(a.Operands) > 0 && clue.Among(a.Operands[0], "run r build b install") {
+				w.cargoRun(from, folder, a, len(words) > len(args) && clue.Among(a.Operands[0], "run r"))
 			}
 		}
 	})
+}
+
+var cargoAliases = &surface.Surface{Format: tree.TOML, Keys: []surface.Key{{Match: "alias", Role: surface.Controls}}}
+
+// cargoAlias returns the words of an alias, from the nearest config that has it. The name without an extension comes first.
+func (w *walker) cargoAlias(folder, name string) []string {
+	for ; w.spend(1); folder = files.Dir(folder) {
+		for _, config := range []string{".cargo/config", ".cargo/config.toml"} {
+			if alias := w.read(cargoAliases, files.Join(folder, config)).Value().Get("alias", name); alias != nil {
+				return strings.Fields(strings.Join(alias.Strings(), " "))
+			}
+		}
+		if folder == "" {
+			break
+		}
+	}
+	return nil
 }
 
 func (w *walker) cargoRun(from trail, folder string, a command.Arguments, isAlias bool) {

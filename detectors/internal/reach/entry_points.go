@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -63,8 +64,10 @@ func (w *walker) listEntryPoints() {
 			}
 			continue
 		}
-		for _, script := range pythonScripts(w.data(found.Path)) {
-			module, _, _ := strings.Cut(script.Text, ":")
+		project := w.data(found.Path)
+		for _, script := range append(pythonScripts(project), project.Get("project", "gui-scripts").Fields()...) {
+			// Poetry also takes a table.
+			module, _, _ := strings.Cut(cmp.Or(script.Text, script.Value("reference"), script.Value("callable")), ":")
 			add(imports.Python, script.Key, strings.TrimSpace(module))
 		}
 	}

@@ -14,7 +14,10 @@ import (
 )
 
 const (
-	miseFiles       = "mise.toml .mise.toml mise.local.toml mise/config.toml .mise/config.toml .config/mise.toml .config/mise/config.toml"
+	miseFiles = "mise.toml .mise.toml mise.local.toml mise/config.toml .mise/config.toml .config/mise.toml .config/mise/config.toml"
+	// miseOverlays are read beside those, always or for an environment.
+	miseOverlays = "mise.*.toml .mise.*.toml .config/mise.*.toml mise/config.*.toml .mise/config.*.toml .config/mise/config.*.toml " +
+		"mise/conf.d/*.toml .mise/conf.d/*.toml .config/mise/conf.d/*.toml"
 	miseTaskFolders = "mise-tasks .mise-tasks mise/tasks .mise/tasks .config/mise/tasks"
 	miseBuiltIns    = "activate cache config doctor env exec x fmt generate install i lock ls outdated plugins prune reshim self-update set settings " +
 		"tasks trust uninstall up upgrade use u version where which"
@@ -35,7 +38,7 @@ func (w *walker) miseTask(from trail, t task, target string) {
 				continue
 			}
 			places := strings.Fields(miseTaskFolders)
-			for _, config := range t.filesIn(root) {
+			for _, config := range append(t.filesIn(root), w.existing(taskRunner{files: miseOverlays}.filesIn(root))...) {
 				if w.tree.Has(config) {
 					w.runTask(from, task{mise, t.program, config, t.dir}, target)
 					places = append(places, w.read(miseIncludes, config).Value().Get("task_config", "includes").Strings()...)

@@ -42,6 +42,9 @@ func (w *walker) nx(from trail, c *command.Call) {
 		*list = append(*list, strings.FieldsFunc(word, func(r rune) bool { return r == ',' || r == ' ' })...)
 	}
 	switch {
+	case len(operands) > 0 && operands[0] == "release" && isChosen(operands, "", "changelog plan plan:check"):
+		// Images are built before they are given a version, unless nx.json names another command for that.
+		targets = []string{"nx-release-publish", "docker:build"}
 	case len(operands) == 0 || clue.Among(operands[0], nxBuiltIns):
 		return
 	case clue.Among(operands[0], "run-many affected"):

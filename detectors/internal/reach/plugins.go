@@ -2,6 +2,7 @@ package reach
 
 import (
 	"iter"
+	"path"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
@@ -14,6 +15,9 @@ import (
 // followPlugins follows the modules that a config names as strings, for its tool to import.
 func (w *walker) followPlugins(from trail, file string) {
 	language := imports.OfFile(file)
+	if clue.Among(path.Base(file), jsonConfigs) {
+		language = imports.JavaScript
+	}
 	if isPattern(file) || language != imports.JavaScript && !strings.HasSuffix("/"+file, "/conf.py") {
 		return
 	}

@@ -37,7 +37,10 @@ var (
 	cargoMake = taskRunner{
 		surface: catalog.CargoMakeTasks, files: "Makefile.toml", fileFlags: "--makefile", dirFlags: "--cwd", valued: "-p --profile -e --env", fallback: "default",
 	}
-	poe     = []taskRunner{pythonRunner(catalog.PoeTasks, "pyproject.toml poe_tasks.toml", "-C --directory --root")}
+	poe = []taskRunner{
+		pythonRunner(catalog.PoeTasks, "pyproject.toml poe_tasks.toml", poeDirFlags),
+		pythonRunner(catalog.PoeYAML, "poe_tasks.yaml poe_tasks.yml", poeDirFlags), pythonRunner(catalog.PoeJSON, "poe_tasks.json", poeDirFlags),
+	}
 	pdm     = pythonRunner(catalog.PDMScripts, "pyproject.toml", "-p --project")
 	barePDM = taskRunner{surface: pdm.surface, files: pdm.files, dirFlags: pdm.dirFlags, asShell: pdm.asShell, builtIns: pdmBuiltIns}
 
@@ -52,7 +55,7 @@ var (
 		"mise": {bareMise}, "mise run": {mise}, "mise r": {mise},
 		"deno task":  {{surface: catalog.DenoTasks, files: "deno.json deno.jsonc", fileFlags: "-c --config", dirFlags: "--cwd"}},
 		"cargo make": {cargoMake}, "makers": {cargoMake},
-		"tox": {tox(catalog.ToxINI, "tox.ini"), tox(catalog.ToxTOML, "tox.toml pyproject.toml")},
+		"tox": {tox(catalog.ToxINI, "tox.ini"), tox(catalog.ToxSetup, "setup.cfg"), tox(catalog.ToxTOML, "tox.toml pyproject.toml")},
 		"poe": poe, "poetry poe": poe, "poethepoet": poe,
 		"pdm":        {barePDM},
 		"pdm run":    {pdm},
@@ -62,14 +65,21 @@ var (
 	}
 )
 
-const pdmBuiltIns = "add build cache config export info init install list lock publish python remove self show sync update use venv"
+const (
+	poeDirFlags = "-C --directory --root"
+	pdmBuiltIns = "add build cache config export info init install list lock publish python remove self show sync update use venv"
+)
 
-// withChosenEnvironments returns a call's arguments, with the environments that a variable gives tox.
+// withChosenEnvironments returns a call's arguments, with the environments that a variable, a label or a factor gives tox.
 func withChosenEnvironments(c *command.Call) []string {
 	if c.Name != "tox" || slices.Contains(c.Args, "-e") {
 		return c.Args
 	}
 	var flags []string
+	if command.AllFlags(c.Args, "-m -f").Has("-m -f") {
+		// Either may pick any.
+		flags = []string{"-e", command.Unknown}
+	}
 	for _, names := range c.Variable("TOXENV") {
 		if names != command.Unknown {
 			flags = append(flags, "-e", names)

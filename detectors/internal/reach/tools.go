@@ -73,13 +73,16 @@ func (w *walker) runTool(from trail, t *tool, name, dir string, args []string) {
 	a := command.AllFlags(args, t.fileFlags+" "+t.dirFlags)
 	config := t.config
 	for _, file := range a.Values(t.fileFlags) {
+		for end := range strings.FieldsSeq(t.ends) {
+			w.open(from, a.Dir(dir, t.dirFlags), file+end, catalog.Script)
+		}
 		// The flag may stand alone, or set one option. A name that is not known may be the usual one.
-		if strings.Contains(file, ".") && !strings.HasPrefix(file, "-") && !strings.Contains(file, "=") {
+		if strings.ContainsAny(file, "./") && !strings.HasPrefix(file, "-") && !strings.Contains(file, "=") {
 			w.open(from, dir, file, t.surfaceOf(file))
 			for _, candidate := range w.candidates(from, dir, file) {
 				w.followPlugins(from, candidate)
 			}
-			if !strings.Contains(file, command.Unknown) {
+			if strings.Contains(file, ".") && !strings.Contains(file, command.Unknown) {
 				config = ""
 			}
 		}

@@ -20,6 +20,8 @@ type tool struct {
 	// A pattern that starts with "**" counts only where a config is.
 	config, also        string
 	fileFlags, dirFlags string
+	// ends complete what fileFlags name, where that is a module or a folder.
+	ends string
 	// inOperand is set if an operand may be the project's folder, and upwards if it looks for its config in parent folders.
 	inOperand, upwards bool
 	// as is what its config is read as, if its name does not tell.
@@ -28,8 +30,12 @@ type tool struct {
 
 const (
 	moduleExtensions = "js mjs cjs ts mts cts"
-	styleConfigs     = "postcss.config. .postcssrc. tailwind.config. "
-	babelConfigs     = "babel.config. .babelrc. "
+	styleJSON        = ".postcssrc .postcssrc.json postcss.config.json "
+	babelJSON        = ".babelrc .babelrc.json babel.config.json "
+	// jsonConfigs name plugins and commands as their twins in JavaScript do.
+	jsonConfigs      = styleJSON + babelJSON + "tsdown.config.json"
+	styleConfigs     = styleJSON + ".postcssrc.yml .postcssrc.yaml postcss.config. .postcssrc. tailwind.config. "
+	babelConfigs     = babelJSON + "babel.config. .babelrc. "
 	viteConfigs      = styleConfigs + "svelte.config. uno.config. "
 	rakeFiles        = "rakelib/*.rake lib/tasks/**/*.rake tasks/**/*.rake"
 	sphinxExtensions = "_ext/**/*.py _exts/**/*.py _extensions/**/*.py ext/*.py extensions/*.py sphinxext/**/*.py"
@@ -39,11 +45,14 @@ const (
 var tools = []tool{
 	// Task runners.
 	{names: "rake", isRunner: true, config: "Rakefile Rakefile.rb", also: rakeFiles, fileFlags: "-f --rakefile", dirFlags: "-C --directory", upwards: true},
+	{names: "rake", isRunner: true, fileFlags: "-R --rakelibdir --rakelib", ends: "/*.rake", dirFlags: "-C --directory"},
+	{names: "rake", isRunner: true, fileFlags: "-r --require", ends: ".rb", dirFlags: "-C --directory"},
 	{names: "rails", isRunner: true, unless: "test t test:system test:all server s console c generate g new", config: "Rakefile", also: rakeFiles, upwards: true},
 	{names: "thor", isRunner: true, config: "Thorfile", also: "*.thor tasks/*.thor lib/tasks/**/*.thor", upwards: true},
 	{names: "fastlane", isRunner: true, config: "fastlane/Fastfile .fastlane/Fastfile Fastfile", also: "fastlane/Pluginfile fastlane/actions/**/*.rb"},
 	{names: "nox", isRunner: true, config: "noxfile.py", fileFlags: "-f --noxfile"},
 	{names: "invoke inv", isRunner: true, config: "tasks.py tasks/__init__.py", dirFlags: "-r --search-root", upwards: true},
+	{names: "invoke inv", isRunner: true, fileFlags: "-c --collection", ends: ".py /__init__.py", dirFlags: "-r --search-root"},
 	{names: "fab", isRunner: true, config: "fabfile.py fabfile/__init__.py", dirFlags: "-r --search-root", upwards: true},
 	{names: "doit", isRunner: true, config: "dodo.py", fileFlags: "-f --file", dirFlags: "-d --dir"},
 	{names: "mage", isRunner: true, config: "magefile.go mage.go", also: "magefile_*.go magefiles/*.go", dirFlags: "-d"},
@@ -61,7 +70,8 @@ var tools = []tool{
 	{names: "rspack", config: "rspack.config.", also: styleConfigs, fileFlags: configFlag},
 	{names: "rsbuild", config: "rsbuild.config.", also: styleConfigs, fileFlags: configFlag},
 	{names: "rslib", config: "rslib.config.", fileFlags: configFlag},
-	{names: "tsdown", config: "tsdown.config.", fileFlags: configFlag, upwards: true},
+	{names: "tsdown", config: "tsdown.config. tsdown.config.json", fileFlags: configFlag, upwards: true},
+	{names: "tsdown", only: "--from-vite", config: "vite.config. vitest.config.", upwards: true},
 	{names: "tsup tsup-node", config: "tsup.config.", also: styleConfigs, fileFlags: "--config", upwards: true},
 	{names: "unbuild obuild", config: "build.config.", fileFlags: "--config", inOperand: true},
 	{names: "next", unless: "telemetry info", config: "next.config.", also: styleConfigs + babelConfigs, inOperand: true},
