@@ -78,6 +78,7 @@ func TestEverySpellingOfACommandIsFollowed(t *testing.T) {
 		{"pwsh", `foreach ($f in Get-ChildItem -Path ci -Filter *.ps1 -Recurse) { . $f.FullName }`, ".ps1"},
 		{"pwsh", "$all = @('ci/w.ps1', 'ci/x.ps1')\nforeach ($f in $all) { & $f }", ".ps1"},
 		{"pwsh", "./uses.ps1", ".psm1"},
+		{"pwsh", "./quotes.ps1", ".ps1"},
 		{"cmd", "cd /d ci\ncall x.bat", ".bat"},
 		{"cmd", "set DIR=ci\ncall %DIR%\\x.cmd", ".cmd"},
 		{"cmd", `ci\x`, ".bat"},
@@ -110,6 +111,7 @@ func TestEverySpellingOfACommandIsFollowed(t *testing.T) {
 					workflowPath, fmt.Sprintf("on: push\njobs: {a: {runs-on: any, steps: [{shell: %s, run: %q}]}}\n", c.shell, c.run),
 					"forward.sh", "sh second.sh\n", "second.sh", "sh \"$SCRIPT\"\n", "ci/x.bat", `pwsh -File "%~dpn0.ps1"`,
 					"main.rb", "require 'x'\n", "uses.ps1", "using module .\\ci\\x.psm1\n<#\nImport-Module ./other/x.psm1\n#>\n",
+					"quotes.ps1", "# it's\n<#\nit's\n./other/x.ps1\n#>\n$a = 'b\n<#\nc'\n./ci/x.ps1\n#>\n",
 					"ci/x"+c.extension, text, "other/x"+c.extension, text)
 			}
 			if held := heldPaths(scan(t, change(tree("one\n"), tree("two\n")))); !slices.Equal(held, []string{"ci/x" + c.extension}) {

@@ -30,8 +30,8 @@ var pathRespellings = map[Dialect][]struct {
 	text    string
 }{
 	PowerShell: {
-		// A line that starts with a quote may end a here-string, in which no comment opens.
-		{"<#", clue.Pattern(`(?m)^[ \t]*<#(?:.|\n+[^'"\n])*?\n*#>`), ""},
+		// No comment opens within a string, so those are passed. A line that starts with a quote may end a here-string.
+		{"<#", clue.Pattern(`(?m)^[ \t]*<#(?:.|\n+[^'"\n])*?\n*#>|(#.*|\x60.|(?s:@'\s.*?\n'@|@"\s.*?\n"@|'[^']*'|"(?:[^"\x60]|\x60.)*"))`), "$1"},
 		{"$script: $global: $local: $private:", clue.Pattern(`(?i)\$(?:script|global|local|private):`), "$$"},
 		{".fullname", clue.Pattern(`(?i)(\$\w+)\.FullName\b`), "$1"},
 		{"using", clue.Pattern(`(?im)^using module +["']?(\.[^"'\s]*)["']?`), "Import-Module $$PSScriptRoot/$1"},
