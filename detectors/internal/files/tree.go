@@ -120,6 +120,10 @@ func (t *Tree) Read(filePath string, entry Entry, most int64) ([]byte, error) {
 	if err := t.Err(); err != nil {
 		return nil, err
 	}
+	if entry.Mode == Submodule {
+		// Its id is that of another repository's commit.
+		return nil, ErrNotVisible
+	}
 	data, ok := t.blobs[entry.ID]
 	if !ok || int64(len(data)) > most {
 		var err error

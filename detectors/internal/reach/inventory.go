@@ -28,7 +28,7 @@ func (c *Cache) Inventory(t *files.Tree) []Located {
 			path := files.Join(folder, entry.Name)
 			if entry.Mode == files.Folder {
 				found = append(found, list(path, entry.ID, depth+1)...)
-			} else if surfaces := catalog.Match(path); len(surfaces) > 0 || entry.Mode == files.Symlink && catalog.IsToolFolder(path) {
+			} else if surfaces := catalog.Match(path); len(surfaces) > 0 && entry.Mode != files.Submodule || entry.Mode == files.Symlink && catalog.IsToolFolder(path) {
 				found = append(found, Located{path, entry, surfaces})
 			}
 		}
