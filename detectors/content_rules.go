@@ -27,7 +27,7 @@ var (
 	leakRule = signalRule("secret-to-network", "puts a secret, a file of secrets or the whole environment into a request or a DNS look-up. "+
 		"A variable is a secret by its name. An authorisation header, and a request to `localhost`, do not hold.")
 	persistRule = signalRule("start-up-write", "writes to a shell start-up file, git config or a git hook. "+
-		"What it writes goes on running after the script ends. Reading them, or setting `user.name` and `user.email`, does not hold.")
+		"What it writes goes on running after the script ends. Reading them, or a plain setting such as `user.name` or `gc.auto`, does not hold.")
 	destroyRule = signalRule("destructive-command", "deletes cloud resources or database contents, as `terraform destroy` and `DROP TABLE` do. "+
 		"Dry runs and removing local files do not hold.")
 	paddingRule = signalRule("padding", "has code after 120 or more columns of blank space. "+

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
@@ -62,8 +63,8 @@ var pipSurfaces = []*surface.Surface{
 			{Match: "build-system/requires", Role: controls, Set: true},
 			{Match: "tool/poetry/build/script tool/pdm/build/custom-hook", Role: loads},
 			{Match: "tool/poetry/build", Role: loads, If: isString},
-			{Match: "tool/hatch/{build,build/targets/*,metadata}/hooks/custom", Role: loads, Whole: true, Names: hatchHookFiles},
-			{Match: "tool/hatch/{build,build/targets/*,metadata}/hooks/*", Role: controls, Whole: true},
+			{Match: "tool/hatch/{build,build/targets/*,metadata}/hooks/custom", Role: loads, Whole: true, Names: hatchHookFiles, Ignores: bumpsHookRequirements},
+			{Match: "tool/hatch/{build,build/targets/*,metadata}/hooks/*", Role: controls, Whole: true, Ignores: bumpsHookRequirements},
 			{Match: "tool/pdm/scripts/{pre,post}_{install,lock} tool/hatch/envs/*/{pre,post}-install-commands", Role: command},
 			{Match: "build-system/backend-path tool/{poetry/requires-plugins,pdm/plugins,pdm/build/run-setuptools,setuptools/cmdclass}", Role: controls},
 		},
@@ -71,8 +72,8 @@ var pipSurfaces = []*surface.Surface{
 	{
 		Rule: pythonBuildRule, Paths: "**/hatch.toml", Format: tree.TOML,
 		Keys: []key{
-			{Match: "{build,build/targets/*,metadata}/hooks/custom", Role: loads, Whole: true, Names: hatchHookFiles},
-			{Match: "{build,build/targets/*,metadata}/hooks/*", Role: controls, Whole: true},
+			{Match: "{build,build/targets/*,metadata}/hooks/custom", Role: loads, Whole: true, Names: hatchHookFiles, Ignores: bumpsHookRequirements},
+			{Match: "{build,build/targets/*,metadata}/hooks/*", Role: controls, Whole: true, Ignores: bumpsHookRequirements},
 			{Match: "envs/*/{pre,post}-install-commands", Role: command},
 		},
 	},
@@ -108,6 +109,24 @@ func unpinBuildRequirements(root *tree.Node) *tree.Node {
 			return names
 		})
 	})
+}
+
+var versionConstraint = clue.Pattern(`^([A-Za-z][\w.-]*(?:\[[\w,-]+\])?) *(?:[~<>=!]=? *\d[\d.*]*,? *)+$`)
+
+// bumpsHookRequirements reports whether a hook of Hatch changes in nothing but the versions of its dependencies.
+func bumpsHookRequirements(c *surface.Change) bool {
+	var same func(before, after *tree.Node, isRequirement bool) bool
+	same = func(before, after *tree.Node, isRequirement bool) bool {
+		old, current := before.Text, after.Text
+		if isRequirement {
+			old, current = versionConstraint().ReplaceAllString(old, "$1"), versionConstraint().ReplaceAllString(current, "$1")
+		}
+		return before.Kind == after.Kind && before.Key == after.Key && old == current &&
+			slices.EqualFunc(before.Kids, after.Kids, func(a, b *tree.Node) bool {
+				return same(a, b, before.Key == "dependencies" && before.Kind == tree.List)
+			})
+	}
+	return c.Old != nil && c.New != nil && same(c.Old.Node, c.New.Node, false)
 }
 
 // pythonBackendFiles returns where a backend may be within the project, which takes a backend-path.

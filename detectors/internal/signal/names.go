@@ -28,7 +28,10 @@ func isSecretName(name string) bool {
 	return secretName().MatchString(name) && (!notSecret().MatchString(name) || strings.EqualFold(name, "database_url") || strings.HasSuffix(name, "ACCESS_KEY_ID"))
 }
 
-// writesGitConfig lets a script say who commits, as every release script does.
+// plainGitSettings start no program and lead to no host.
+const plainGitSettings = "user.name user.email gc.auto maintenance.auto core.autocrlf core.eol core.longpaths init.defaultbranch advice.detachedhead"
+
+// writesGitConfig lets a script say who commits, as every release script does, and make other plain settings.
 func writesGitConfig(args []string) bool {
 	at := slices.Index(args, "config")
 	if at < 0 || at > 0 && !strings.HasPrefix(args[0], "-") {
@@ -47,5 +50,5 @@ func writesGitConfig(args []string) bool {
 			words = append(words, arg)
 		}
 	}
-	return len(words) > 1 && !clue.Among(strings.ToLower(words[0]), "user.name user.email")
+	return len(words) > 1 && !clue.Among(strings.ToLower(words[0]), plainGitSettings)
 }

@@ -77,6 +77,9 @@ func withoutPlainValues(file string, ts tokens) tokens {
 		return newConfig(ts, "project copyright author version release language html_title html_short_title html_logo html_favicon exclude_patterns", anyGroup).sphinx()
 	}
 	if match := configName().FindStringSubmatch(file); match != nil {
+		if match[3] == "vitepress" {
+			ts = withoutMenuEntries(ts)
+		}
 		for _, tool := range configTools {
 			if slices.Contains(strings.Fields(tool.names), match[1]+match[2]+match[3]) {
 				return newConfig(ts, tool.labels, tool.groups).javaScript()

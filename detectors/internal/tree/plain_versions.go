@@ -12,7 +12,7 @@ const release = `\d+(?:\.\d+){0,3}(?:[.-](?i:final|release|ga|jre|android|alpha|
 var (
 	coordinates   = clue.Pattern(`^("[\w.-]+:[\w.-]+:)` + release + `"$`)
 	gradleValue   = clue.Pattern(`^(?:\d+|"` + release + `(?:-SNAPSHOT)?"|"\d+[mg]"|VERSION_[\d_]+)$`)
-	gradleSetting = clue.Pattern(`^(?:(?:java|language|api|ndk|buildTools|kotlinCompilerExtension)V|JavaV|v)ersion$|` +
+	gradleSetting = clue.Pattern(`^(?:(?:java|language|api|ndk|buildTools|tool|kotlinCompilerExtension)V|JavaV|v)ersion$|` +
 		`^(?:versionCode|versionName|(?:min|target|compile)Sdk(?:Version)?|jvmTarget|jvmToolchain|maxParallelForks|maxHeapSize)$`)
 	gradleSwitch   = clue.Pattern(`^(?:(?:isM|m)inifyEnabled|(?:isS|s)hrinkResources|abortOnError|(?:allW|w)arningsAsErrors|showStandardStreams|failFast)$`)
 	gradleVariable = clue.Pattern(`(?i)(?:version|versionCode|versionName|sdk)$`)
