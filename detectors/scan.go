@@ -88,7 +88,8 @@ func find(ctx context.Context, change Change) ([]Finding, error) {
 	s.describeBumps(ctx, change.Releases)
 	s.holdBrokenPolicy(change.PolicyError)
 
-	if err := s.session.Err(); errors.Is(err, ErrLimit) {
+	// A limit that came first would hide the end of ctx.
+	if err := cmp.Or(ctx.Err(), s.session.Err()); errors.Is(err, ErrLimit) {
 		s.holdAtLimit(err)
 	} else if err != nil {
 		return nil, err

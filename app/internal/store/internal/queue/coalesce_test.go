@@ -97,7 +97,7 @@ func TestCoalescing(t *testing.T) {
 		"a run that was given up for dead does not end what has merged into its job": func(t *testing.T, q *rig) {
 			q.add(pullEvent(10, 1, ""))
 			q.step(func() error {
-				check(t, q.resume(t.Context(), dbtest.Must(sqldb.Column[int64](t.Context(), q.db, `SELECT job_id FROM queued`))(t)[0], q.db.ServerName()))
+				check(t, q.resume(t.Context(), dbtest.Must(sqldb.Column[int64](t.Context(), q.db, `SELECT job_id FROM queued`))(t)[0], q.db.ServerName(), func(int64) bool { return false }))
 				q.add(event)
 				return nil
 			})

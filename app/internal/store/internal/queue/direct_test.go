@@ -78,3 +78,34 @@ func TestADirectRunThatNeverStartedIsNotLost(t *testing.T) {
 		}
 	})
 }
+
+func TestMergesLeaveFewDirectRunsWaiting(t *testing.T) {
+	t.Parallel()
+	q := newRig(t, dbtest.New(t, "sqlite"))
+	stop := q.takeJobsDirectly(nil)
+	check(t, q.room.Acquire(t.Context(), wholeRoom))
+	for range 3 * promptWorkers {
+		q.add(pullEvent(10, 1, "a"))
+	}
+	if waiting := q.direct.count.Load(); waiting != promptWorkers {
+		t.Errorf("%d runs wait for one job", waiting)
+	}
+	q.room.Release(wholeRoom)
+	stop()
+	q.wantJobs(1, 1)
+}
+
+func TestRescueLeavesAJobThatAWorkerHasJustGot(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, location string) {
+		q := newRig(t, location)
+		q.add(pullEvent(10, 1, "a"))
+		q.work()()
+		asked := 0
+		check(t, q.reclaim(t.Context(), func(int64) bool {
+			asked++
+			return asked > 1
+		}))
+		q.await(`queued WHERE started AND job_id = arrival`, 1)
+	})
+}

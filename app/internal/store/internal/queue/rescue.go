@@ -75,15 +75,15 @@ func (q *Queue) reclaim(ctx context.Context, keep func(id int64) bool) error {
 		if owner == q.db.ServerName() && keep(row.ID) {
 			continue
 		}
-		if err := q.resume(ctx, row.ID, owner); err != nil {
+		if err := q.resume(ctx, row.ID, owner, keep); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// resume queues a job again if it still has its ticket, and its owner is this server or is gone.
-func (q *Queue) resume(ctx context.Context, id int64, owner string) error {
+// resume queues a job again if it still has its ticket, and its owner is gone, or is this server and does not keep it.
+func (q *Queue) resume(ctx context.Context, id int64, owner string, keep func(id int64) bool) error {
 	me := q.db.ServerName()
 	forsaken := func(db sqldb.Querier) (bool, error) {
 		return sqldb.Exists(ctx, db, `FROM queued, (SELECT CAST($2 AS TEXT) AS owner) AS named
@@ -93,7 +93,10 @@ func (q *Queue) resume(ctx context.Context, id int64, owner string) error {
 		return err
 	}
 	return q.db.Transact(ctx, func(tx *sqldb.Tx) error {
-		// The replica may have come back since.
+		// A worker may have got the job since, and the replica may have come back.
+		if owner == me && keep(id) {
+			return nil
+		}
 		if is, err := forsaken(tx); err != nil || !is {
 			return err
 		}
