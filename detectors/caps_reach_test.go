@@ -45,6 +45,16 @@ func init() {
 				"run.sh", strings.Repeat("t\n", limit.ScriptSteps.Max)+script)
 		}, reachedScript}
 	}
+	manyObjects := func(rules string) pastCap {
+		return pastCap{limit.CompiledFiles, func() detectors.Change {
+			return editBehind(workflowPath, workflowRunning("make"), "Makefile", "O = "+numbered(40, "o#.o ")+"\n"+rules+"\n")
+		}, reachedScript}
+	}
+	manySettings := func(command string) pastCap {
+		return pastCap{limit.Choices, func() detectors.Change {
+			return editBehindScript("v=$PWD/a.txt; t && v=$(t)\ns=a; t && s=ci/x.sh\n" + command)
+		}, reachedScript}
+	}
 	const letters = "for a in {a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,s}; do for b in {a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,x}; do "
 	pastCaps = append(pastCaps,
 		behind(limit.Steps, func() string {
@@ -84,6 +94,26 @@ func init() {
 		afterCostlyStarts(`cd ci; "$1"`, "./x.sh"),
 		pastCap{limit.RecursiveStarts, func() detectors.Change {
 			return editBehindScript(`sh run.sh "a${1}b"; case $1 in aaaaaaaaaaaa*) sh "ci/${1##*a}.sh";; esac`)
+		}, reachedScript},
+		pastCap{limit.PathFolders, func() detectors.Change {
+			return editBehindScript("PATH=" + numbered(20, "$PWD/d#:") + "$PWD/ci:$PATH\nx.sh")
+		}, reachedScript},
+		manyObjects("all: $(O)\n%.o: %.c ; sh ci/x.sh $<"),
+		manyObjects("all: $(O)\no39.o: ; sh ci/x.sh"),
+		manyObjects("all: $(O)\no3%.o: ; sh ci/x.sh"),
+		manyObjects("all: o39.o\n$(O): gen.h\no39.o: ; cc\ngen.h: ; sh ci/x.sh"),
+		manyObjects("all: $(O)\n$(O): %.o: %.c\n%.c: ci/%.sh ; sh $<"),
+		manyObjects("all: "+numbered(40, "p# ")+"\n"+numbered(40, "p#: a#.o\n")+"a39%.o: ; cc\na3%.o: ; sh ci/x.sh"),
+		pastCap{limit.CompiledFiles, func() detectors.Change {
+			makefile := "all: " + numbered(40, "o#.o ") + "\n"
+			return change(fixtures.Plain(workflowPath, workflowRunning("make"), "Makefile", makefile),
+				fixtures.Plain(workflowPath, workflowRunning("make"), "Makefile", makefile+"o39.o: ; echo new\n"))
+		}, "Makefile"},
+		manySettings("env "+numbered(30, "V#=$v ")+"sh ci/x.sh"),
+		manySettings(`f() { sh "${31}"; }; f `+strings.Repeat(`"$v" `, 30)+"ci/x.sh"),
+		manySettings("env S=$s "+numbered(30, "V#=$v ")+`sh -c 'sh "$S"'`),
+		pastCap{limit.Choices, func() detectors.Change {
+			return editBehindScript("s=a; t && s=ci/x.sh\n{ " + strings.Repeat(`echo "t $s"; `, 12) + `echo "sh $s"; } | sh`)
 		}, reachedScript},
 		pastCap{limit.MakeNesting, func() detectors.Change {
 			return editBehind(workflowPath, workflowRunning("make"), "Makefile", "V0 = ci/x.sh\n"+numbered(5001, "V@ = $(V#)\n")+"all: ; sh $(V5001)\n")

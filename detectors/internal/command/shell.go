@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
 
 // statements runs them in turn, and returns what they print.
@@ -27,6 +29,18 @@ func (s *Shell) statements(statements []*syntax.Stmt) Value {
 func (s *Shell) inTurn(outputs ...Value) Value {
 	if !s.captured {
 		return Value{}
+	}
+	// Where the combinations are many, each command prints all that it may.
+	combinations, printing := 1, 0
+	for _, output := range outputs {
+		if len(output.Texts) > 0 {
+			combinations, printing = min(combinations*len(output.Texts), limit.Choices.Max+1), printing+1
+		}
+	}
+	for i, output := range outputs {
+		if printing > 1 && combinations > limit.Choices.Max && len(output.Texts) > 1 && s.spendText(output.Texts) {
+			outputs[i].Texts = []string{strings.Join(output.Texts, " ; ")}
+		}
 	}
 	return s.separated(" ; ", outputs)
 }

@@ -62,8 +62,10 @@ const wordsPerStep = 8
 // commands returns the word lists that words may expand to.
 func (s *Shell) commands(words []*syntax.Word) [][]Word {
 	lists := [][]Word{make([]Word, 0, len(words))}
+	// aside has lists that are no longer multiplied.
+	var aside [][]Word
 	for _, word := range words {
-		if text := s.plainText(word); text != "" && len(lists) == 1 && s.budget.Allows(limit.CommandWords, 1+len(lists[0])) {
+		if text := s.plainText(word); text != "" && len(lists)+len(aside) == 1 && s.budget.Allows(limit.CommandWords, 1+len(lists[0])) {
 			lists[0] = append(lists[0], Word{Text: text})
 			continue
 		}
@@ -72,6 +74,14 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 			choices = [][]Word{slices.Concat(choices...)}
 		} else if len(choices) > 1 && len(lists) == 1 && s.followsPaths() && isEnv(lists[0]) && !slices.ContainsFunc(choices, saysAnything) {
 			continue
+		}
+		if !timesFits(len(lists), len(choices)) {
+			var samples [][]Word
+			lists, samples = s.fewLists(lists)
+			aside = append(aside, samples...)
+		}
+		for i := 0; i < len(aside) && len(choices) > 0 && s.budget.Allows(limit.CommandWords, len(aside)*len(aside[i])); i++ {
+			aside[i] = append(aside[i], choices[i%len(choices)]...)
 		}
 		var longer [][]Word
 		if len(choices) == 1 {
@@ -93,7 +103,47 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 			return nil
 		}
 	}
-	return lists
+	return append(lists, aside...)
+}
+
+// fewLists makes one of the lists that differ only in words which cannot be run, with those words unknown.
+// The samples are as few of the old lists as have each such word.
+func (s *Shell) fewLists(lists [][]Word) (shapes, samples [][]Word) {
+	// inAll counts the lists, from the first, that have a text.
+	inAll := map[string]int{}
+	for i, list := range lists {
+		for _, word := range list {
+			if inAll[word.Text] == i {
+				inAll[word.Text]++
+			}
+		}
+	}
+	seenShapes, seenWords := map[string]bool{}, map[Word]bool{}
+	for _, list := range lists {
+		shape, isSample := slices.Clone(list), false
+		for i, word := range list {
+			name, _, _ := strings.Cut(word.Text, "=")
+			switch {
+			case inAll[word.Text] == len(lists):
+				continue
+			case IsAssignment(word.Text):
+				shape[i].Text = name + "=" + Unknown
+			case i > 0 && !MayBeRun(word.Text):
+				shape[i].Text = Unknown
+			}
+			isSample, seenWords[word] = isSample || !seenWords[word], true
+		}
+		if isSample {
+			samples = append(samples, slices.Clip(list))
+		}
+		if key := strings.Join(slices.Compact(Texts(shape)), wordBreak); s.spend(1+len(list)/wordsPerStep) && !seenShapes[key] {
+			seenShapes[key], shapes = true, append(shapes, shape)
+		}
+	}
+	if len(shapes) == len(lists) {
+		return lists, nil
+	}
+	return shapes, samples
 }
 
 // plainText returns a word that stands for itself, as most do, and "" for any other.

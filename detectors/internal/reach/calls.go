@@ -52,7 +52,7 @@ func (w *walker) call(from trail, c *command.Call) {
 	case c.Name == "tee":
 		w.write(from, c)
 	case c.Name == "scp" || c.Name == "rsync":
-		w.noteCopy(from, c.Dir(), command.AllFlags(c.Args, "-i -o -P -e --exclude").Operands)
+		w.noteCopy(from, c, command.AllFlags(c.Args, "-i -o -P -e --exclude").Operands)
 	case c.Name == "ssh" && len(command.AllFlags(c.Args, "-i -o -p -l -F -J").Operands) == 1:
 		for _, text := range w.input(c) {
 			w.runContent(from, c, text)
@@ -117,7 +117,7 @@ func (w *walker) startProgram(from trail, c *command.Call, name string, args []s
 	if isPath || windowsScripts[extension] != command.POSIX {
 		w.execute(from, c, name, args, directly)
 	} else if folders := c.Folders("PATH"); len(folders) > 0 && !clue.Among(name, shellBuiltIns) {
-		for _, folder := range folders {
+		for _, folder := range w.fewFolders(from, folders, name) {
 			if name != command.Unknown || !strings.HasPrefix(folder, command.Unknown) {
 				w.execute(from, c, folder+"/"+name, args, directly)
 			}
@@ -135,6 +135,18 @@ func (w *walker) startProgram(from trail, c *command.Call, name string, args []s
 	for completion := range strings.FieldsSeq(completions) {
 		w.execute(from, c, name+completion, args, byInterpreter)
 	}
+}
+
+// fewFolders stands in for a long PATH: a program may be in any folder of the tree, or where the job has put it.
+func (w *walker) fewFolders(from trail, folders []string, name string) []string {
+	if len(folders) <= limit.PathFolders.Max || isPattern(command.Pattern(name)) {
+		return folders
+	}
+	w.spend(len(folders) / matchesPerStep)
+	written := w.written[from.job()]
+	return append(slices.DeleteFunc(slices.Clone(folders), func(folder string) bool {
+		return written == nil || written[folder] == nil && written[folder+"/"+name] == nil
+	}), command.Top+"/**")
 }
 
 // unknownProgram follows what plainly is code or a command among a program's arguments.

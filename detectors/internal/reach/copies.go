@@ -26,7 +26,7 @@ func (w *walker) install(from trail, c *command.Call) {
 	if len(operands) < 2 {
 		return
 	}
-	w.noteCopy(from, c.Dir(), operands)
+	w.noteCopy(from, c, operands)
 	if destination := operands[len(operands)-1] + "/"; strings.Contains(destination, "/bin/") || strings.Contains(destination, "/hooks/") {
 		for _, source := range operands[:len(operands)-1] {
 			w.execute(from, c, source, nil, byInterpreter)
@@ -35,13 +35,24 @@ func (w *walker) install(from trail, c *command.Call) {
 }
 
 // noteCopy takes the last operand for a file or a folder, here or on another host.
-func (w *walker) noteCopy(from trail, dir string, operands []string) {
+func (w *walker) noteCopy(from trail, c *command.Call, operands []string) {
 	for i := 1; i < len(operands); i++ {
 		source, destination := operands[i-1], operands[len(operands)-1]
 		destination = destination[strings.LastIndexByte(destination, ':')+1:]
-		w.noteWritten(from, dir, destination, command.Content(command.Absolute(dir, source)))
-		w.noteWritten(from, dir, path.Join(destination, path.Base(source)), command.Content(command.Absolute(dir, source)))
+		copied := writing{text: command.Content(command.Absolute(c.Dir(), source))}
+		if mayCopyFolder(c) {
+			copied.folderBy = c.Pipeline
+		}
+		w.noteWritten(from, c.Dir(), destination, copied)
+		w.noteWritten(from, c.Dir(), path.Join(destination, path.Base(source)), copied)
 	}
+}
+
+func mayCopyFolder(c *command.Call) bool {
+	return c.Name != "cp" && c.Name != "install" || c.Dialect != command.POSIX ||
+		slices.ContainsFunc(c.Args, func(arg string) bool {
+			return arg == command.Unknown || arg != "" && arg[0] == '-' && strings.ContainsAny(arg, "rRas")
+		})
 }
 
 // A job is one of a surface, or a surface without jobs.
@@ -54,7 +65,7 @@ func (w *walker) write(from trail, c *command.Call) {
 	for _, name := range command.AllFlags(c.Args, "").Operands {
 		if name != command.JobVariables && name != command.StepOutputs {
 			for _, text := range w.input(c) {
-				w.noteWritten(from, c.Dir(), name, text)
+				w.noteWritten(from, c.Dir(), name, writing{text: text})
 			}
 			continue
 		}
@@ -96,45 +107,68 @@ func (w *walker) input(c *command.Call) []string {
 	return append(slices.Clip(c.Input.Texts), command.Content(w.filtered.file))
 }
 
-func (w *walker) noteWritten(from trail, dir, name, text string) {
-	if !strings.Contains(text, "/") {
+// A writing is a text that is put in a file.
+type writing struct {
+	text string
+	// folderBy is the source of the command, if that may copy a whole folder.
+	folderBy string
+}
+
+// A writingAt is a writing of one job, in one file.
+type writingAt struct {
+	job
+	name string
+	writing
+}
+
+func (w *walker) noteWritten(from trail, dir, name string, written writing) {
+	if !strings.Contains(written.text, "/") {
 		return
 	}
-	name = command.Absolute(dir, name)
-	texts := w.written[from.job()][name]
-	if w.spend(len(texts)/matchesPerStep) && !slices.Contains(texts, text) && w.tree.Spend(limit.ExpandedText, mapEntrySize+len(text)) {
-		if w.written[from.job()] == nil {
-			w.written[from.job()] = map[string][]string{}
+	at := writingAt{from.job(), command.Absolute(dir, name), written}
+	if w.spend(len(at.text)/bytesPerStep/matchesPerStep) && !w.isWritten[at] && w.tree.Spend(limit.ExpandedText, 2*mapEntrySize+len(at.name)+len(at.text)) {
+		if w.written[at.job] == nil {
+			w.written[at.job] = map[string][]writing{}
 		}
-		w.written[from.job()][name] = append(texts, text)
+		w.isWritten[at], w.written[at.job][at.name] = true, append(w.written[at.job][at.name], written)
 	}
 }
 
 // whenWritten calls follow with each text that the job puts in a file. It waits for the scripts that may yet write there.
 func (w *walker) whenWritten(from trail, dir, name string, follow func(next trail, text string)) {
+	isContent := command.ContentOf(name) != nil
 	name = command.Absolute(dir, name)
 	own, isOwn := strings.CutPrefix(name, command.Top+"/")
 	// Most names are of a script that is there, or of one that would be.
-	if w.written[from.job()] == nil && isOwn && (w.tree.Has(own) || imports.OfFile(own) != nil) || strings.Trim(name, command.Unknown+"/") == "" {
+	if isContent || w.written[from.job()] == nil && isOwn && (w.tree.Has(own) || imports.OfFile(own) != nil) || strings.Trim(name, command.Unknown+"/") == "" {
 		return
 	}
 	look := func() {
+		w.tree.Spend(limit.GraphNodes, -1)
 		written := w.written[from.job()]
-		for folder := name; written != nil && len(folder) > len(command.Top) && w.spend(1+len(folder)/matchesPerStep); folder = files.Dir(folder) {
-			for _, text := range written[folder] {
-				if sources := command.ContentOf(text); folder != name {
-					// The copy is of a folder.
-					if len(sources) != 1 || text != command.Content(sources[0]) {
+		if written == nil || !w.spend(1+strings.Count(name, "/")*len(name)/bytesPerStep/matchesPerStep) {
+			return
+		}
+		for folder := name; len(folder) > len(command.Top); folder = files.Dir(folder) {
+			w.spend(len(written[folder]) / matchesPerStep)
+			for _, writing := range written[folder] {
+				text, copies := writing.text, from.copies
+				if folder != name {
+					// Each command counts once, since one that copies into a parent would lead to ever longer names.
+					sources := command.ContentOf(text)
+					if writing.folderBy == "" || len(sources) != 1 || w.isOn(copies, writing.folderBy) {
 						continue
 					}
-					text = command.Content(sources[0] + name[len(folder):])
+					copies, text = &stack{writing.folderBy, copies}, command.Content(sources[0]+name[len(folder):])
 				}
 				w.once(from, visit{path: dir, part: "written" + name, context: text}, "", func(next trail) {
+					next.copies = copies
 					w.deeper(next, intoCode, func() { follow(next, text) })
 				})
 			}
 		}
 	}
+	// While it waits, it takes as much memory as a node.
 	if w.tree.Spend(limit.GraphNodes, 1) {
 		w.again = append(w.again, look)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/program"
@@ -86,7 +87,7 @@ func (w *walker) startScript(from trail, file located, start command.Start) {
 	if language := imports.OfFile(file.path); language != nil && !file.isShell {
 		start.Args = nil
 		w.onceWith(from, file.path, file.path, start, func(next trail, start command.Start) {
-			next.file = file.path
+			next.file, next.copies = file.path, nil
 			w.followCode(next, language, file.entry, start)
 		})
 		return
@@ -105,21 +106,31 @@ func (w *walker) startScript(from trail, file located, start command.Start) {
 		w.runArguments(from, start)
 		start.Args = nil
 	}
+	if isCostly && !w.hasFolder(from, start.Dir) {
+		start.Dir = command.Unknown
+	}
 	if isEndless {
 		if start.Vars = nil; !slices.Contains(so.dirs, start.Dir) {
 			start.Dir = command.Unknown
 		}
 	}
 	w.onceWith(from, file.path, file.path, start, func(next trail, start command.Start) {
-		if so.steps > limit.ScriptSteps.Max && start.Args != nil {
+		if so.steps > limit.ScriptSteps.Max && (start.Args != nil || start.Dir != command.Unknown && !w.hasFolder(next, start.Dir)) {
 			// It became costly while this start waited.
 			w.startScript(next, file, start)
 			return
 		}
 		before := w.tree.Spent(limit.Steps)
-		next.file, next.scripts = file.path, &stack{file.path, from.scripts}
+		next.file, next.scripts, next.copies = file.path, &stack{file.path, from.scripts}, nil
 		w.runText(next, file.entry, start)
 		so.starts, so.steps = so.starts+1, so.steps+w.tree.Spent(limit.Steps)-before
+	})
+}
+
+// hasFolder reports whether a working folder is, or may be, one that the tree has.
+func (w *walker) hasFolder(from trail, dir string) bool {
+	return !strings.HasPrefix(dir, command.Unknown) && slices.ContainsFunc(w.candidates(from, command.Top, dir), func(folder string) bool {
+		return w.tree.At(folder).Mode == files.Folder || len(w.matching(folder+"/*")) > 0
 	})
 }
 

@@ -3,13 +3,13 @@ package reach
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
-	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -51,7 +51,7 @@ func (w *walker) make(from trail, c *command.Call) {
 		w.once(from, visit{catalog.Makefile, folder, label, id}, label, func(from trail) {
 			reading, isNew := w.enter(from, visit{catalog.Makefile, folder, "setup", id}, "")
 			if isNew {
-				w.makers[id] = newMaker(w, id, reading, folder, overrides)
+				w.makers[id] = newMaker(w, strconv.Itoa(len(w.makers)), reading, folder, overrides)
 				w.makers[id].environment = maps.Clone(given)
 				w.makers[id].readFiles(named, folder)
 			}
@@ -65,6 +65,7 @@ func (w *walker) make(from trail, c *command.Call) {
 // A maker is make in one folder, with one set of files and overrides. Calls that differ only in their goals share it.
 type maker struct {
 	*walker
+	// id is short, since each variable and target has it in its visit.
 	id, dir string
 	// from is what is being followed: the reading of the files, a target or a variable.
 	from trail
@@ -78,7 +79,10 @@ type maker struct {
 	variables, overrides map[string][]string
 	rules                map[string][]makeRule
 	names                []string
-	patterns             []makeRule
+	// lists has the rules for many files of a compiler. Unlike patterns, they add to a target's own.
+	patterns, lists []makeRule
+	// compiled has the first few files of a compiler that were wanted.
+	compiled map[string]bool
 	// environment has the variables that make is started with, and then also those that it exports. exportsID tells them from another's.
 	environment map[string][]string
 	exportsID   string
@@ -95,7 +99,8 @@ type makeRule struct {
 func newMaker(w *walker, id string, from trail, folder string, overrides []string) *maker {
 	m := &maker{
 		walker: w, id: id, dir: absolute(folder), from: from, reading: &reading{surface: catalog.Makefile}, included: map[string]bool{},
-		variables: map[string][]string{}, overrides: map[string][]string{}, rules: map[string][]makeRule{}, expansion: newExpansion(),
+		variables: map[string][]string{}, overrides: map[string][]string{}, rules: map[string][]makeRule{}, compiled: map[string]bool{},
+		expansion: newExpansion(),
 	}
 	for _, override := range overrides {
 		name, _, _, _ := tree.Assignment(override)
@@ -117,6 +122,7 @@ func (m *maker) readFiles(named []string, folder string) {
 		m.include(name)
 	}
 	m.setUp()
+	m.dropPassingText()
 	// make first brings its own files up to date.
 	for _, target := range slices.Concat(strings.Fields(ambientTargets), named) {
 		m.want(target, nil)
@@ -202,7 +208,7 @@ func (m *maker) setUp() {
 	m.quiet = true
 	for _, root := range m.roots {
 		for _, definition := range root.Get("targets").Fields() {
-			for target := range strings.FieldsSeq(m.expand(definition.Key)) {
+			for target := range strings.FieldsSeq(withFewCompiled(m.expand(definition.Key))) {
 				m.addRule(makeRule{strings.TrimPrefix(target, "./"), definition})
 			}
 		}
@@ -215,7 +221,9 @@ func (m *maker) setUp() {
 
 func (m *maker) addRule(rule makeRule) {
 	switch {
-	case !m.spend(1) || !m.tree.Spend(limit.ExpandedText, mapEntrySize) || rule.target == command.Unknown:
+	case !m.spend(1) || !m.tree.Spend(limit.ExpandedText, mapEntrySize+len(rule.target)) || rule.target == command.Unknown:
+	case strings.Contains(rule.target, anyStem):
+		m.lists = append(m.lists, rule)
 	case strings.ContainsAny(rule.target, "%"+command.Unknown):
 		m.patterns = append(m.patterns, rule)
 	default:
@@ -229,113 +237,5 @@ func (m *maker) addRule(rule makeRule) {
 func (m *maker) reachPart(part string) {
 	if !m.quiet {
 		m.markPart(m.from, m.reading, part)
-	}
-}
-
-var makeWildcards = strings.NewReplacer("%", "*", command.Unknown, "*")
-
-// want reaches a target, its prerequisites and its recipe. implied has the pattern rules that led to it.
-func (m *maker) want(target string, implied *stack) {
-	if target = strings.TrimPrefix(target, "./"); target == "" || target == "|" || target == command.Unknown {
-		return
-	}
-	inherited, context := m.inherited, m.id
-	for _, name := range slices.Sorted(maps.Keys(inherited)) {
-		context += "\x00" + name + "=" + inherited[name]
-	}
-	m.once(m.from, visit{catalog.Makefile, "", "targets/" + target, context}, "", func(from trail) {
-		m.from, m.from.file, m.inherited = from, m.lastFile, inherited
-		m.reachPart("targets/" + command.Pattern(target))
-		rules := m.rules[target]
-		if strings.Contains(target, command.Unknown) || isPattern(target) {
-			for _, name := range m.named(command.Pattern(target), false, m.names) {
-				m.want(name, nil)
-			}
-		}
-		for _, rule := range rules {
-			m.apply(rule, target, nil)
-		}
-		if target[0] != '.' && !slices.ContainsFunc(rules, func(r makeRule) bool { return r.definition.Get("run") != nil }) {
-			m.imply(target, implied)
-		}
-	})
-}
-
-// imply applies the pattern rules to a target with no recipe. As in make, none is used twice in one chain.
-func (m *maker) imply(target string, implied *stack) {
-	m.spend(len(m.patterns) / matchesPerStep)
-	for _, rule := range m.patterns {
-		if glob.Name(makeWildcards.Replace(rule.target), target) && !m.isOn(implied, rule.target) {
-			m.apply(rule, target, &stack{rule.target, implied})
-		}
-	}
-	if strings.HasSuffix(target, ".o") {
-		for name := range strings.FieldsSeq(implicitVariables) {
-			m.variable(name)
-		}
-	}
-}
-
-func (m *maker) apply(rule makeRule, target string, implied *stack) {
-	m.reachPart("targets/" + rule.definition.Key)
-	m.expand(rule.definition.Key)
-	prefix, suffix, _ := strings.Cut(rule.target, "%")
-	stem := strings.TrimSuffix(strings.TrimPrefix(target, prefix), suffix)
-	bound := map[string]string{"@": target, "*": stem}
-	maps.Copy(bound, m.inherited)
-	var needs []string
-	outer, passed := m.inherited, map[string]string{}
-	m.inEachChoice(bound, func() {
-		var own []string
-		for _, line := range rule.definition.Get("needs").Strings() {
-			if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
-				own = append(own, strings.Fields(strings.ReplaceAll(expanded, "%", stem))...)
-			}
-		}
-		needs = append(needs, own...)
-		settings := map[string]string{"^": strings.Join(own, " "), "<": strings.Join(own[:min(1, len(own))], "")}
-		for _, setting := range rule.definition.Get("set").Strings() {
-			if name, _, value, ok := tree.Assignment(setting); ok {
-				name = name[strings.LastIndexByte(name, ' ')+1:]
-				if settings[name] = m.expand(value); slices.ContainsFunc(strings.Fields(settings[name]), command.MayBeRun) {
-					passed[name] = settings[name]
-				}
-			}
-		}
-		m.with(settings, func() {
-			var lines []string
-			for _, line := range rule.definition.Get("run").Strings() {
-				lines = append(lines, m.expand(line))
-			}
-			m.runRecipe(lines)
-		})
-	})
-	if len(passed) > 0 {
-		m.inherited = map[string]string{}
-		maps.Copy(m.inherited, outer)
-		maps.Copy(m.inherited, passed)
-	}
-	for _, need := range needs {
-		m.want(need, implied)
-	}
-	m.inherited = outer
-}
-
-func (m *maker) runRecipe(lines []string) {
-	for i, line := range lines {
-		var commands []string
-		for piece := range strings.Lines(line) {
-			if last := len(commands) - 1; last < 0 || !strings.HasSuffix(commands[last], "\\\n") {
-				piece = strings.TrimLeft(piece, "@-+ \t")
-			}
-			commands = append(commands, piece)
-		}
-		lines[i] = strings.Join(commands, "")
-	}
-	if m.rules[".ONESHELL"] != nil {
-		lines = []string{strings.Join(lines, "\n")}
-	}
-	for _, line := range lines {
-		m.runOnce(line)
 	}
 }

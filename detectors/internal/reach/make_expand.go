@@ -10,7 +10,6 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
-	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -18,40 +17,98 @@ import (
 // expansion is the state of a maker that fills in variables.
 type expansion struct {
 	// bound has the variables of a rule, a call or a foreach, and bindable the names of all so far.
-	bound    map[string]string
+	bound    map[string]makeBinding
 	bindable map[string]bool
-	// constants has the values that are the same everywhere, and scoped those that are so only under bound and choice.
-	constants, scoped map[string]makeValue
-	// varies is set once the value being worked out has met a bindable name or a choice.
-	varies bool
+	// scopes counts the sets of bound variables that are in force.
+	scopes int
+	// values has what each variable came to last, and working is the one that is being worked out.
+	values  map[makeKey]*makeValue
+	working *makeValue
 	// Assignments that replace one another may stand under conditions. choice picks one of each
 	// variable's, from the last, and choices is the most that any has.
 	choice, choices int
 	active          map[string]bool
 	depth           int
+	// passingText counts the bytes of what has been expanded for the present target.
+	passingText int
 	// quiet reaches nothing.
 	quiet bool
 }
+
+// A makeBinding is the value that a scope gives a variable. The zero one is for a variable that is not bound.
+type makeBinding struct {
+	text  string
+	scope int
+}
+
+// A makeKey is a variable under one choice, or under anyChoice if it has met none.
+type makeKey struct {
+	name   string
+	choice int
+}
+
+const anyChoice = -1
 
 // A makeValue is an expanded variable, with the node that leads to all that it reached.
 type makeValue struct {
 	text string
 	*node
+	// It stands for as long as the bindable names that it has read, from the scopes that were there before it, are bound alike.
+	scopes int
+	reads  map[string]makeBinding
+	// choices is the most options that it has had to choose among.
+	choices int
 }
 
 func newExpansion() expansion {
-	return expansion{bindable: map[string]bool{}, constants: map[string]makeValue{}, scoped: map[string]makeValue{}, active: map[string]bool{}}
+	return expansion{bindable: map[string]bool{}, values: map[makeKey]*makeValue{}, working: &makeValue{}, active: map[string]bool{}}
 }
 
-func (e *expansion) forget() { e.constants, e.scoped = map[string]makeValue{}, map[string]makeValue{} }
+func (e *expansion) forget() { e.values = map[makeKey]*makeValue{} }
+
+func (m *maker) spendPassingText(size int) bool {
+	m.passingText += size
+	return m.tree.Spend(limit.ExpandedText, size)
+}
+
+// dropPassingText counts as work, and no longer as memory, what was expanded on the way. What is kept has been counted apart.
+func (m *maker) dropPassingText() {
+	m.tree.Spend(limit.ExpandedText, -m.passingText)
+	m.spend(m.passingText / (4 * bytesPerStep))
+	m.passingText = 0
+}
+
+// dependOn records that the value being worked out depends on a bindable name.
+func (e *expansion) dependOn(name string) {
+	if binding := e.bound[name]; binding.scope <= e.working.scopes {
+		if e.working.reads == nil {
+			e.working.reads = map[string]makeBinding{}
+		}
+		e.working.reads[name] = binding
+	}
+}
+
+// known returns a variable's last value, if that still stands.
+func (m *maker) known(name string) *makeValue {
+	value := cmp.Or(m.values[makeKey{name, m.choice}], m.values[makeKey{name, anyChoice}])
+	if value == nil || !m.spend(len(value.reads)/4) {
+		return nil
+	}
+	for read, was := range value.reads {
+		if is := m.bound[read]; is.text != was.text || (is.scope == 0) != (was.scope == 0) {
+			return nil
+		}
+	}
+	return value
+}
 
 // with runs something with more variables bound.
 func (m *maker) with(bound map[string]string, run func()) {
-	outer, scoped := m.bound, m.scoped
-	m.bound, m.scoped = map[string]string{}, map[string]makeValue{}
+	outer := m.bound
+	m.bound, m.scopes = make(map[string]makeBinding, len(outer)+len(bound)), m.scopes+1
 	maps.Copy(m.bound, outer)
 	for name, value := range bound {
-		if m.bound[name] = value; !m.bindable[name] {
+		if m.bound[name] = (makeBinding{value, m.scopes}); !m.bindable[name] {
 			m.bindable[name] = true
 			m.forget()
 		}
@@ -59,7 +116,7 @@ func (m *maker) with(bound map[string]string, run func()) {
 	if m.spend(1 + len(m.bound)/4) {
 		run()
 	}
-	m.bound, m.scoped = outer, scoped
+	m.bound, m.scopes = outer, m.scopes-1
 }
 
 // inEachChoice runs something until each variable that it meets has had each of its values.
@@ -73,9 +130,7 @@ func (m *maker) inEachChoice(bound map[string]string, run func()) {
 
 // choose returns which of so many options the present choice takes, the last one first.
 func (m *maker) choose(options int) int {
-	if options > 1 {
-		m.varies, m.choices = true, max(m.choices, options)
-	}
+	m.working.choices, m.choices = max(m.working.choices, options), max(m.choices, options)
 	return options - 1 - m.choice%options
 }
 
@@ -104,7 +159,7 @@ func (m *maker) expand(text string) string {
 		default:
 			value = m.variable(rest[:1])
 		}
-		if m.tree.Spend(limit.ExpandedText, len(value)) {
+		if m.spendPassingText(len(value)) {
 			out.WriteString(value)
 		}
 	}
@@ -145,12 +200,17 @@ func (m *maker) reference(inner string) string {
 }
 
 func (m *maker) substitute(from, to, text string) string {
-	prefix, suffix, _ := strings.Cut(from, "%")
 	return m.eachWord(text, func(word string) string {
-		if !glob.Name(makeWildcards.Replace(from), word) {
+		stem, mayMatch := stemOf(from, word)
+		if !mayMatch {
 			return word
 		}
-		return strings.Replace(to, "%", strings.TrimSuffix(strings.TrimPrefix(word, prefix), suffix), 1)
+		changed := strings.Replace(to, "%", stem, 1)
+		if stem == anyStem && !strings.HasPrefix(from, "%.") {
+			// Some of the files that it stands for may not match.
+			return changed + " " + word
+		}
+		return changed
 	})
 }
 
@@ -160,7 +220,7 @@ func (m *maker) eachWord(text string, change func(string) string) string {
 	}
 	words := strings.Fields(text)
 	for i, word := range words {
-		if words[i] = change(word); !m.tree.Spend(limit.ExpandedText, len(words[i])+len(" ")) {
+		if words[i] = change(word); !m.spendPassingText(len(words[i]) + len(" ")) {
 			return command.Unknown
 		}
 	}
@@ -170,35 +230,45 @@ func (m *maker) eachWord(text string, change func(string) string) string {
 // variable reaches a variable and returns its value.
 func (m *maker) variable(name string) string {
 	m.reachPart("variables/" + command.Pattern(name))
-	m.varies = m.varies || m.bindable[name]
-	if text, ok := m.bound[name]; ok {
-		return text
+	if m.bindable[name] {
+		m.dependOn(name)
+	}
+	if binding, ok := m.bound[name]; ok {
+		return binding.text
 	}
 	if m.active[name] || m.variables[name] == nil && m.overrides[name] == nil {
 		return m.builtIn(name)
 	}
-	value, known := m.constants[name]
-	if !known {
-		if value, known = m.scoped[name]; known {
-			m.varies = true
-		}
-	}
-	if known {
+	value := m.known(name)
+	if value == nil {
+		value = m.workOut(name)
+	} else {
 		m.link(m.from.node, value.node)
-		return value.text
 	}
-	outer, varied := m.from.node, m.varies
+	m.choose(max(1, value.choices))
+	for read := range value.reads {
+		m.dependOn(read)
+	}
+	return value.text
+}
+
+func (m *maker) workOut(name string) *makeValue {
+	from, outer := m.from.node, m.working
 	// What it reaches is the same in every scope, or near enough, so the scopes share a node.
 	m.from, _ = m.enter(m.from, visit{catalog.Makefile, strconv.FormatBool(m.quiet), "variables/" + name, m.id}, "")
-	m.active[name], m.varies = true, false
-	value = makeValue{m.assigned(name), m.from.node}
-	if m.varies {
-		m.scoped[name] = value
-	} else {
-		m.constants[name] = value
+	value, key := &makeValue{node: m.from.node, scopes: m.scopes}, makeKey{name, m.choice}
+	m.working, m.active[name] = value, true
+	value.text = m.assigned(name)
+	m.from.node, m.working, m.active[name] = from, outer, false
+	if value.choices <= 1 {
+		delete(m.values, key)
+		key.choice = anyChoice
 	}
-	m.from.node, m.active[name], m.varies = outer, false, m.varies || varied
-	return value.text
+	if old := m.values[key]; old == nil || len(old.text) < len(value.text) {
+		m.tree.Spend(limit.ExpandedText, len(value.text))
+	}
+	m.values[key] = value
+	return value
 }
 
 func (m *maker) builtIn(name string) string {

@@ -132,9 +132,12 @@ func (w *walker) taskFile(t task) *taskFile {
 
 // retain counts a parsed file that the walk keeps until it ends.
 func (w *walker) retain(root *tree.Node) *tree.Node {
+	if w.retained[root] {
+		return root
+	}
 	size := 0
 	root.Walk(func(n *tree.Node) { size += mapEntrySize + len(n.Text) })
-	w.tree.Spend(limit.ExpandedText, size)
+	w.retained[root] = w.tree.Spend(limit.ExpandedText, size)
 	return root
 }
 

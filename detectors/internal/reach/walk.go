@@ -25,6 +25,8 @@ type trail struct {
 	scripts *stack
 	// env is that of the last of them.
 	env *environment
+	// copies has the commands that copied the folders through which the name being followed has passed.
+	copies *stack
 }
 
 // A stack is a list that shares its tail.
@@ -48,7 +50,8 @@ type walker struct {
 	efforts      map[string]*effort
 	waiting      map[*node][]deferred
 	workflows    *actions.Model
-	written      map[job]map[string][]string
+	written      map[job]map[string][]writing
+	isWritten    map[writingAt]bool
 	passed       map[job]map[string][]string
 	// filtered is the file that a program such as sed last read, for a redirection in the same pipeline.
 	filtered struct{ pipeline, file string }
@@ -71,6 +74,7 @@ type walker struct {
 	workspaces  map[string]*workspace
 	taskFiles   map[visit]*taskFile
 	makers      map[string]*maker
+	retained    map[*tree.Node]bool
 	outputs     map[visit]string
 	products    map[string]map[string]string
 	counts      map[visit]int
@@ -90,6 +94,8 @@ func (c *Cache) Graph(t *files.Tree, withOutline bool) *Graph {
 		return graph
 	}
 	asked := newRecord(t)
+	// Whether a repository is within the limit should not depend on how many of its versions a scan compares.
+	defer t.Return(limit.Steps, t.Spent(limit.Steps))
 	if withOutline {
 		t = t.Version(t.Root)
 		t.Watcher = asked
@@ -100,9 +106,9 @@ func (c *Cache) Graph(t *files.Tree, withOutline bool) *Graph {
 		matches: map[string][]string{}, listings: map[string][]listedFile{}, libraries: map[string]*command.Library{}, packages: map[string]*npmPackage{},
 		workspaces: map[string]*workspace{}, taskFiles: map[visit]*taskFile{}, makers: map[string]*maker{}, outputs: map[visit]string{},
 	}
-	w.written, w.passed, w.products, w.counts = map[job]map[string][]string{}, map[job]map[string][]string{}, map[string]map[string]string{}, map[visit]int{}
+	w.written, w.passed, w.products, w.counts = map[job]map[string][]writing{}, map[job]map[string][]string{}, map[string]map[string]string{}, map[visit]int{}
 	w.stops, w.imported, w.stoppers = map[string]Stop{}, map[string]bool{}, map[string]bool{}
-	w.inventory, w.expectedIn = c.Inventory(t), map[string]bool{}
+	w.inventory, w.expectedIn, w.retained, w.isWritten = c.Inventory(t), map[string]bool{}, map[*tree.Node]bool{}, map[writingAt]bool{}
 	c.Prepare(t, leadingFurther(w.inventory))
 	for _, found := range w.inventory {
 		for _, s := range found.Surfaces {

@@ -1,0 +1,139 @@
+package reach
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/glob"
+	"github.com/holdgate/holdgate/detectors/internal/tree"
+)
+
+// want reaches a target, its prerequisites and its recipe. implied has the pattern rules that led to it.
+func (m *maker) want(target string, implied *stack) {
+	if target = strings.TrimPrefix(target, "./"); target == "" || target == "|" || target == command.Unknown {
+		return
+	}
+	target = m.asOneOfMany(target)
+	inherited, context := m.inherited, m.id
+	for _, name := range slices.Sorted(maps.Keys(inherited)) {
+		context += "\x00" + name + "=" + inherited[name]
+	}
+	m.once(m.from, visit{catalog.Makefile, "", "targets/" + target, context}, "", func(from trail) {
+		m.from, m.from.file, m.inherited = from, m.lastFile, inherited
+		defer m.dropPassingText()
+		m.reachPart("targets/" + command.Pattern(target))
+		rules := m.rules[target]
+		if isPattern(command.Pattern(target)) {
+			for _, name := range m.named(command.Pattern(target), false, m.names) {
+				m.want(name, nil)
+			}
+		}
+		for _, rule := range rules {
+			m.apply(rule, target, nil)
+		}
+		m.spend(len(m.lists) / matchesPerStep)
+		for _, rule := range m.lists {
+			// A goal that is not known may be any of them.
+			if _, mayMatch := stemOf(rule.target, target); mayMatch || glob.Name(command.Pattern(target), rule.target) {
+				m.apply(rule, target, implied)
+			}
+		}
+		if target[0] != '.' && !slices.ContainsFunc(rules, func(r makeRule) bool { return r.definition.Get("run") != nil }) {
+			m.imply(target, implied)
+		}
+	})
+}
+
+// imply applies the pattern rules to a target with no recipe. As in make, none is used twice in one chain.
+func (m *maker) imply(target string, implied *stack) {
+	m.spend(len(m.patterns) / matchesPerStep)
+	for _, rule := range m.patterns {
+		if _, mayMatch := stemOf(rule.target, target); mayMatch && !m.isOn(implied, rule.target) {
+			m.apply(rule, target, &stack{rule.target, implied})
+		}
+	}
+	if strings.HasSuffix(target, ".o") {
+		for name := range strings.FieldsSeq(implicitVariables) {
+			m.variable(name)
+		}
+	}
+}
+
+func (m *maker) apply(rule makeRule, target string, implied *stack) {
+	m.reachPart("targets/" + rule.definition.Key)
+	// The rule's names may be thousands, so its targets share what they reach.
+	if names, isNew := m.enter(m.from, visit{catalog.Makefile, rule.definition.Key, "names", m.id}, ""); isNew {
+		outer := m.from
+		m.from = names
+		m.expand(rule.definition.Key)
+		m.from = outer
+	}
+	lines, pattern := slices.Clone(rule.definition.Get("needs").Strings()), rule.target
+	for i, line := range lines {
+		// A static rule has its pattern before its prerequisites.
+		if at := tree.IndexOutsideReferences(line, ":"); at > 0 && strings.Contains(line[:at], "%") && !strings.HasPrefix(line, "#if") {
+			pattern, lines[i] = strings.TrimPrefix(strings.TrimSpace(m.expand(line[:at])), "./"), line[at+1:]
+		}
+	}
+	stem, _ := stemOf(pattern, target)
+	bound := map[string]string{"@": target, "*": stem}
+	maps.Copy(bound, m.inherited)
+	var needs []string
+	outer, passed := m.inherited, map[string]string{}
+	m.inEachChoice(bound, func() {
+		var own []string
+		for _, line := range lines {
+			if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
+				own = append(own, strings.Fields(strings.ReplaceAll(withFewCompiled(expanded), "%", stem))...)
+			}
+		}
+		needs = append(needs, own...)
+		settings := map[string]string{"^": strings.Join(own, " "), "<": strings.Join(own[:min(1, len(own))], "")}
+		for _, setting := range rule.definition.Get("set").Strings() {
+			if name, _, value, ok := tree.Assignment(setting); ok {
+				name = name[strings.LastIndexByte(name, ' ')+1:]
+				if settings[name] = m.expand(value); slices.ContainsFunc(strings.Fields(settings[name]), command.MayBeRun) {
+					passed[name] = settings[name]
+				}
+			}
+		}
+		m.with(settings, func() {
+			var recipe []string
+			for _, line := range rule.definition.Get("run").Strings() {
+				recipe = append(recipe, m.expand(line))
+			}
+			m.runRecipe(recipe)
+		})
+	})
+	if len(passed) > 0 {
+		m.inherited = map[string]string{}
+		maps.Copy(m.inherited, outer)
+		maps.Copy(m.inherited, passed)
+	}
+	for _, need := range needs {
+		m.want(need, implied)
+	}
+	m.inherited = outer
+}
+
+func (m *maker) runRecipe(lines []string) {
+	for i, line := range lines {
+		var commands []string
+		for piece := range strings.Lines(line) {
+			if last := len(commands) - 1; last < 0 || !strings.HasSuffix(commands[last], "\\\n") {
+				piece = strings.TrimLeft(piece, "@-+ \t")
+			}
+			commands = append(commands, piece)
+		}
+		lines[i] = strings.Join(commands, "")
+	}
+	if m.rules[".ONESHELL"] != nil {
+		lines = []string{strings.Join(lines, "\n")}
+	}
+	for _, line := range lines {
+		m.runOnce(line)
+	}
+}
