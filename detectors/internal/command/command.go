@@ -76,6 +76,8 @@ type Shell struct {
 	dirsAsked int
 	// partsSeen counts those that onlyReads has not yet charged for.
 	partsSeen int
+	// optionVariable is the one that getopts last gave an option's letter.
+	optionVariable string
 	// shifts counts the runs of shift.
 	shifts int
 	// onceSet has the arguments that the script, or a call, has set for itself, if they name something new to run.

@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
 )
 
@@ -87,9 +88,36 @@ func (s *Shell) setArguments(args []Word) bool {
 	return true
 }
 
-// getOptions lets OPTARG be any argument that may be an option's value, but a file of data.
-func (s *Shell) getOptions() {
-	values := slices.DeleteFunc(Texts(s.args), func(text string) bool {
+// getOptions lets OPTARG be any argument that may be an option's value.
+func (s *Shell) getOptions(operands []string) {
+	if len(operands) > 1 {
+		s.optionVariable = operands[1]
+	}
+	s.setOptionValue(Texts(s.args))
+}
+
+// valuesOfOption returns the arguments, or their ends, that may be the value of an option's letter.
+func (s *Shell) valuesOfOption(letter string) (values []string) {
+	args := Texts(s.args)
+	for i, arg := range args {
+		_, attached, hasLetter := strings.Cut(arg, letter)
+		hasLetter = hasLetter && arg[0] == '-'
+		if hasLetter && attached != "" {
+			values = append(values, attached)
+		}
+		if i+1 < len(args) && (hasLetter || strings.ContainsAny(arg, Unknown+Several+"*")) {
+			values = append(values, args[i+1])
+		}
+		if arg != "" && strings.ContainsAny(arg[:1], Several+"*") {
+			values = append(values, arg)
+		}
+	}
+	return values
+}
+
+// setOptionValue leaves out the files of data.
+func (s *Shell) setOptionValue(values []string) {
+	values = slices.DeleteFunc(values, func(text string) bool {
 		return strings.HasPrefix(text, "-") || path.Ext(text) != "" && !MayBeRun(text) && !hasBlank(text)
 	})
 	s.spend(len(s.args) / wordsPerStep)
@@ -121,10 +149,33 @@ func (s *Shell) cases(c *syntax.CaseClause) (output Value) {
 		text := pattern.Lit()
 		return text == "" || strings.ContainsAny(text, `?[\`) || glob.Name(text, subject)
 	}
+	choosesOption := s.optionVariable != "" && isVariable(c.Word.Parts, s.optionVariable)
 	for _, item := range c.Items {
-		if subject == "" || slices.ContainsFunc(item.Patterns, mayMatch) {
-			output = s.join(output, s.optional(item.Stmts...))
+		if subject != "" && !slices.ContainsFunc(item.Patterns, mayMatch) {
+			continue
 		}
+		var printed Value
+		s.branch(func() {
+			if letter := item.Patterns[0].Lit(); choosesOption && len(item.Patterns) == 1 && len(letter) == 1 && clue.IsWordByte(letter[0]) {
+				s.setOptionValue(s.valuesOfOption(letter))
+			}
+			printed = s.statements(item.Stmts)
+		})
+		output = s.join(output, printed)
+		// The next may be run for this option too.
+		choosesOption = choosesOption && item.Op == syntax.Break
 	}
 	return output
+}
+
+// isVariable reports whether a word is one variable and no more.
+func isVariable(parts []syntax.WordPart, name string) bool {
+	if len(parts) != 1 {
+		return false
+	}
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok {
+		return isVariable(quoted.Parts, name)
+	}
+	p, ok := parts[0].(*syntax.ParamExp)
+	return ok && p.Param != nil && p.Param.Value == name
 }
