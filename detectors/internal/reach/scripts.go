@@ -104,6 +104,9 @@ func (w *walker) runText(from trail, entry files.Entry, start command.Start) {
 	dialect, hasShebang := windowsScripts[extension], strings.HasPrefix(text, "#!")
 	switch {
 	case dialect != command.POSIX, extension == ".fish":
+	case isGeneratedConfigure(text):
+		w.runConfigure(from, text)
+		return
 	case hasShebang && !tree.IsShell("", text):
 		line, _, _ := strings.Cut(text, "\n")
 		w.followCode(from, imports.OfInterpreter(line), entry, start)
