@@ -98,6 +98,9 @@ func init() {
 		pastCap{limit.PathFolders, func() detectors.Change {
 			return editBehindScript("PATH=" + numbered(20, "$PWD/d#:") + "$PWD/ci:$PATH\nx.sh")
 		}, reachedScript},
+		pastCap{limit.CompiledFolders, func() detectors.Change {
+			return editBehind(workflowPath, workflowRunning("make"), "Makefile", "all: "+numbered(40, "d#/a.o ")+"ci/a.o\n%.o: ; sh $(dir $@)x.sh\n")
+		}, reachedScript},
 		manyObjects("all: $(O)\n%.o: %.c ; sh ci/x.sh $<"),
 		manyObjects("all: $(O)\no39.o: ; sh ci/x.sh"),
 		manyObjects("all: $(O)\no3%.o: ; sh ci/x.sh"),

@@ -76,7 +76,7 @@ func isPastCap(c clue.Clue) bool { return c.Tag == clue.PastCap }
 func signalsOf(budget *limit.Budget, file signal.File) search {
 	return func(text string) []clue.Clue {
 		// A search keeps nothing of what it has expanded.
-		defer budget.Return(limit.ExpandedText, budget.Spent(limit.ExpandedText))
+		defer budget.ResetTo(limit.ExpandedText, budget.Spent(limit.ExpandedText))
 		return signal.Find(budget, file, text)
 	}
 }

@@ -22,7 +22,7 @@ func (s *Shell) builtIn(name string, args []Word) bool {
 	case name == "read", name == "mapfile", name == "readarray":
 		s.read(operands)
 	case name == "getopts":
-		s.getOptions(operands)
+		s.getOptions(Texts(args))
 	case name == "shift":
 		s.shift(operands)
 	case name == "path_add":

@@ -16,6 +16,9 @@ func (s *Shell) parameter(p *syntax.ParamExp) Value {
 		return s.indirect(p)
 	}
 	value := s.variable(p.Param.Value)
+	if s.start.IsConfigure && s.assigning > 0 && len(value.Texts) > 1 {
+		value.Texts = nil
+	}
 	if index, ok := p.Index.(*syntax.Word); p.Index != nil && (!ok || index.Lit() != "@" && index.Lit() != "*") {
 		value = s.elements(value)
 	}

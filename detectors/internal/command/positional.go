@@ -1,14 +1,12 @@
 package command
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
 )
 
@@ -46,7 +44,9 @@ func positionOf(name string) (position int) {
 
 func (s *Shell) shift(operands []string) {
 	count, err := strconv.Atoi(strings.Join(operands, ""))
-	if err != nil {
+	if err != nil && len(operands) > 0 && s.options.letter != nil {
+		count = s.options.count()
+	} else if err != nil {
 		count = 1
 	}
 	s.args, s.shifts = s.args[min(max(count, 0), len(s.args)):], s.shifts+1
@@ -72,7 +72,7 @@ func (s *Shell) positional(name string, args []Word) (all Value) {
 
 // setArguments runs "set -- WORDS". What is not known, as getopt's output, is taken to be the arguments as they were.
 func (s *Shell) setArguments(args []Word) bool {
-	if len(args) < 2 || args[0].Text != "--" || strings.Contains(args[1].Text, Unknown) {
+	if s.setsArguments = s.setsArguments || len(args) > 1 && args[0].Text == "--"; len(args) < 2 || args[0].Text != "--" || strings.Contains(args[1].Text, Unknown) {
 		return false
 	}
 	earlier := slices.Concat(append(slices.Clip(s.onceSet[s.current]), s.args)...)
@@ -86,42 +86,6 @@ func (s *Shell) setArguments(args []Word) bool {
 		s.onceSet[s.current] = append(s.onceSet[s.current], s.args)
 	}
 	return true
-}
-
-// getOptions lets OPTARG be any argument that may be an option's value.
-func (s *Shell) getOptions(operands []string) {
-	if len(operands) > 1 {
-		s.optionVariable = operands[1]
-	}
-	s.setOptionValue(Texts(s.args))
-}
-
-// valuesOfOption returns the arguments, or their ends, that may be the value of an option's letter.
-func (s *Shell) valuesOfOption(letter string) (values []string) {
-	args := Texts(s.args)
-	for i, arg := range args {
-		_, attached, hasLetter := strings.Cut(arg, letter)
-		hasLetter = hasLetter && arg[0] == '-'
-		if hasLetter && attached != "" {
-			values = append(values, attached)
-		}
-		if i+1 < len(args) && (hasLetter || strings.ContainsAny(arg, Unknown+Several+"*")) {
-			values = append(values, args[i+1])
-		}
-		if arg != "" && strings.ContainsAny(arg[:1], Several+"*") {
-			values = append(values, arg)
-		}
-	}
-	return values
-}
-
-// setOptionValue leaves out the files of data.
-func (s *Shell) setOptionValue(values []string) {
-	values = slices.DeleteFunc(values, func(text string) bool {
-		return strings.HasPrefix(text, "-") || path.Ext(text) != "" && !MayBeRun(text) && !hasBlank(text)
-	})
-	s.spend(len(s.args) / wordsPerStep)
-	s.set(s.slot("OPTARG"), Known(s.distinct(append(values, Unknown))...))
 }
 
 // loop runs one that tests a condition. If it shifts, each later argument is the first in its turn.
@@ -149,15 +113,15 @@ func (s *Shell) cases(c *syntax.CaseClause) (output Value) {
 		text := pattern.Lit()
 		return text == "" || strings.ContainsAny(text, `?[\`) || glob.Name(text, subject)
 	}
-	choosesOption := s.optionVariable != "" && isVariable(c.Word.Parts, s.optionVariable)
+	choosesOption := s.isOptionLetter(c.Word)
 	for _, item := range c.Items {
 		if subject != "" && !slices.ContainsFunc(item.Patterns, mayMatch) {
 			continue
 		}
 		var printed Value
 		s.branch(func() {
-			if letter := item.Patterns[0].Lit(); choosesOption && len(item.Patterns) == 1 && len(letter) == 1 && clue.IsWordByte(letter[0]) {
-				s.setOptionValue(s.valuesOfOption(letter))
+			if letter := item.Patterns[0].Lit(); choosesOption && len(item.Patterns) == 1 && len(letter) == 1 && letter != "*" && letter != "?" && letter != ":" {
+				s.setOptionValue(s.options.valuesOf(letter))
 			}
 			printed = s.statements(item.Stmts)
 		})
@@ -166,16 +130,4 @@ func (s *Shell) cases(c *syntax.CaseClause) (output Value) {
 		choosesOption = choosesOption && item.Op == syntax.Break
 	}
 	return output
-}
-
-// isVariable reports whether a word is one variable and no more.
-func isVariable(parts []syntax.WordPart, name string) bool {
-	if len(parts) != 1 {
-		return false
-	}
-	if quoted, ok := parts[0].(*syntax.DblQuoted); ok {
-		return isVariable(quoted.Parts, name)
-	}
-	p, ok := parts[0].(*syntax.ParamExp)
-	return ok && p.Param != nil && p.Param.Value == name
 }

@@ -22,9 +22,9 @@ type source struct {
 	invokes bool
 }
 
-func (in *source) textOf(statement *syntax.Stmt) string {
-	end := min(int(statement.End().Offset()), len(in.text))
-	return in.text[min(int(statement.Pos().Offset()), end):end]
+func (in *source) textOf(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(in.text))
+	return in.text[min(int(node.Pos().Offset()), end):end]
 }
 
 // Run reads a script whose first line has the given number, or 0 if it stands within the call

@@ -16,7 +16,9 @@ func (s *Shell) assign(assignments []*syntax.Assign) {
 			s.word(a.Value)
 			continue
 		}
+		s.assigning++
 		value, separator := s.word(a.Value), ""
+		s.assigning--
 		if a.Array != nil {
 			value = s.array(a.Array)
 		}

@@ -58,5 +58,5 @@ func (b *Budget) Spend(c *Cap, amount int) bool {
 	return b.Allows(c, int(b.spent[c.index].Add(int64(amount)))) && (b.Stay == nil || c.weight() == 0 || b.Reserve(amount*c.weight()))
 }
 
-// Return gives back all that has been spent under a cap since Spent gave an amount. A cap that was passed stays so.
-func (b *Budget) Return(c *Cap, amount int) { b.spent[c.index].Store(int64(amount)) }
+// ResetTo gives back all that has been spent under a cap since Spent gave an amount. A cap that was passed stays so.
+func (b *Budget) ResetTo(c *Cap, amount int) { b.Spend(c, amount-b.Spent(c)) }

@@ -24,8 +24,9 @@ var (
 	ScriptSteps = declare(Cap{Max: 5000, Of: "steps within one script, over all its starts", Outcome: Widens})
 	// Past PathFolders, a program may be in any folder.
 	PathFolders = declare(Cap{Max: 16, Of: "folders of the repository on PATH", Outcome: Widens})
-	// Past CompiledFiles, those with the same extension become a wildcard.
-	CompiledFiles = declare(Cap{Max: 32, Of: "sources and objects of a compiler among the targets of make", Outcome: Widens})
+	// Past CompiledFiles, those with the same folder and extension become a wildcard. Past CompiledFolders, so does the folder.
+	CompiledFiles   = declare(Cap{Max: 32, Of: "sources and objects of a compiler among the targets of make", Outcome: Widens})
+	CompiledFolders = declare(Cap{Max: 4, Of: "folders of such sources and objects", Outcome: Widens})
 	// Past either, a script that starts itself is followed as if its variables, and any new folder, were unknown.
 	RecursiveStarts = declare(Cap{Max: 8, Of: "starts of a script by itself", Outcome: Widens})
 	Chain           = declare(Cap{Max: 50, Of: "links of a chain", Outcome: Shortens})

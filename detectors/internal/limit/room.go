@@ -86,9 +86,9 @@ func (s *Stay) Leave() {
 	}
 }
 
-// Reserve waits until there is room for so many more bytes, and reports whether the scan may go on.
+// Reserve waits until there is room for so many more bytes, and reports whether the scan may go on. A negative number gives some back.
 func (b *Budget) Reserve(bytes int) bool {
-	if b.Stay != nil && bytes > 0 && b.Err() == nil {
+	if b.Stay != nil && b.Err() == nil {
 		b.Fail(b.Stay.grow(b.ctx, bytes))
 	}
 	return b.Err() == nil

@@ -41,7 +41,10 @@ func (w *walker) noteCopy(from trail, c *command.Call, operands []string) {
 		destination = destination[strings.LastIndexByte(destination, ':')+1:]
 		copied := writing{text: command.Content(command.Absolute(c.Dir(), source))}
 		if mayCopyFolder(c) {
-			copied.folderBy = c.Pipeline
+			copied.folderCopiedBy = c.Pipeline
+		}
+		if folder, name := path.Split(source); strings.Contains(name, "*") {
+			w.noteWritten(from, c.Dir(), destination, writing{command.Content(command.Absolute(c.Dir(), folder)), c.Pipeline})
 		}
 		w.noteWritten(from, c.Dir(), destination, copied)
 		w.noteWritten(from, c.Dir(), path.Join(destination, path.Base(source)), copied)
@@ -110,8 +113,8 @@ func (w *walker) input(c *command.Call) []string {
 // A writing is a text that is put in a file.
 type writing struct {
 	text string
-	// folderBy is the source of the command, if that may copy a whole folder.
-	folderBy string
+	// folderCopiedBy is the text of the command, if that may copy a whole folder.
+	folderCopiedBy string
 }
 
 // A writingAt is a writing of one job, in one file.
@@ -154,12 +157,15 @@ func (w *walker) whenWritten(from trail, dir, name string, follow func(next trai
 			for _, writing := range written[folder] {
 				text, copies := writing.text, from.copies
 				if folder != name {
-					// Each command counts once, since one that copies into a parent would lead to ever longer names.
-					sources := command.ContentOf(text)
-					if writing.folderBy == "" || len(sources) != 1 || w.isOn(copies, writing.folderBy) {
+					// Each copy counts once. So does each command that copies into a parent, which would lead to ever longer names.
+					sources, copied := command.ContentOf(text), text+folder
+					if len(sources) == 1 && strings.HasPrefix(sources[0], folder+"/") {
+						copied = writing.folderCopiedBy
+					}
+					if writing.folderCopiedBy == "" || len(sources) != 1 || w.isOn(copies, copied) {
 						continue
 					}
-					copies, text = &stack{writing.folderBy, copies}, command.Content(sources[0]+name[len(folder):])
+					copies, text = &stack{copied, copies}, command.Content(sources[0]+name[len(folder):])
 				}
 				w.once(from, visit{path: dir, part: "written" + name, context: text}, "", func(next trail) {
 					next.copies = copies

@@ -29,8 +29,10 @@ func (w *walker) execute(from trail, c *command.Call, name string, args []string
 	if name == command.Unknown {
 		return
 	}
-	// Only a word can choose what a script runs.
-	if !slices.ContainsFunc(args, func(arg string) bool { return arg != command.Unknown && !strings.HasPrefix(arg, "-") }) {
+	// Only a word, or a script within a flag, can choose what a script runs.
+	if !slices.ContainsFunc(args, func(arg string) bool {
+		return arg != command.Unknown && !strings.HasPrefix(arg, "-") || isScriptName(arg)
+	}) {
 		args = nil
 	}
 	w.startNamed(from, command.Start{Dir: c.Dir(), Args: args}, c.Environment, name, how)

@@ -79,10 +79,10 @@ type maker struct {
 	variables, overrides map[string][]string
 	rules                map[string][]makeRule
 	names                []string
-	// lists has the rules for many files of a compiler. Unlike patterns, they add to a target's own.
-	patterns, lists []makeRule
-	// compiled has the first few files of a compiler that were wanted.
-	compiled map[string]bool
+	// rulesForMany each stand for a list of a compiler's files. Unlike patterns, they add to a target's own.
+	patterns, rulesForMany []makeRule
+	// compiled has the first few files of a compiler that were wanted, and compiledFolders the first few folders of the rest.
+	compiled, compiledFolders map[string]bool
 	// environment has the variables that make is started with, and then also those that it exports. exportsID tells them from another's.
 	environment map[string][]string
 	exportsID   string
@@ -99,8 +99,8 @@ type makeRule struct {
 func newMaker(w *walker, id string, from trail, folder string, overrides []string) *maker {
 	m := &maker{
 		walker: w, id: id, dir: absolute(folder), from: from, reading: &reading{surface: catalog.Makefile}, included: map[string]bool{},
-		variables: map[string][]string{}, overrides: map[string][]string{}, rules: map[string][]makeRule{}, compiled: map[string]bool{},
-		expansion: newExpansion(),
+		variables: map[string][]string{}, overrides: map[string][]string{}, rules: map[string][]makeRule{},
+		compiled: map[string]bool{}, compiledFolders: map[string]bool{}, expansion: newExpansion(),
 	}
 	for _, override := range overrides {
 		name, _, _, _ := tree.Assignment(override)
@@ -208,7 +208,7 @@ func (m *maker) setUp() {
 	m.quiet = true
 	for _, root := range m.roots {
 		for _, definition := range root.Get("targets").Fields() {
-			for target := range strings.FieldsSeq(withFewCompiled(m.expand(definition.Key))) {
+			for target := range strings.FieldsSeq(m.withFewCompiled(m.expand(definition.Key))) {
 				m.addRule(makeRule{strings.TrimPrefix(target, "./"), definition})
 			}
 		}
@@ -223,7 +223,7 @@ func (m *maker) addRule(rule makeRule) {
 	switch {
 	case !m.spend(1) || !m.tree.Spend(limit.ExpandedText, mapEntrySize+len(rule.target)) || rule.target == command.Unknown:
 	case strings.Contains(rule.target, anyStem):
-		m.lists = append(m.lists, rule)
+		m.rulesForMany = append(m.rulesForMany, rule)
 	case strings.ContainsAny(rule.target, "%"+command.Unknown):
 		m.patterns = append(m.patterns, rule)
 	default:

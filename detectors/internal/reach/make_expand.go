@@ -10,6 +10,7 @@ import (
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
+	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -29,7 +30,7 @@ type expansion struct {
 	choice, choices int
 	active          map[string]bool
 	depth           int
-	// passingText counts the bytes of what has been expanded for the present target.
+	// passingText counts the bytes that have been expanded for the present target, which are dropped with it.
 	passingText int
 	// quiet reaches nothing.
 	quiet bool
@@ -53,9 +54,9 @@ const anyChoice = -1
 type makeValue struct {
 	text string
 	*node
-	// It stands for as long as the bindable names that it has read, from the scopes that were there before it, are bound alike.
-	scopes int
-	reads  map[string]makeBinding
+	// outerScopes counts the scopes that were in force before it. It stands while the names that it reads from them are bound alike.
+	outerScopes int
+	reads       map[string]makeBinding
 	// choices is the most options that it has had to choose among.
 	choices int
 }
@@ -80,7 +81,7 @@ func (m *maker) dropPassingText() {
 
 // dependOn records that the value being worked out depends on a bindable name.
 func (e *expansion) dependOn(name string) {
-	if binding := e.bound[name]; binding.scope <= e.working.scopes {
+	if binding := e.bound[name]; binding.scope <= e.working.outerScopes {
 		if e.working.reads == nil {
 			e.working.reads = map[string]makeBinding{}
 		}
@@ -206,7 +207,7 @@ func (m *maker) substitute(from, to, text string) string {
 			return word
 		}
 		changed := strings.Replace(to, "%", stem, 1)
-		if stem == anyStem && !strings.HasPrefix(from, "%.") {
+		if !glob.Name(makeWildcards.Replace(from), word) {
 			// Some of the files that it stands for may not match.
 			return changed + " " + word
 		}
@@ -236,6 +237,9 @@ func (m *maker) variable(name string) string {
 	if binding, ok := m.bound[name]; ok {
 		return binding.text
 	}
+	if strings.Contains(name, anyStem) {
+		return m.anyVariable(name)
+	}
 	if m.active[name] || m.variables[name] == nil && m.overrides[name] == nil {
 		return m.builtIn(name)
 	}
@@ -253,21 +257,22 @@ func (m *maker) variable(name string) string {
 }
 
 func (m *maker) workOut(name string) *makeValue {
-	from, outer := m.from.node, m.working
+	// If all is forgotten meanwhile, so is this value.
+	from, outer, values := m.from.node, m.working, m.values
 	// What it reaches is the same in every scope, or near enough, so the scopes share a node.
 	m.from, _ = m.enter(m.from, visit{catalog.Makefile, strconv.FormatBool(m.quiet), "variables/" + name, m.id}, "")
-	value, key := &makeValue{node: m.from.node, scopes: m.scopes}, makeKey{name, m.choice}
+	value, key := &makeValue{node: m.from.node, outerScopes: m.scopes}, makeKey{name, m.choice}
 	m.working, m.active[name] = value, true
 	value.text = m.assigned(name)
 	m.from.node, m.working, m.active[name] = from, outer, false
 	if value.choices <= 1 {
-		delete(m.values, key)
+		delete(values, key)
 		key.choice = anyChoice
 	}
-	if old := m.values[key]; old == nil || len(old.text) < len(value.text) {
+	if old := values[key]; old == nil || len(old.text) < len(value.text) {
 		m.tree.Spend(limit.ExpandedText, len(value.text))
 	}
-	m.values[key] = value
+	values[key] = value
 	return value
 }
 

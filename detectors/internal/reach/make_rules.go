@@ -31,21 +31,28 @@ func (m *maker) want(target string, implied *stack) {
 				m.want(name, nil)
 			}
 		}
-		for _, rule := range rules {
-			m.apply(rule, target, nil)
+		// What a rule sets for the target is in force in its recipe, wherever that stands.
+		for _, withRecipe := range []bool{false, true} {
+			for _, rule := range rules {
+				if rule.hasRecipe() == withRecipe {
+					m.apply(rule, target, nil)
+				}
+			}
 		}
-		m.spend(len(m.lists) / matchesPerStep)
-		for _, rule := range m.lists {
+		m.spend(len(m.rulesForMany) / matchesPerStep)
+		for _, rule := range m.rulesForMany {
 			// A goal that is not known may be any of them.
 			if _, mayMatch := stemOf(rule.target, target); mayMatch || glob.Name(command.Pattern(target), rule.target) {
 				m.apply(rule, target, implied)
 			}
 		}
-		if target[0] != '.' && !slices.ContainsFunc(rules, func(r makeRule) bool { return r.definition.Get("run") != nil }) {
+		if target[0] != '.' && !slices.ContainsFunc(rules, makeRule.hasRecipe) {
 			m.imply(target, implied)
 		}
 	})
 }
+
+func (r makeRule) hasRecipe() bool { return r.definition.Get("run") != nil }
 
 // imply applies the pattern rules to a target with no recipe. As in make, none is used twice in one chain.
 func (m *maker) imply(target string, implied *stack) {
@@ -62,6 +69,7 @@ func (m *maker) imply(target string, implied *stack) {
 	}
 }
 
+// apply adds what the rule sets to m.inherited.
 func (m *maker) apply(rule makeRule, target string, implied *stack) {
 	m.reachPart("targets/" + rule.definition.Key)
 	// The rule's names may be thousands, so its targets share what they reach.
@@ -74,8 +82,10 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 	lines, pattern := slices.Clone(rule.definition.Get("needs").Strings()), rule.target
 	for i, line := range lines {
 		// A static rule has its pattern before its prerequisites.
-		if at := tree.IndexOutsideReferences(line, ":"); at > 0 && strings.Contains(line[:at], "%") && !strings.HasPrefix(line, "#if") {
-			pattern, lines[i] = strings.TrimPrefix(strings.TrimSpace(m.expand(line[:at])), "./"), line[at+1:]
+		if at := tree.IndexOutsideReferences(line, ":"); at > 0 && !strings.HasPrefix(line, "#if") {
+			if static := strings.TrimSpace(m.expand(line[:at])); strings.Contains(static, "%") {
+				pattern, lines[i] = strings.TrimPrefix(static, "./"), line[at+1:]
+			}
 		}
 	}
 	stem, _ := stemOf(pattern, target)
@@ -87,7 +97,7 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 		var own []string
 		for _, line := range lines {
 			if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
-				own = append(own, strings.Fields(strings.ReplaceAll(withFewCompiled(expanded), "%", stem))...)
+				own = append(own, strings.Fields(strings.ReplaceAll(m.withFewCompiled(expanded), "%", stem))...)
 			}
 		}
 		needs = append(needs, own...)
@@ -116,7 +126,6 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 	for _, need := range needs {
 		m.want(need, implied)
 	}
-	m.inherited = outer
 }
 
 func (m *maker) runRecipe(lines []string) {

@@ -100,13 +100,12 @@ func (w *walker) runFile(from trail, entry files.Entry, start command.Start) {
 // runText takes a program for shell, unless its #! line says otherwise.
 func (w *walker) runText(from trail, entry files.Entry, start command.Start) {
 	text, extension := w.text(from.file, entry), extensionOf(from.file)
-	start.Self = absolute(from.file)
+	start.Self, start.IsConfigure = absolute(from.file), isGeneratedConfigure(text)
 	dialect, hasShebang := windowsScripts[extension], strings.HasPrefix(text, "#!")
 	switch {
 	case dialect != command.POSIX, extension == ".fish":
-	case isGeneratedConfigure(text):
-		w.runConfigure(from, text)
-		return
+	case start.IsConfigure:
+		w.markConfigureHelpers(from)
 	case hasShebang && !tree.IsShell("", text):
 		line, _, _ := strings.Cut(text, "\n")
 		w.followCode(from, imports.OfInterpreter(line), entry, start)

@@ -25,7 +25,7 @@ type trail struct {
 	scripts *stack
 	// env is that of the last of them.
 	env *environment
-	// copies has the commands that copied the folders through which the name being followed has passed.
+	// copies has the copies of folders through which the name being followed has passed.
 	copies *stack
 }
 
@@ -95,7 +95,7 @@ func (c *Cache) Graph(t *files.Tree, withOutline bool) *Graph {
 	}
 	asked := newRecord(t)
 	// Whether a repository is within the limit should not depend on how many of its versions a scan compares.
-	defer t.Return(limit.Steps, t.Spent(limit.Steps))
+	defer t.ResetTo(limit.Steps, t.Spent(limit.Steps))
 	if withOutline {
 		t = t.Version(t.Root)
 		t.Watcher = asked

@@ -139,6 +139,7 @@ func TestNotAlike(t *testing.T) {
 			"export default {themeConfig: {nav: [{component: '«a→b»'}]}}", "export default {head: [{href: '/«a→b»'}]}",
 			"const a = [{text: '«a→b»'}]\nexecSync(a[0].text)", "const a = [{text: 'A', link: './«a→b»'}]\nimport(a[0].link)", "a([{text: 'A', link: «'a'→b()»}])",
 			"a([«→{text: 'A', link: 'a', b: c}»])", "a({text: '«a→b»'})", "a([{text: '«a→b»'}.text])",
+			"for (const s of [{text: '«a→b»'}]) sync(s.text)", "for (const {link} of [{text: 'A', link: './«a→b»'}]) load(link)",
 		},
 		"next.config.js":        {"import withA from './a'\nexport default withA({a: «1→2»})", "export default withA({a: «1→2»})", "import withA from 'a'\nexport default withA({}, {a: «1→2»})"},
 		"rollup.config.js":      {"export default {output: {globals: {platform: '«a→b»'}}}", "export default {input: {target: '«a→b».js'}}", "export default {a: {output: {format: '«a→b»'}}}"},

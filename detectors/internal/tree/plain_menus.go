@@ -9,11 +9,12 @@ import (
 var runsText = clue.Pattern(`^(?:exec\w*|spawn\w*|fork|eval|Function|\$|fetch|createRequire|"(?:node:)?(?:child_process|fs|fs/promises|vm)")$`)
 
 // withoutMenuEntries drops the entries of VitePress's menus wherever they stand, since a large site builds its menus in
-// functions, or wraps its config in several. It keeps them in a file that could run or open what an entry says.
+// functions, or wraps its config in several. It keeps them in a file that reads an entry, or could run or open what one says.
 func withoutMenuEntries(ts tokens) tokens {
 	for i, t := range ts {
 		loads := (t.text == "import" || t.text == "require") && ts.text(i+1) == "("
-		if runsText().MatchString(t.text) || loads && (!strings.HasPrefix(ts.text(i+2), `"`) || ts.text(i+3) != ")") {
+		reads := clue.Among(t.text, `text link "text" "link"`) && (ts.text(i+1) != ":" || ts.text(i-1) == ".")
+		if reads || runsText().MatchString(t.text) || loads && (!strings.HasPrefix(ts.text(i+2), `"`) || ts.text(i+3) != ")") {
 			return ts
 		}
 	}
