@@ -52,7 +52,7 @@ func TestAlike(t *testing.T) {
 		".vitepress/config.ts": {
 			"export default {themeConfig: {sidebar: [{text: 'A', items: [«→{text: 'B', link: '/b'}»]}]}}",
 			"export default {themeConfig: {sidebar: side()}}\nfunction side() {\n return [«→{text: 'A', link: 'a'}, »{text: b}«→, {text: 'C', items: [{text: 'D', link: 'd'}]}»]\n}",
-			"export default () => {\n return a(b(defineConfig({themeConfig: {nav: [{text: '«A→B»', link: '/«a→b»'}]}})))\n}",
+			"export default () => {\n return a(b(defineConfig({head: [['link', {}]], themeConfig: {nav: [{text: '«A→B»', link: '/«a→b»'}]}})))\n}",
 		},
 		"next.config.js":     {"const withA = require('@a/b')()\nconst c = {a: «1→2»}\nmodule.exports = withA(c)", "import {withA} from 'a'\nexport default withA({a: «1→2»})"},
 		"gemfile":            {"gem 'a', '~> «1.2→1.3»'"},

@@ -13,7 +13,8 @@ var runsText = clue.Pattern(`^(?:exec\w*|spawn\w*|fork|eval|Function|\$|fetch|cr
 func withoutMenuEntries(ts tokens) tokens {
 	for i, t := range ts {
 		loads := (t.text == "import" || t.text == "require") && ts.text(i+1) == "("
-		reads := clue.Among(t.text, `text link "text" "link"`) && (ts.text(i+1) != ":" || ts.text(i-1) == ".")
+		reads := clue.Among(t.text, "text link") && (ts.text(i+1) != ":" || ts.text(i-1) == ".") ||
+			clue.Among(t.text, `"text" "link"`) && ts.text(i+1) == "]"
 		if reads || runsText().MatchString(t.text) || loads && (!strings.HasPrefix(ts.text(i+2), `"`) || ts.text(i+3) != ")") {
 			return ts
 		}
