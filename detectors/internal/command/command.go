@@ -48,9 +48,9 @@ type Start struct {
 	Args []string
 	// Vars gives the values that variables, and template expressions such as "matrix.os", may have.
 	Vars map[string][]string
-	// IsConfigure is for what autoconf has generated, whose thousands of tests would multiply each other's values
-	// until these may be any file. Within an assignment, a variable with several values then counts as unknown.
-	IsConfigure bool
+	// IsGeneratedConfigure is for what autoconf has generated, whose thousands of tests would multiply each other's values
+	// until these may be any file. An assignment then takes from a variable with several values only those that may be run.
+	IsGeneratedConfigure bool
 
 	// Read is told of each call, and returns what it prints. A redirection is a call of cat or tee.
 	Read func(*Call) Value
@@ -79,12 +79,10 @@ type Shell struct {
 	dirsAsked int
 	// partsSeen counts those that onlyReads has not yet charged for.
 	partsSeen int
-	// assigning counts the assignments whose values are being worked out.
-	assigning int
 	// options is the last run of getopts.
 	options options
-	// setsArguments is set once the script has run "set --".
-	setsArguments bool
+	// hasOwnArguments is set once the script has run "set --".
+	hasOwnArguments bool
 	// shifts counts the runs of shift.
 	shifts int
 	// onceSet has the arguments that the script, or a call, has set for itself, if they name something new to run.
@@ -101,6 +99,8 @@ type context struct {
 	input          Value
 	// captured is set while something reads what is printed.
 	captured bool
+	// isAssigning is set while an assignment's value is worked out, but not in the commands within it.
+	isAssigning bool
 	// isShifted is set in the later turns of a loop over the arguments.
 	isShifted bool
 

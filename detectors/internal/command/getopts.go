@@ -3,6 +3,7 @@ package command
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -10,12 +11,10 @@ import (
 
 // options is what a run of getopts has read.
 type options struct {
-	// spec lists the letters, with a colon after each that takes a value.
-	spec string
 	args []string
-	// letter is the variable that gets each option, and serial the last assignment that getopts made.
-	letter *slot
-	serial int
+	// letter is the variable that gets each option, and the serials are those of its and OPTARG's assignments.
+	letter                    *slot
+	letterSerial, valueSerial int
 }
 
 // getOptions lets OPTARG be any argument that may be an option's value.
@@ -23,27 +22,29 @@ func (s *Shell) getOptions(operands []string) {
 	if len(operands) < 2 {
 		return
 	}
-	s.options = options{spec: operands[0], letter: s.slot(operands[1]), args: operands[2:]}
+	s.options = options{letter: s.slot(operands[1]), args: operands[2:]}
 	if len(operands) == 2 {
 		s.options.args = Texts(s.args)
 	}
 	s.set(s.options.letter, Known(Unknown))
 	s.setOptionValue(slices.Clone(s.options.args))
-	s.options.serial = s.serial
+	s.options.letterSerial, s.options.valueSerial = s.options.letter.serial, s.slot("OPTARG").serial
+	s.set(s.slot("OPTIND"), Known(s.distinct(s.options.ends(operands[0]))...))
 }
 
 // isOptionLetter reports whether a word is the letter from getopts, with OPTARG still its value.
 func (s *Shell) isOptionLetter(word *syntax.Word) bool {
 	o := s.options
-	return o.letter != nil && !s.setsArguments && strings.Trim(s.source.textOf(word), `"${}`) == o.letter.key &&
-		o.letter.serial == o.serial-1 && s.slot("OPTARG").serial == o.serial
+	return o.letter != nil && !s.hasOwnArguments && strings.Trim(s.source.textOf(word), `"${}`) == o.letter.key &&
+		o.letter.serial == o.letterSerial && s.slot("OPTARG").serial == o.valueSerial
 }
 
 // valuesOf returns the arguments, or their ends, that may be the value of an option's letter.
 func (o options) valuesOf(letter string) (values []string) {
 	for i, arg := range o.args {
-		_, attached, hasLetter := strings.Cut(arg, letter)
-		hasLetter = hasLetter && arg[0] == '-'
+		flags, isFlag := strings.CutPrefix(arg, "-")
+		_, attached, hasLetter := strings.Cut(flags, letter)
+		hasLetter = hasLetter && isFlag
 		if hasLetter && attached != "" {
 			values = append(values, attached)
 		}
@@ -57,19 +58,34 @@ func (o options) valuesOf(letter string) (values []string) {
 	return values
 }
 
-// count returns how many arguments the options take up. One that is not known is taken for a flag.
-func (o options) count() (taken int) {
-	takesValue := func(letter rune) bool { return strings.Contains(o.spec, string(letter)+":") }
-	for taken < len(o.args) && (strings.HasPrefix(o.args[taken], "-") || o.args[taken] == Unknown) {
-		flags := o.args[taken]
-		if taken++; flags == "--" {
+// ends returns each position at which the operands may start. An argument that is not known may be a flag or the first of them.
+func (o options) ends(spec string) (positions []string) {
+	takesValue := func(letter rune) bool { return strings.Contains(spec, string(letter)+":") }
+	taken := 0
+	for ; taken < len(o.args) && (taken == 0 || o.args[taken-1] != "--"); taken++ {
+		if arg := o.args[taken]; arg == Unknown {
+			positions = append(positions, strconv.Itoa(taken+1))
+		} else if len(arg) < 2 || arg[0] != '-' {
 			break
-		}
-		if strings.IndexFunc(flags, takesValue) == len(flags)-1 {
+		} else if strings.IndexFunc(arg, takesValue) == len(arg)-1 {
 			taken++
 		}
 	}
-	return taken
+	return append(positions, strconv.Itoa(taken+1))
+}
+
+// passOptions returns how far "shift $((OPTIND - 1))" most likely goes, and allows for the other counts.
+func (s *Shell) passOptions() (count int) {
+	positions := slices.DeleteFunc(slices.Clone(s.variable("OPTIND").Texts), func(text string) bool { return positionOf(text) == 0 })
+	if len(positions) == 0 {
+		return 1
+	}
+	for _, position := range positions[1:] {
+		if s.spend(1 + len(s.onceSet[s.current])) {
+			s.allowArguments(s.args[min(positionOf(position)-1, len(s.args)):])
+		}
+	}
+	return positionOf(positions[0]) - 1
 }
 
 // setOptionValue leaves out the files of data.

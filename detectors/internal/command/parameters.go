@@ -16,8 +16,8 @@ func (s *Shell) parameter(p *syntax.ParamExp) Value {
 		return s.indirect(p)
 	}
 	value := s.variable(p.Param.Value)
-	if s.start.IsConfigure && s.assigning > 0 && len(value.Texts) > 1 {
-		value.Texts = nil
+	if s.start.IsGeneratedConfigure && s.isAssigning && len(value.Texts) > 1 {
+		value.Texts = append(slices.DeleteFunc(slices.Clone(value.Texts), func(text string) bool { return !MayBeRun(text) || strings.Contains(text, Unknown) }), Unknown)
 	}
 	if index, ok := p.Index.(*syntax.Word); p.Index != nil && (!ok || index.Lit() != "@" && index.Lit() != "*") {
 		value = s.elements(value)

@@ -44,10 +44,11 @@ func positionOf(name string) (position int) {
 
 func (s *Shell) shift(operands []string) {
 	count, err := strconv.Atoi(strings.Join(operands, ""))
-	if err != nil && len(operands) > 0 && s.options.letter != nil {
-		count = s.options.count()
-	} else if err != nil {
+	if err != nil {
 		count = 1
+	}
+	if err != nil && strings.Contains(s.pipeline, "OPTIND") {
+		count = s.passOptions()
 	}
 	s.args, s.shifts = s.args[min(max(count, 0), len(s.args)):], s.shifts+1
 }
@@ -72,7 +73,10 @@ func (s *Shell) positional(name string, args []Word) (all Value) {
 
 // setArguments runs "set -- WORDS". What is not known, as getopt's output, is taken to be the arguments as they were.
 func (s *Shell) setArguments(args []Word) bool {
-	if s.setsArguments = s.setsArguments || len(args) > 1 && args[0].Text == "--"; len(args) < 2 || args[0].Text != "--" || strings.Contains(args[1].Text, Unknown) {
+	if len(args) < 2 || args[0].Text != "--" {
+		return false
+	}
+	if s.hasOwnArguments = true; strings.Contains(args[1].Text, Unknown) {
 		return false
 	}
 	earlier := slices.Concat(append(slices.Clip(s.onceSet[s.current]), s.args)...)
@@ -80,12 +84,17 @@ func (s *Shell) setArguments(args []Word) bool {
 		return MayBeRun(word.Text) && s.spend(len(earlier)/wordsPerStep) && !slices.ContainsFunc(earlier, func(other Word) bool { return other.Text == word.Text })
 	}
 	if s.args = args[1:]; s.spend(len(earlier)/wordsPerStep) && slices.ContainsFunc(s.args, isNew) {
-		if s.onceSet == nil {
-			s.onceSet = map[*invocation][][]Word{}
-		}
-		s.onceSet[s.current] = append(s.onceSet[s.current], s.args)
+		s.allowArguments(s.args)
 	}
 	return true
+}
+
+// allowArguments lets $1 and the like be these too, for the rest of the script or call.
+func (s *Shell) allowArguments(args []Word) {
+	if s.onceSet == nil {
+		s.onceSet = map[*invocation][][]Word{}
+	}
+	s.onceSet[s.current] = append(s.onceSet[s.current], args)
 }
 
 // loop runs one that tests a condition. If it shifts, each later argument is the first in its turn.

@@ -54,7 +54,7 @@ func (s *Shell) optional(statements ...*syntax.Stmt) (output Value) {
 // output runs statements in a subshell, and returns what they print.
 func (s *Shell) output(statements ...*syntax.Stmt) (output Value) {
 	s.apart(func() {
-		s.captured = true
+		s.captured, s.isAssigning = true, false
 		output = s.statements(statements)
 	})
 	return output

@@ -16,9 +16,9 @@ func (s *Shell) assign(assignments []*syntax.Assign) {
 			s.word(a.Value)
 			continue
 		}
-		s.assigning++
+		s.isAssigning = true
 		value, separator := s.word(a.Value), ""
-		s.assigning--
+		s.isAssigning = false
 		if a.Array != nil {
 			value = s.array(a.Array)
 		}

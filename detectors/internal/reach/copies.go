@@ -9,6 +9,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
+	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
 )
@@ -44,7 +45,7 @@ func (w *walker) noteCopy(from trail, c *command.Call, operands []string) {
 			copied.folderCopiedBy = c.Pipeline
 		}
 		if folder, name := path.Split(source); strings.Contains(name, "*") {
-			w.noteWritten(from, c.Dir(), destination, writing{command.Content(command.Absolute(c.Dir(), folder)), c.Pipeline})
+			w.noteWritten(from, c.Dir(), destination, writing{command.Content(command.Absolute(c.Dir(), folder)), c.Pipeline, name})
 		}
 		w.noteWritten(from, c.Dir(), destination, copied)
 		w.noteWritten(from, c.Dir(), path.Join(destination, path.Base(source)), copied)
@@ -115,6 +116,24 @@ type writing struct {
 	text string
 	// folderCopiedBy is the text of the command, if that may copy a whole folder.
 	folderCopiedBy string
+	// entries is the wildcard, if only some of the folder is copied.
+	entries string
+}
+
+// sourceOf returns where a path below a folder comes from, if this is a copy to that folder. A name passes only once through
+// the copies with one key. Those that a command makes into a parent share theirs, as they would lead to ever longer names.
+func (copied writing) sourceOf(folder, below string) (source, key string) {
+	sources := command.ContentOf(copied.text)
+	entry, _, _ := strings.Cut(below[1:], "/")
+	switch {
+	case copied.folderCopiedBy == "" || len(sources) != 1:
+	case copied.entries != "" && !isPattern(command.Pattern(entry)) && !glob.Name(command.Pattern(copied.entries), entry):
+	case strings.HasPrefix(sources[0], folder+"/"):
+		return sources[0] + below, copied.folderCopiedBy
+	default:
+		return sources[0] + below, copied.text + folder
+	}
+	return "", ""
 }
 
 // A writingAt is a writing of one job, in one file.
@@ -157,15 +176,11 @@ func (w *walker) whenWritten(from trail, dir, name string, follow func(next trai
 			for _, writing := range written[folder] {
 				text, copies := writing.text, from.copies
 				if folder != name {
-					// Each copy counts once. So does each command that copies into a parent, which would lead to ever longer names.
-					sources, copied := command.ContentOf(text), text+folder
-					if len(sources) == 1 && strings.HasPrefix(sources[0], folder+"/") {
-						copied = writing.folderCopiedBy
-					}
-					if writing.folderCopiedBy == "" || len(sources) != 1 || w.isOn(copies, copied) {
+					source, key := writing.sourceOf(folder, name[len(folder):])
+					if source == "" || w.isOn(copies, key) {
 						continue
 					}
-					copies, text = &stack{copied, copies}, command.Content(sources[0]+name[len(folder):])
+					copies, text = &stack{key, copies}, command.Content(source)
 				}
 				w.once(from, visit{path: dir, part: "written" + name, context: text}, "", func(next trail) {
 					next.copies = copies

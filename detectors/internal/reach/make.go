@@ -86,8 +86,8 @@ type maker struct {
 	// environment has the variables that make is started with, and then also those that it exports. exportsID tells them from another's.
 	environment map[string][]string
 	exportsID   string
-	// inherited has the variables that the targets which led to the present one have set.
-	inherited map[string]string
+	// settings are in force for the present target, and inherited for its prerequisites.
+	settings, inherited makeSettings
 	expansion
 }
 

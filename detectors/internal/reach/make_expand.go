@@ -240,7 +240,7 @@ func (m *maker) variable(name string) string {
 	if strings.Contains(name, anyStem) {
 		return m.anyVariable(name)
 	}
-	if m.active[name] || m.variables[name] == nil && m.overrides[name] == nil {
+	if m.active[name] || m.variables[name] == nil && m.overrides[name] == nil && len(m.settingsOf(name)) == 0 {
 		return m.builtIn(name)
 	}
 	value := m.known(name)
@@ -299,7 +299,7 @@ func (m *maker) assigned(name string) string {
 	// Each option is an assignment with those that append to it, or to a later one.
 	var options, appended []string
 	var appendedBefore []int
-	for _, assignment := range slices.Concat(m.variables[name], m.overrides[name]) {
+	for _, assignment := range slices.Concat(m.variables[name], m.settingsOf(name), m.overrides[name]) {
 		assigned, operator, text, ok := tree.Assignment(assignment)
 		if !m.spend(1) || strings.HasPrefix(assignment, "#if") {
 			m.expand(assignment)

@@ -26,8 +26,8 @@ func isCompiled(word string) bool {
 	return clue.Among(path.Ext(word), compiledExtensions) && word[0] != '-' && !notInFileNames.In(word)
 }
 
-// withItsLikes returns the wildcard for the files that have the same extension, and the same folder until those are many.
-func (m *maker) withItsLikes(file string) string {
+// wildcardFor returns a file's name as a wildcard. Only the first few folders that it is asked about are kept.
+func (m *maker) wildcardFor(file string) string {
 	folder, _ := path.Split(file)
 	if len(m.compiledFolders) < limit.CompiledFolders.Max {
 		m.compiledFolders[folder] = true
@@ -54,7 +54,7 @@ func (m *maker) withFewCompiled(value string) string {
 	for word := range strings.FieldsSeq(value) {
 		if !isCompiled(word) {
 			kept = append(kept, word)
-		} else if wildcard := m.withItsLikes(word); !seen[wildcard] {
+		} else if wildcard := m.wildcardFor(word); !seen[wildcard] {
 			seen[wildcard], kept = true, append(kept, wildcard)
 		}
 	}
@@ -72,7 +72,7 @@ func (m *maker) asOneOfMany(target string) string {
 	if m.compiled[target] {
 		return target
 	}
-	return m.withItsLikes(target)
+	return m.wildcardFor(target)
 }
 
 var makeWildcards = strings.NewReplacer("%", "*", command.Unknown, "*", anyStem, "*")

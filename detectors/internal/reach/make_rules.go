@@ -2,6 +2,7 @@ package reach
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (m *maker) want(target string, implied *stack) {
 		context += "\x00" + name + "=" + inherited[name]
 	}
 	m.once(m.from, visit{catalog.Makefile, "", "targets/" + target, context}, "", func(from trail) {
-		m.from, m.from.file, m.inherited = from, m.lastFile, inherited
+		m.from, m.from.file, m.settings, m.inherited = from, m.lastFile, inherited, inherited
 		defer m.dropPassingText()
 		m.reachPart("targets/" + command.Pattern(target))
 		rules := m.rules[target]
@@ -31,20 +32,27 @@ func (m *maker) want(target string, implied *stack) {
 				m.want(name, nil)
 			}
 		}
-		// What a rule sets for the target is in force in its recipe, wherever that stands.
-		for _, withRecipe := range []bool{false, true} {
-			for _, rule := range rules {
-				if rule.hasRecipe() == withRecipe {
-					m.apply(rule, target, nil)
-				}
-			}
-		}
-		m.spend(len(m.rulesForMany) / matchesPerStep)
+		m.spend((len(m.rulesForMany) + len(m.patterns)) / matchesPerStep)
+		applying := slices.Clip(rules)
 		for _, rule := range m.rulesForMany {
 			// A goal that is not known may be any of them.
 			if _, mayMatch := stemOf(rule.target, target); mayMatch || glob.Name(command.Pattern(target), rule.target) {
-				m.apply(rule, target, implied)
+				applying = append(applying, rule)
 			}
+		}
+		for _, rule := range m.patterns {
+			if rule.definition.Get("set") != nil && rule.matches(target) {
+				m.takeSettings(rule)
+			}
+		}
+		for _, rule := range applying {
+			m.takeSettings(rule)
+		}
+		for _, rule := range rules {
+			m.apply(rule, target, nil)
+		}
+		for _, rule := range applying[len(rules):] {
+			m.apply(rule, target, implied)
 		}
 		if target[0] != '.' && !slices.ContainsFunc(rules, makeRule.hasRecipe) {
 			m.imply(target, implied)
@@ -54,22 +62,38 @@ func (m *maker) want(target string, implied *stack) {
 
 func (r makeRule) hasRecipe() bool { return r.definition.Get("run") != nil }
 
+// folderAside returns the folder that make leaves out when it matches a pattern which has none.
+func (r makeRule) folderAside(target string) (folder string) {
+	if strings.Index(r.target, "%") > 0 && !strings.Contains(r.target, "/") {
+		folder, _ = path.Split(target)
+	}
+	return folder
+}
+
+func (r makeRule) matches(target string) bool {
+	_, mayMatch := stemOf(r.folderAside(target)+r.target, target)
+	return mayMatch
+}
+
 // imply applies the pattern rules to a target with no recipe. As in make, none is used twice in one chain.
 func (m *maker) imply(target string, implied *stack) {
-	m.spend(len(m.patterns) / matchesPerStep)
 	for _, rule := range m.patterns {
-		if _, mayMatch := stemOf(rule.target, target); mayMatch && !m.isOn(implied, rule.target) {
+		if rule.matches(target) && !m.isOn(implied, rule.target) {
 			m.apply(rule, target, &stack{rule.target, implied})
 		}
 	}
-	if strings.HasSuffix(target, ".o") {
+	if stem, isObject := strings.CutSuffix(target, ".o"); isObject {
+		for _, source := range []string{stem + ".c", stem + ".cc", stem + ".cpp"} {
+			if m.rules[source] != nil || strings.Contains(source, anyStem) {
+				m.want(source, implied)
+			}
+		}
 		for name := range strings.FieldsSeq(implicitVariables) {
 			m.variable(name)
 		}
 	}
 }
 
-// apply adds what the rule sets to m.inherited.
 func (m *maker) apply(rule makeRule, target string, implied *stack) {
 	m.reachPart("targets/" + rule.definition.Key)
 	// The rule's names may be thousands, so its targets share what they reach.
@@ -88,29 +112,25 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 			}
 		}
 	}
-	stem, _ := stemOf(pattern, target)
-	bound := map[string]string{"@": target, "*": stem}
-	maps.Copy(bound, m.inherited)
+	folder := rule.folderAside(target)
+	stem, _ := stemOf(folder+pattern, target)
+	bound := map[string]string{"@": target, "*": folder + stem}
+	maps.Copy(bound, m.settings)
 	var needs []string
-	outer, passed := m.inherited, map[string]string{}
 	m.inEachChoice(bound, func() {
 		var own []string
 		for _, line := range lines {
 			if expanded := m.expand(line); !strings.HasPrefix(line, "#if") {
-				own = append(own, strings.Fields(strings.ReplaceAll(m.withFewCompiled(expanded), "%", stem))...)
-			}
-		}
-		needs = append(needs, own...)
-		settings := map[string]string{"^": strings.Join(own, " "), "<": strings.Join(own[:min(1, len(own))], "")}
-		for _, setting := range rule.definition.Get("set").Strings() {
-			if name, _, value, ok := tree.Assignment(setting); ok {
-				name = name[strings.LastIndexByte(name, ' ')+1:]
-				if settings[name] = m.expand(value); slices.ContainsFunc(strings.Fields(settings[name]), command.MayBeRun) {
-					passed[name] = settings[name]
+				for need := range strings.FieldsSeq(m.withFewCompiled(expanded)) {
+					if strings.Contains(need, "%") {
+						need = folder + strings.ReplaceAll(need, "%", stem)
+					}
+					own = append(own, need)
 				}
 			}
 		}
-		m.with(settings, func() {
+		needs = append(needs, own...)
+		m.with(map[string]string{"^": strings.Join(own, " "), "<": strings.Join(own[:min(1, len(own))], "")}, func() {
 			var recipe []string
 			for _, line := range rule.definition.Get("run").Strings() {
 				recipe = append(recipe, m.expand(line))
@@ -118,11 +138,6 @@ func (m *maker) apply(rule makeRule, target string, implied *stack) {
 			m.runRecipe(recipe)
 		})
 	})
-	if len(passed) > 0 {
-		m.inherited = map[string]string{}
-		maps.Copy(m.inherited, outer)
-		maps.Copy(m.inherited, passed)
-	}
 	for _, need := range needs {
 		m.want(need, implied)
 	}

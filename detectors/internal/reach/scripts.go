@@ -100,11 +100,11 @@ func (w *walker) runFile(from trail, entry files.Entry, start command.Start) {
 // runText takes a program for shell, unless its #! line says otherwise.
 func (w *walker) runText(from trail, entry files.Entry, start command.Start) {
 	text, extension := w.text(from.file, entry), extensionOf(from.file)
-	start.Self, start.IsConfigure = absolute(from.file), isGeneratedConfigure(text)
+	start.Self, start.IsGeneratedConfigure = absolute(from.file), isGeneratedConfigure(text)
 	dialect, hasShebang := windowsScripts[extension], strings.HasPrefix(text, "#!")
 	switch {
 	case dialect != command.POSIX, extension == ".fish":
-	case start.IsConfigure:
+	case start.IsGeneratedConfigure:
 		w.markConfigureHelpers(from)
 	case hasShebang && !tree.IsShell("", text):
 		line, _, _ := strings.Cut(text, "\n")
