@@ -20,7 +20,7 @@ type Library struct {
 // NewLibrary keeps the assignments at the top of a script, and the functions that run what they
 // are given. The others start the same whoever calls them. path is absolute.
 func NewLibrary(budget *limit.Budget, parses *Parses, path, text string) *Library {
-	library := &Library{path: path, source: &source{text: text}}
+	library := &Library{path: path, source: &source{text: forParser(text)}}
 	file := library.source.parse(budget, parses)
 	if file == nil {
 		return library

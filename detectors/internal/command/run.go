@@ -32,8 +32,7 @@ func (in *source) textOf(node syntax.Node) string {
 // It reports whether the script parsed as a whole.
 func (s *Shell) Run(text string, dialect Dialect, line int) (parsed bool) {
 	s.nest(text, func() {
-		// The parser refuses bytes that are not UTF-8, which a shell takes.
-		text := strings.ToValidUTF8(strings.ReplaceAll(text, wordBreak, " "), "?")
+		text := forParser(text)
 		if dialect != POSIX {
 			s.runLines(source{text: s.respell(text, dialect), dialect: dialect, firstLine: line})
 			return
@@ -56,6 +55,11 @@ func (s *Shell) Run(text string, dialect Dialect, line int) (parsed bool) {
 		s.runDeferred()
 	}
 	return parsed
+}
+
+// forParser drops NULs, as a shell does, and replaces the bytes that are not UTF-8, which a shell takes and the parser refuses.
+func forParser(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(strings.ReplaceAll(text, "\x00", ""), wordBreak, " "), "?")
 }
 
 // nest runs something that is known by a text, unless that is already being run.

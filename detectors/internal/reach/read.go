@@ -162,7 +162,8 @@ func (c *Cache) Mentions(t *files.Tree, path string, entry files.Entry, search f
 	return err != nil || search(text)
 }
 
-// text returns what a shell would read of a program: all of a script, and of a binary what comes before its data.
+// text returns what a shell would read of a program: all of a script, and of a binary what comes before its data,
+// which starts at two NULs in a row.
 func (c *Cache) text(t *files.Tree, path string, entry files.Entry) (string, error) {
 	noteOpened(t, nil, path, entry)
 	if text, ok := c.texts.get(entry.ID); ok {
@@ -174,7 +175,7 @@ func (c *Cache) text(t *files.Tree, path string, entry files.Entry) (string, err
 	} else if err != nil {
 		return "", err
 	}
-	text, _, _ := strings.Cut(tree.Text(data), "\x00")
+	text, _, _ := strings.Cut(tree.Text(data), "\x00\x00")
 	text = strings.ReplaceAll(strings.Clone(text), "\r", "\n")
 	c.texts.put(entry.ID, text, len(text)/4)
 	return text, nil
