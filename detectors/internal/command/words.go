@@ -106,8 +106,8 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 	return append(lists, aside...)
 }
 
-// fewLists makes one of the lists that differ only in words which cannot be run, with those words unknown.
-// The samples are as few of the old lists as have each such word.
+// fewLists merges lists that differ only in words which cannot be run into one shape, with those words unknown.
+// The samples are some of the old lists, enough that each word which differs is still in one.
 func (s *Shell) fewLists(lists [][]Word) (shapes, samples [][]Word) {
 	// inAll counts the lists, from the first, that have a text.
 	inAll := map[string]int{}

@@ -207,7 +207,7 @@ func (m *maker) substitute(from, to, text string) string {
 			return word
 		}
 		changed := strings.Replace(to, "%", stem, 1)
-		if !glob.Name(makeWildcards.Replace(from), word) {
+		if strings.Contains(word, anyStem) && !glob.Name(makeWildcards.Replace(from), word) {
 			// Some of the files that it stands for may not match.
 			return changed + " " + word
 		}
