@@ -17,8 +17,11 @@ type Arguments struct {
 type Flag struct{ Name, Value string }
 
 // LeadingFlags reads flags up to the first operand. valued lists those that take the next word.
-func LeadingFlags(words []string, valued string) Arguments {
-	var a Arguments
+func LeadingFlags(words []string, valued string) Arguments { return leadingFlags(nil, words, valued) }
+
+// leadingFlags adds to the flags that were read before.
+func leadingFlags(earlier []Flag, words []string, valued string) Arguments {
+	a := Arguments{Flags: earlier}
 	for len(words) > 0 && len(words[0]) > 1 && words[0][0] == '-' {
 		name, value, attached := strings.Cut(words[0], "=")
 		words = words[1:]
@@ -40,9 +43,12 @@ func LeadingFlags(words []string, valued string) Arguments {
 func AllFlags(words []string, valued string) Arguments {
 	var a Arguments
 	for len(words) > 0 {
-		leading := LeadingFlags(words, valued)
-		if a.Flags = append(a.Flags, leading.Flags...); leading.Has("--") || len(leading.Operands) == 0 {
+		leading := leadingFlags(a.Flags, words, valued)
+		if a.Flags = leading.Flags; len(leading.Operands) == 0 || len(a.Flags) > 0 && a.Flags[len(a.Flags)-1].Name == "--" {
 			break
+		}
+		if a.Operands == nil {
+			a.Operands = make([]string, 0, len(leading.Operands))
 		}
 		a.Operands, words = append(a.Operands, leading.Operands[0]), leading.Operands[1:]
 	}

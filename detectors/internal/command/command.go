@@ -53,6 +53,7 @@ type Start struct {
 	IsGeneratedConfigure bool
 
 	// Read is told of each call, and returns what it prints. A redirection is a call of cat or tee.
+	// It must not keep the Call.
 	Read func(*Call) Value
 	// Variable, if set, has the last word on what a variable expands to.
 	Variable func(name string, value Value) Value
@@ -75,6 +76,8 @@ type Shell struct {
 	nested []string
 	// hasLaunched is set once the reader has been told of a call.
 	hasLaunched bool
+	// spareCall is one that the reader is done with.
+	spareCall *Call
 	// dirsAsked counts the calls of Call.Dir.
 	dirsAsked int
 	// partsSeen counts those that onlyReads has not yet charged for.

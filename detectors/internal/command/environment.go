@@ -61,6 +61,11 @@ func (c *Call) Environment() map[string][]string {
 	return c.shell.passedOn
 }
 
+func (s *Shell) mayPassOn(v *slot) bool {
+	_, isGiven := s.given[v.key]
+	return v.isNaming || isGiven || slices.Contains(LoaderVariables, v.key)
+}
+
 func (c *Call) environment() map[string][]string {
 	given := c.shell.givenVariables()
 	names := make([]string, 0, len(c.shell.naming)+len(LoaderVariables)+len(given)+len(c.settings))

@@ -13,12 +13,9 @@ func (s *Shell) statements(statements []*syntax.Stmt) Value {
 	if len(statements) == 1 {
 		return s.statement(statements[0])
 	}
-	var outputs []Value
-	if s.captured {
-		outputs = make([]Value, 0, len(statements))
-	}
+	outputs := make([]Value, 0, fewParts)
 	for _, statement := range statements {
-		if output := s.statement(statement); s.captured {
+		if output := s.statement(statement); s.captured && !output.equal(Value{}) {
 			outputs = append(outputs, output)
 		}
 	}

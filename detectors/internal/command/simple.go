@@ -84,10 +84,13 @@ func (s *Shell) simple(c *syntax.CallExpr) Value {
 	return s.runWords(c.Args, c.Assigns)
 }
 
-// isIdle reports whether a command can lead to no file, so that its words need not be worked out. Half of a
-// long script is such. The first call is never idle, since it tells the reader what the shell itself loads.
+// mayIdle reports whether the reader can do without the calls that lead to no file.
+// It is always told of the first, from which it learns what the shell itself loads.
+func (s *Shell) mayIdle() bool { return s.followsPaths() && s.hasLaunched && s.source.dialect == POSIX }
+
+// isIdle reports whether a command can lead to no file, so that its words need not be worked out. Half of a long script is such.
 func (s *Shell) isIdle(c *syntax.CallExpr) bool {
-	if !s.followsPaths() || !s.hasLaunched || s.source.dialect != POSIX || len(c.Assigns) > 0 {
+	if !s.mayIdle() || len(c.Assigns) > 0 {
 		return false
 	}
 	switch name := s.plainText(c.Args[0]); name {
@@ -177,19 +180,27 @@ func (s *Shell) call(words []Word) Value {
 
 // launch tells the reader of a program, in each folder that it may start in.
 func (s *Shell) launch(words []Word) Value {
-	var outputs []Value
-	texts, asked := Texts(words), s.dirsAsked
+	outputs := make([]Value, 0, 1)
+	texts, asked, read := Texts(words), s.dirsAsked, s.start.Read
+	if s.mayIdle() && (texts[0] == "echo" || texts[0] == "printf") {
+		read = (*Call).Printed
+	}
 	s.hasLaunched = true
+	base := s.spareCall
+	if s.spareCall = nil; base == nil {
+		base = new(Call)
+	}
 	for i, dir := range s.dirs {
 		if i > 0 && s.dirsAsked == asked {
 			break
 		}
-		base := &Call{dir: dir, Input: s.input, Dialect: s.source.dialect, Pipeline: s.pipeline, Line: s.line, shell: s}
+		*base = Call{dir: dir, Input: s.input, Dialect: s.source.dialect, Pipeline: s.pipeline, Line: s.line, shell: s}
 		base.unwrap(words, texts, func(c *Call) {
-			if output := s.start.Read(c); s.captured || c.Name == "cat" {
+			if output := read(c); s.captured || c.Name == "cat" {
 				outputs = append(outputs, output)
 			}
 		})
 	}
+	s.spareCall = base
 	return s.either(outputs...)
 }

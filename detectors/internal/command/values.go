@@ -171,9 +171,12 @@ func (s *Shell) concat(parts ...Value) Value {
 	return all.orUnknown()
 }
 
+// fewParts is room for most lists of values, and little enough for them to stay off the heap.
+const fewParts = 4
+
 // separated is concat with a separator between the parts that have a text.
 func (s *Shell) separated(separator string, parts []Value) Value {
-	spaced, between := make([]Value, 0, 2*len(parts)), Known(separator)
+	spaced, between := make([]Value, 0, 2*fewParts), Known(separator)
 	var flow Flow
 	for _, part := range parts {
 		if flow = flow.With(part.Flow); len(part.Texts) > 0 {

@@ -18,7 +18,7 @@ type variables struct {
 	given map[string][]string
 	// naming has the variables that have had a value which may name a file.
 	naming []string
-	// passedOn is the Environment of a call without settings, until a variable changes.
+	// passedOn is the Environment of a call without settings, until a variable in it changes.
 	passedOn map[string][]string
 	// lastSearch has what ownFolders last worked out, since each call asks for PATH.
 	lastSearch struct{ paths, own []string }
@@ -80,7 +80,14 @@ func (s *Shell) set(v *slot, value Value) {
 	}
 	s.serial++
 	s.journal = append(s.journal, change{v, v.binding})
-	v.binding, s.passedOn = binding{value, s.serial}, nil
+	s.bind(v, binding{value, s.serial})
+}
+
+func (s *Shell) bind(v *slot, to binding) {
+	if s.passedOn != nil && (s.endedAt > 0 || !slices.Equal(v.Texts, to.Texts)) && s.mayPassOn(v) {
+		s.passedOn = nil
+	}
+	v.binding = to
 }
 
 // get returns what the script itself has assigned to a variable.
@@ -96,10 +103,11 @@ func (s *Shell) apart(run func()) (changes []change, dirs []string) {
 	outer, mark, serial := s.context, len(s.journal), s.serial
 	run()
 	if len(s.journal) > mark {
-		changes, s.passedOn = make([]change, 0, len(s.journal)-mark), nil
+		changes = make([]change, 0, min(len(s.journal)-mark, fewParts))
 		for _, entry := range s.journal[mark:] {
 			if entry.serial <= serial {
-				changes, entry.of.binding = append(changes, change{entry.of, entry.of.binding}), entry.binding
+				changes = append(changes, change{entry.of, entry.of.binding})
+				s.bind(entry.of, entry.binding)
 			}
 		}
 		s.spend(len(changes))

@@ -64,7 +64,7 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 	lists := [][]Word{make([]Word, 0, len(words))}
 	// aside has lists that are no longer multiplied.
 	var aside [][]Word
-	for _, word := range words {
+	for at, word := range words {
 		if text := s.plainText(word); text != "" && len(lists)+len(aside) == 1 && s.budget.Allows(limit.CommandWords, 1+len(lists[0])) {
 			lists[0] = append(lists[0], Word{Text: text})
 			continue
@@ -83,18 +83,21 @@ func (s *Shell) commands(words []*syntax.Word) [][]Word {
 		for i := 0; i < len(aside) && len(choices) > 0 && s.budget.Allows(limit.CommandWords, len(aside)*len(aside[i])); i++ {
 			aside[i] = append(aside[i], choices[i%len(choices)]...)
 		}
-		var longer [][]Word
-		if len(choices) == 1 {
-			longer = lists[:0]
+		longer := lists[:0]
+		if len(choices) > 1 {
+			longer = nil
 		}
 		size := 0
 		for _, list := range lists {
 			for _, choice := range choices {
 				if size += len(choice); len(choices) > 1 {
-					list, size = slices.Clip(list), size+len(list)
+					size += len(list)
 				}
 				if !s.budget.Allows(limit.CommandWords, size+len(list)*len(lists)) {
 					return nil
+				}
+				if len(choices) > 1 {
+					list = append(make([]Word, 0, len(list)+len(choice)+min(len(words)-at-1, fewParts)), list...)
 				}
 				longer = append(longer, append(list, choice...))
 			}
@@ -238,7 +241,7 @@ func (s *Shell) parts(parts []syntax.WordPart, how quoting) Value {
 	if len(parts) == 1 {
 		return s.part(parts[0], how)
 	}
-	values := make([]Value, 0, len(parts))
+	values := make([]Value, 0, fewParts)
 	var literal strings.Builder // The parser splits one at each [.
 	for i, part := range parts {
 		text, isLiteral := part.(*syntax.Lit)

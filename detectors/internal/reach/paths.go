@@ -120,7 +120,7 @@ func (w *walker) matching(pattern string) []string {
 			below := w.filesUnder(entry.ID)
 			w.spend(len(below) / matchesPerStep)
 			for _, file := range below {
-				if glob.Name(rest[len(rest)-1], path.Base(file.folded)) && rest.Match(strings.Split(file.folded, "/")) {
+				if glob.Name(rest[len(rest)-1], file.foldedName) && rest.Match(strings.Split(files.Fold(file.path), "/")) {
 					found = append(found, files.Join(folder, file.path))
 				}
 			}
@@ -139,15 +139,15 @@ func (w *walker) matching(pattern string) []string {
 	return found
 }
 
-type listedFile struct{ path, folded string }
+type listedFile struct{ path, foldedName string }
 
 // filesUnder lists a folder, by its id, at every depth.
 func (w *walker) filesUnder(id string) []listedFile {
 	below, known := w.listings[id]
 	if !known {
-		w.tree.Walk("", id, func(path string, _ files.Entry) {
-			if w.spend(1) && w.tree.Spend(limit.ExpandedText, len(path)+matchesPerStep) {
-				below = append(below, listedFile{path, files.Fold(path)})
+		w.tree.Walk("", id, func(file string, entry files.Entry) {
+			if w.spend(1) && w.tree.Spend(limit.ExpandedText, len(file)+matchesPerStep) {
+				below = append(below, listedFile{file, path.Base(files.Fold(entry.Name))})
 			}
 		})
 		w.listings[id] = below
