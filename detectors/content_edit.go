@@ -74,11 +74,7 @@ func (e *edit) complete(found []clue.Clue) []clue.Clue {
 func isPastCap(c clue.Clue) bool { return c.Tag == clue.PastCap }
 
 func signalsOf(budget *limit.Budget, file signal.File) search {
-	return func(text string) []clue.Clue {
-		// A search keeps nothing of what it has expanded.
-		defer budget.ResetTo(limit.ExpandedText, budget.Spent(limit.ExpandedText))
-		return signal.Find(budget, file, text)
-	}
+	return func(text string) []clue.Clue { return signal.Find(budget, file, text) }
 }
 
 func destructionsOf(path string) search {

@@ -194,7 +194,7 @@ func (s *Shell) postpone(call *invocation) {
 func (s *Shell) remember(v *slot, values ...Value) {
 	for _, value := range values {
 		if value = s.coarse(value); !v.everHad.covers(value) {
-			v.everHad = s.either(v.everHad, value)
+			v.everHad = s.join(v.everHad, value)
 		}
 	}
 }

@@ -39,6 +39,16 @@ type Graph struct {
 // HasRead reports whether the graph depends on what is in a file.
 func (g *Graph) HasRead(entry files.Entry) bool { return g.blobs[entry.ID] }
 
+func (g *Graph) textSize() (size int) {
+	for _, n := range g.nodes {
+		size += len(n.label)
+	}
+	for part := range g.parts {
+		size += len(part.path)
+	}
+	return size
+}
+
 // Unfollowed is a file that could not be read. Err completes the sentence "the file ...".
 type Unfollowed struct {
 	Path  string

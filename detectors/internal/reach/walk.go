@@ -96,6 +96,7 @@ func (c *Cache) Graph(t *files.Tree, withOutline bool) *Graph {
 	asked := newRecord(t)
 	// Whether a repository is within the limit should not depend on how many of its versions a scan compares.
 	defer t.ResetTo(limit.Steps, t.Spent(limit.Steps))
+	textBefore := t.Spent(limit.ExpandedText)
 	if withOutline {
 		t = t.Version(t.Root)
 		t.Watcher = asked
@@ -141,6 +142,8 @@ func (c *Cache) Graph(t *files.Tree, withOutline bool) *Graph {
 		w.Outline = w.sketch(asked)
 	}
 	if t.Err() == nil {
+		// What the walk has expanded ends with it, but for the names in the graph.
+		t.ResetTo(limit.ExpandedText, textBefore+w.textSize())
 		c.keep(t, w.Graph)
 	}
 	return w.Graph

@@ -78,6 +78,8 @@ func Find(budget *limit.Budget, file File, text string) []clue.Clue {
 }
 
 func (lang *language) find(budget *limit.Budget, text string) []clue.Clue {
+	// A search keeps nothing of what it has expanded.
+	defer budget.ResetTo(limit.ExpandedText, budget.Spent(limit.ExpandedText))
 	found := padding(text)
 	if mayHaveSignal(text) {
 		f := &finder{budget: budget, files: map[string]command.Word{}, reported: map[report]bool{}, found: found}
