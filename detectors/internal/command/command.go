@@ -27,6 +27,8 @@ const (
 	Several = "\x05"
 	// Stream starts the name of a process substitution. What the process prints follows it.
 	Stream = "\x06"
+	// escapeMark and a letter stand for a character that would part the path between two contentMarks.
+	escapeMark = "\x07"
 )
 
 // A Dialect is the syntax of a script.
@@ -153,7 +155,17 @@ func Absolute(dir, name string) string {
 }
 
 // Content returns what stands for a file's content in a word.
-func Content(file string) string { return contentMark + file + contentMark }
+func Content(file string) string { return contentMark + escapePath.Replace(file) + contentMark }
+
+var escapePath, unescapePath = func() (*strings.Replacer, *strings.Replacer) {
+	var pairs []string
+	for i, c := range " \t\n;&|<>()'\"`$#" + wordBreak {
+		pairs = append(pairs, string(c), escapeMark+string(rune('a'+i)))
+	}
+	escape := strings.NewReplacer(pairs...)
+	slices.Reverse(pairs)
+	return escape, strings.NewReplacer(pairs...)
+}()
 
 // ContentOf returns the files whose content stands in a word.
 func ContentOf(word string) []string {
@@ -163,7 +175,7 @@ func ContentOf(word string) []string {
 	var names []string
 	for i, part := range strings.Split(word, contentMark) {
 		if i%2 == 1 {
-			names = append(names, part)
+			names = append(names, unescapePath.Replace(part))
 		}
 	}
 	return slices.Compact(names)

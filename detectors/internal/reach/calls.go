@@ -160,7 +160,11 @@ func (w *walker) unknownProgram(from trail, c *command.Call) {
 			w.open(from, c.Dir(), f.Value, catalog.Loaded(f.Value))
 		}
 	}
-	linting, mayInterpret := c.Is(program.Linter), c.Words[0].Text == command.Unknown
+	// A program that a variable hides may be an interpreter, whose script follows its flags.
+	linting, scriptAt := c.Is(program.Linter), -1
+	if c.Words[0].Text == command.Unknown {
+		scriptAt = slices.IndexFunc(c.Args, func(word string) bool { return word != command.Unknown && !strings.HasPrefix(word, "-") })
+	}
 	for i, word := range c.Args {
 		before := ""
 		if i > 0 {
@@ -181,7 +185,7 @@ func (w *walker) unknownProgram(from trail, c *command.Call) {
 			w.start(from, c, c.Args[i:]...)
 			return
 		case linting:
-		case clue.Among(path.Ext(word), command.ScriptExtensions) && !isPattern(word), mayInterpret && i == 0 && isScriptName(word):
+		case clue.Among(path.Ext(word), command.ScriptExtensions) && !isPattern(word), i == scriptAt && isScriptName(word):
 			w.spend((len(c.Args) - i) / matchesPerStep)
 			w.execute(from, c, word, c.Args[i+1:], byInterpreter)
 		}

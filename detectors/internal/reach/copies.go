@@ -47,7 +47,10 @@ func (w *walker) noteCopy(from trail, c *command.Call, operands []string) {
 		if folder, name := path.Split(source); strings.Contains(name, "*") {
 			w.noteWritten(from, c.Dir(), destination, writing{command.Content(command.Absolute(c.Dir(), folder)), c.Pipeline, name})
 		}
-		w.noteWritten(from, c.Dir(), destination, copied)
+		// The top is always there, so it takes a folder's entries only if the source says so.
+		if command.Absolute(c.Dir(), destination) != command.Top || strings.HasSuffix(source, "/") {
+			w.noteWritten(from, c.Dir(), destination, copied)
+		}
 		w.noteWritten(from, c.Dir(), path.Join(destination, path.Base(source)), copied)
 	}
 }
@@ -171,7 +174,7 @@ func (w *walker) whenWritten(from trail, dir, name string, follow func(next trai
 		if written == nil || !w.spend(1+strings.Count(name, "/")*len(name)/bytesPerStep/matchesPerStep) {
 			return
 		}
-		for folder := name; len(folder) > len(command.Top); folder = files.Dir(folder) {
+		for folder := name; len(folder) >= len(command.Top); folder = files.Dir(folder) {
 			w.spend(len(written[folder]) / matchesPerStep)
 			for _, writing := range written[folder] {
 				text, copies := writing.text, from.copies

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
@@ -64,11 +65,17 @@ func (w *walker) startNamed(from trail, start command.Start, vars func() map[str
 		start.Vars = vars()
 		w.onceWith(from, candidate, "", start, func(next trail, start command.Start) {
 			for _, file := range w.markEach(next, candidate, catalog.Script) {
-				w.startScript(next, file, start)
+				if !strings.HasSuffix(candidate, "*") || !clue.Among(catalog.BaseName(file.path), notShell) {
+					w.startScript(next, file, start)
+				}
 			}
 		})
 	}
 }
+
+// notShell has files without an extension that a wildcard matches by chance. Their lines, read as commands, would lead anywhere.
+const notShell = `readme changelog changes news history authors contributors copying license notice todo version codeowners
+	makefile gnumakefile dockerfile .gitignore .gitattributes .dockerignore .editorconfig .clang-format .clang-tidy`
 
 func (w *walker) markScript(from trail, name string, how launch) located {
 	file := w.mark(from, name, catalog.Script, "")
