@@ -27,7 +27,7 @@ var (
 		pipelineScript(gitlabScriptKeys),
 		key{Match: "*", Role: controls, Unit: "job", If: isGitLabJob},
 	)
-	// gitlabResolved is the same file with each !reference replaced by what it names.
+	// gitlabResolved is the same file with each !reference replaced by what it names, and each job merged with those that it extends.
 	gitlabResolved = resolvedGitLab(gitlabPaths, resolvedGitLab("", surface.SameKind))
 )
 
@@ -55,7 +55,7 @@ func resolvedGitLab(paths string, included *surface.Surface) *surface.Surface {
 	}
 }
 
-// resolveReferences returns nothing for a file that stands alone and has no !reference. What may be
+// resolveReferences returns nothing for a file that stands alone and has no !reference or extends. What may be
 // a script for a reference that it cannot resolve becomes the script of a job of its own.
 func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 	// The jobs come after a document that declares inputs.
@@ -68,14 +68,14 @@ func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 	}
 	r := references{file: (&surface.Surface{Default: controls}).Project(root)}
 	var named []*tree.Node
-	hasIncludes := false
+	isComposed := isIncluded
 	root.Walk(func(n *tree.Node) {
-		hasIncludes = hasIncludes || n.Key == "include"
+		isComposed = isComposed || n.Key == "include" || n.Key == "extends"
 		if n.Key == gitlabReferenceTag {
 			named = append(named, r.lookUp(n.Strings()))
 		}
 	})
-	if len(named) == 0 && !hasIncludes && !isIncluded {
+	if len(named) == 0 && !isComposed {
 		return &tree.Node{}
 	}
 	resolved := r.resolve(root, 0)
@@ -87,8 +87,13 @@ func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 		scripts = append(scripts, named...)
 	}
 	widened := &tree.Node{Kind: tree.Map, Line: root.Line}
+	jobs := newInheritance(resolved)
 	for _, job := range resolved.Fields() {
-		widened.Kids = append(widened.Kids, fillGaps(job))
+		whole := jobs.merged(job.Key)
+		if whole.lacksParent {
+			whole.Node, scripts = mergedNodes(inUnknownJob, whole.Node), append(scripts, scriptVariables(whole.Node)...)
+		}
+		widened.Kids = append(widened.Kids, fillGaps(whole.Node))
 	}
 	seen := map[*tree.Node]bool{nil: true}
 	for _, script := range scripts {
@@ -210,10 +215,14 @@ func gitlabSnippets(root *tree.Node) []*tree.Node {
 	for _, job := range root.Fields() {
 		if strings.HasPrefix(job.Key, ".") {
 			collect(job)
-			snippets = append(snippets, slices.DeleteFunc(slices.Clone(job.Get("variables").Fields()), func(variable *tree.Node) bool {
-				return !slices.ContainsFunc(strings.Fields(variable.Text), isScriptName)
-			})...)
+			snippets = append(snippets, scriptVariables(job)...)
 		}
 	}
 	return snippets
+}
+
+func scriptVariables(job *tree.Node) []*tree.Node {
+	return slices.DeleteFunc(slices.Clone(job.Get("variables").Fields()), func(variable *tree.Node) bool {
+		return !slices.ContainsFunc(strings.Fields(variable.Text), isScriptName)
+	})
 }

@@ -11,9 +11,10 @@ var (
 	ModelValues = declare(Cap{Max: 200_000, Of: "values in the workflows and actions of one tree", Outcome: Widens})
 	// Past CoveringRules, a new grant holds even if an older one covers it.
 	CoveringRules = declare(Cap{Max: 2000, Of: "permission rules searched for one that covers another", Outcome: Widens})
-	// Past these two, all that any !reference in a GitLab pipeline names is followed as a script.
-	ReferencedValues = declare(Cap{Max: 100_000, Of: "values brought in by !reference", Outcome: Widens})
-	ReferenceNesting = declare(Cap{Max: 10, Of: "nested !reference tags", Outcome: Widens})
+	// Past these two, all that any !reference in a GitLab pipeline names is followed as a script,
+	// and a job that extends another may start in any folder.
+	ReferencedValues = declare(Cap{Max: 100_000, Of: "values brought in by !reference, or by extends", Outcome: Widens})
+	ReferenceNesting = declare(Cap{Max: 10, Of: "nested !reference tags, or levels of extends", Outcome: Widens})
 	Lockfile         = declare(Cap{Max: 64 << 20, Bytes: true, Of: "for its kind", Outcome: HoldsFile})
 )
 
