@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
+	programs "github.com/holdgate/holdgate/detectors/internal/program"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
+	"github.com/holdgate/holdgate/detectors/internal/unknown"
 )
 
 const (
@@ -49,6 +51,7 @@ func inputKeys(with string) []key {
 		{Match: with + "args", Role: command, If: isInputOf("docker://", "retry")},
 		{Match: with + "{build,start,prepare,publish,version}", Role: command, If: isInputOf("cypress-io/", "changesets/", "vmactions/")},
 		{Match: with + "*", Role: command, If: isScriptForLocalCallee},
+		{Match: with + "*", Role: command, Overlay: true, If: startsCode},
 	}
 }
 
@@ -67,6 +70,19 @@ func isInputOf(parts ...string) func(*surface.Item) bool {
 // isScriptForLocalCallee finds a script that is handed to a local action or workflow, whatever the input is called.
 func isScriptForLocalCallee(it *surface.Item) bool {
 	return LocalActionFolder(it.Parent.Parent.Text("uses")) != "" && isScriptName(it.Node.Text)
+}
+
+// startsCode finds, among the other inputs of any action, a command that may lead into the repository.
+func startsCode(it *surface.Item) bool {
+	if it.Role != controls {
+		return false
+	}
+	for word := range strings.FieldsSeq(it.Node.Text) {
+		if strings.HasPrefix(word, "./") || isScriptName(word) || programs.Of(word).Is(programs.Launcher) {
+			return !clue.HasAnyFold(it.Node.Key, "path file") && unknown.IsCommand([]string{it.Node.Key}, it.Node)
+		}
+	}
+	return false
 }
 
 func isScriptName(name string) bool {

@@ -34,7 +34,7 @@ var (
 			Doc: "A script in `package.json` holds when an automatic surface runs it through npm, Yarn, pnpm, Bun or a " +
 				"monorepo runner, and so do its `pre` and `post` scripts. Other scripts hold only on a signal.",
 		},
-		Format: tree.JSON, Keys: []key{{Match: "scripts/* wireit/*", Role: command, Unit: "script", Whole: true}},
+		Format: tree.JSON, Keys: []key{{Match: "scripts/* wireit/*", Role: command, Unit: "script", Whole: true}, {Match: "config/*", Role: controls, Whole: true}},
 	}
 	Makefile        = &surface.Surface{Rule: targetRule, Format: tree.Make, Keys: targetKeys}
 	Justfile        = &surface.Surface{Rule: targetRule, Format: tree.Just, Keys: targetKeys}

@@ -53,7 +53,7 @@ func (w *walker) call(from trail, c *command.Call) {
 		w.write(from, c)
 	case c.Name == "scp" || c.Name == "rsync":
 		w.noteCopy(from, c, command.AllFlags(c.Args, "-i -o -P -e --exclude").Operands)
-	case c.Name == "ssh" && len(command.AllFlags(c.Args, "-i -o -p -l -F -J").Operands) == 1:
+	case c.IsRemoteShell():
 		for _, text := range w.input(c) {
 			w.runContent(from, c, text)
 		}
@@ -164,6 +164,9 @@ func (w *walker) unknownProgram(from trail, c *command.Call) {
 	linting, scriptAt := c.Is(program.Linter), -1
 	if c.Words[0].Text == command.Unknown {
 		scriptAt = slices.IndexFunc(c.Args, func(word string) bool { return word != command.Unknown && !strings.HasPrefix(word, "-") })
+		if scriptAt > 0 && c.Args[scriptAt-1] == "-m" {
+			w.start(from, c, append([]string{"python"}, c.Args[scriptAt-1:]...)...)
+		}
 	}
 	for i, word := range c.Args {
 		before := ""
@@ -207,7 +210,16 @@ func (w *walker) find(from trail, c *command.Call) {
 		if end := slices.IndexFunc(words, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
 			words = words[:end]
 		}
-		w.startForEach(from, c, words, c.Found(c.Args[:i]))
+		found := c.Found(c.Args[:i])
+		w.startForEach(from, c, words, found)
+		if word != "-execdir" {
+			continue
+		}
+		for _, file := range found {
+			beside := *c
+			beside.MoveTo(command.Absolute(c.Dir(), strings.ReplaceAll(path.Dir(file), "**", command.Several)))
+			w.startForEach(from, &beside, words, []string{command.Unknown})
+		}
 	}
 }
 

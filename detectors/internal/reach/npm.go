@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,8 +17,15 @@ import (
 const (
 	npmDirFlags = "--prefix -C --dir --cwd"
 	// npmBuiltIns are commands that run no script of their own name. Install scripts are surfaces already.
-	npmBuiltIns = "install i ci add remove rm uninstall update up upgrade audit cache config set link init info view why list ls outdated dedupe store fetch"
+	npmBuiltIns = "install add remove link init info why outdated audit"
 )
+
+// furtherBuiltIns are those that not every package manager has. npm itself needs `run` for any other script.
+var furtherBuiltIns = map[string]string{
+	"pnpm": "i ci rm uninstall update up upgrade config set view list ls dedupe store fetch",
+	"yarn": "cache config",
+	"bun":  "i ci rm update upgrade test",
+}
 
 // npmLifecycles lists the scripts that a command runs. Each also has its pre and post script.
 var npmLifecycles = map[string]string{
@@ -52,7 +60,7 @@ func (w *walker) packageManager(from trail, c *command.Call) {
 		w.interpret(from, c)
 		return
 	}
-	if len(operands) == 0 || clue.Among(operands[0], npmBuiltIns) || name == "bun" && operands[0] == "test" {
+	if len(operands) == 0 || clue.Among(operands[0], npmBuiltIns) || clue.Among(operands[0], furtherBuiltIns[name]) {
 		return
 	}
 	// onward returns the command line from an operand on, with the flags that follow it.
@@ -95,12 +103,21 @@ func (w *walker) scriptRunner(from trail, c *command.Call) {
 	if len(selected) == 0 {
 		selected = []string{"*"}
 	}
-	for _, operand := range a.Operands {
+	operands, startsServer := a.Operands, clue.Among(name, "start-server-and-test server-test start-test")
+	switch {
+	case startsServer && len(operands) < len([]string{"server", "address", "test"}):
+		operands = append(operands, "start", "test")
+	case name == "run-script-os" || name == "run-os":
+		for _, script := range c.Variable(runningScript) {
+			operands = append(operands, script+":*")
+		}
+	}
+	for _, operand := range operands {
 		script, _, _ := strings.Cut(operand, " ")
 		switch runner, short, isShort := strings.Cut(script, ":"); {
 		case name == "concurrently" && isShort && clue.Among(runner, "npm yarn pnpm bun"):
 			w.npmScript(from, name, c.Dir(), short)
-		case name == "concurrently":
+		case name == "concurrently", startsServer && (script != operand || isScriptName(script)):
 			w.run(from, operand, command.POSIX, command.Start{Dir: c.Dir()})
 		case name == "turbo":
 			for _, folder := range w.folders(from, c.Dir()) {
@@ -137,6 +154,8 @@ type npmPackage struct {
 	scripts map[string][]string
 	names   []string
 	wireit  map[string]string
+	// config has the variables that the "config" section gives each script.
+	config map[string][]string
 }
 
 // packageFields returns all of a package.json that has scripts or a name.
@@ -153,7 +172,10 @@ func (w *walker) npmPackage(manifest string) *npmPackage {
 		return p
 	}
 	root := w.read(catalog.NpmScripts, manifest).Value()
-	p = &npmPackage{name: w.packageFields(manifest).Value("name"), scripts: map[string][]string{}, wireit: map[string]string{}}
+	p = &npmPackage{name: w.packageFields(manifest).Value("name"), scripts: map[string][]string{}, wireit: map[string]string{}, config: map[string][]string{}}
+	for _, field := range root.Get("config").Fields() {
+		p.config["npm_package_config_"+field.Key] = []string{field.Text}
+	}
 	for _, field := range root.Get("scripts").Fields() {
 		if p.scripts[field.Key] == nil {
 			p.names = append(p.names, field.Key)
@@ -205,7 +227,10 @@ func (w *walker) packageScript(from trail, runner, manifest, script string, args
 					if stage == "" {
 						text += appended
 					}
-					w.runValue(from, text, command.Start{Dir: absolute(files.Dir(manifest)), Vars: npmVariables}, nil)
+					for _, setting := range configUse().FindAllStringSubmatch(text, -1) {
+						w.mark(from, manifest, catalog.NpmScripts, "config/"+setting[1])
+					}
+					w.runValue(from, text, command.Start{Dir: absolute(files.Dir(manifest)), Vars: w.scriptVariables(p, name, text)}, nil)
 				}
 			}
 		}
@@ -213,4 +238,21 @@ func (w *walker) packageScript(from trail, runner, manifest, script string, args
 	return len(scripts("")) > 0 || len(scripts("pre")) > 0 || len(scripts("post")) > 0
 }
 
-var npmVariables = map[string][]string{"npm_execpath": {"npm"}}
+const runningScript = "npm_lifecycle_event"
+
+var (
+	npmVariables = map[string][]string{"npm_execpath": {"npm"}}
+	configUse    = clue.Pattern(`npm_package_config_(\w+)`)
+)
+
+// scriptVariables returns those that a package manager sets. What differs between scripts is set only for one that may
+// read it, or all that they start would be followed once for each.
+func (w *walker) scriptVariables(p *npmPackage, name, text string) map[string][]string {
+	if !clue.HasAny(text, "npm_ -os") || !w.spend(len(p.config)) {
+		return npmVariables
+	}
+	vars := map[string][]string{runningScript: {name}}
+	maps.Copy(vars, npmVariables)
+	maps.Copy(vars, p.config)
+	return vars
+}

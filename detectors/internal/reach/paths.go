@@ -23,7 +23,10 @@ func (w *walker) candidates(from trail, dir, name string) []string {
 	if start, _, merged := strings.Cut(name, command.Several); merged && strings.HasPrefix(command.Top, start) { //nolint:gocritic // start may be a part of Top
 		name = command.Top + "/" + name[len(start):]
 	}
-	if rest, ok := strings.CutPrefix(name, command.Unknown); ok {
+	if rest, ok := strings.CutPrefix(name, command.Unknown); ok && strings.HasPrefix(rest, command.Top) {
+		// Only nothing, or make's @, can stand before a whole path.
+		name = rest
+	} else if ok {
 		return w.guess(from, dir, rest)
 	}
 	if name = path.Clean(name); name == command.Top {
