@@ -32,7 +32,7 @@ func TestHowAChangeIsTold(t *testing.T) {
 	}{
 		"a line of a script": {[]string{workflowPath, blockJob + "    - run: |\n        one\n        two\n        «three→drei»\n        four\n        five\n      shell: bash\n"}, `
 No new access: 1 edit to a job with nothing to steal
-ci.yml:10 job "a", step 1: run runs "drei" instead of "three" on push |
+ci.yml:10 job "a", step 1 runs "drei" instead of "three" on push |
 @@ -9,3 +9,3 @@
   two
 - three
@@ -45,14 +45,14 @@ ci.yml:7 job "a", step 1 is removed, and no longer loads "a/checkout@v1" on push
 @@ -7,2 +7,0 @@
 - - uses: a/checkout@v1
 -   with: {depth: 1}
-ci.yml:7 job "a", step 1: uses loads "./y" instead of "./x" on push |
+ci.yml:7 job "a", step 1 loads "./y" instead of "./x" on push |
 @@ -9,1 +7,1 @@
 - - uses: ./x
 + - uses: ./y`},
 		"a moved step": {[]string{workflowPath, blockJob + "«    - run: one\n→»    - run: two\n    - run: three\n«→    - run: one\n»"}, `
 No new access: 1 edit to a job with nothing to steal
 ci.yml:7 job "a", step 1 is moved, so it runs at another point on push | 2 parts of one change, in this file
-@@ -7,1 +7,0 @@
+@@ -7,1 +9,1 @@
 - - run: one
 + - run: one`},
 		"a new job": {[]string{workflowPath, blockJob + "    - run: one\n«→  release:\n    runs-on: ubuntu-latest\n    steps:\n    - run: two\n" +
@@ -63,7 +63,7 @@ ci.yml:12 job "release", step 2 loads "stranger/setup-tool@v1" on push |
 + - uses: stranger/setup-tool@v1
 +   env: {T: '${{ secrets.NPM_TOKEN }}'}
 ci.yml:8 job "release" is added with {runs-on: ubuntu-latest}, which applies on push | 2 parts of one change, in this file
-@@ -0,0 +8,3 @@
+@@ -0,0 +8,4 @@
 + release:
 +   runs-on: ubuntu-latest
 +   steps:
@@ -72,12 +72,14 @@ ci.yml:8 job "release" is added with {runs-on: ubuntu-latest}, which applies on 
 			"    - run: two\n\n    - run: three\n\n    - run: four\n»"}, `
 No new access: 1 edit to a job with nothing to steal
 ci.yml:8 job "b" is added with {runs-on: ubuntu-latest}, which applies on push | 4 parts of one change, in this file
-@@ -0,0 +8,3 @@
+@@ -0,0 +8,4 @@
 + b:
 +   runs-on: ubuntu-latest
 +   steps:
 +   - run: two
+@@ -0,0 +13,1 @@
 +   - run: three
+@@ -0,0 +15,1 @@
 +   - run: four`},
 		"a renamed job": {[]string{workflowPath, strings.Replace(blockJob, "  a:", "  «a→b»:", 1) + "    - run: one\n"}, `
 No new access: 1 edit to a job with nothing to steal
@@ -92,6 +94,7 @@ ci.yml:4 job "a" is renamed to "b", and still runs on push | 4 parts of one chan
 @@ -4,1 +4,1 @@
 - a:
 + b:
+@@ -9,2 +9,2 @@
 -   needs: [a]
 +   needs: [b]
 -   if: needs.a.result
@@ -119,7 +122,7 @@ No new access: 1 newer version
 		}, `
 No new access: 2 edits to jobs with nothing to steal
 ci.yml the file is renamed to ".github/workflows/other.yml", so this path no longer applies when CI starts | 2 parts of one change, in ci.yml and other.yml
-other.yml:9 job "a", step 3: run runs "drei" instead of "three" on push |
+other.yml:9 job "a", step 3 runs "drei" instead of "three" on push |
 @@ -9,1 +9,1 @@
 - - run: three
 + - run: drei`},
@@ -136,11 +139,11 @@ Changes what runs on a person's machine
 + one`},
 		"one bump, and a swapped owner": {[]string{workflowPath, strings.ReplaceAll(flow("push", bump), "}, {", "},\n   {")}, `
 Adds the action z/b
-ci.yml:8 job "a", step 5: uses loads "z/b@v2" instead of "a/b@v1" on push |
+ci.yml:8 job "a", step 5 loads "z/b@v2" instead of "a/b@v1" on push |
 @@ -8,1 +8,1 @@
 - {uses: a/b@v1}]}
 + {uses: z/b@v2}]}
-ci.yml:4 job "a", step 1: uses loads "a/b@v2" instead of "a/b@v1" on push | the same in 2 places, in this file
+ci.yml:4 job "a", step 1 loads "a/b@v2" instead of "a/b@v1" on push | the same in 2 places, in this file
 @@ -4,1 +4,1 @@
 - a: { runs-on: ubuntu-latest, steps: [{uses: a/b@v1},
 + a: { runs-on: ubuntu-latest, steps: [{uses: a/b@v2},`},

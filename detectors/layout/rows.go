@@ -107,14 +107,19 @@ func (r Row) Diff() (lines []string) {
 	if !r.isRepeated() {
 		parts = slices.SortedStableFunc(slices.Values(r), func(a, b detectors.Finding) int { return cmp.Compare(a.Line, b.Line) })
 	}
+	last, lastAt := hunk{}, -1
 	for _, f := range slices.CompactFunc(parts, func(a, b detectors.Finding) bool { return slices.Equal(a.Diff, b.Diff) }) {
-		for i, line := range f.Diff {
+		for _, line := range f.Diff {
 			if line = detectors.Printable(line); strings.IndexAny(line, "+-@ ") != 0 {
 				line = " " + line
 			}
-			// The parts of one addition read better as a whole.
-			if len(lines) == 0 || i > 0 && len(parts) == 1 || !strings.HasPrefix(line, "@@ -") {
+			switch next, isHeader := hunkOf(line); {
+			case !isHeader:
 				lines = append(lines, line)
+			case lastAt >= 0 && len(parts) > 1 && last.absorbs(next):
+				lines[lastAt] = last.String()
+			default:
+				last, lastAt, lines = next, len(lines), append(lines, line)
 			}
 		}
 	}

@@ -17,6 +17,9 @@ func (r Row) Power(quote Quote) string {
 	switch f := r[0]; {
 	case f.Power == detectors.Workstation:
 		return "on a person's machine, with their credentials"
+	case f.Power == detectors.Contained && len(f.Gains) > 0:
+		// What it gains may be for another job, which has something to steal.
+		return "in a contained job"
 	case f.Power == detectors.Contained:
 		return "in a contained job, with nothing to steal"
 	case f.Power == "":
@@ -215,7 +218,7 @@ var categories = []category{
 	}, one: "edit to an agent's instructions", many: "edits to agents' instructions"},
 	{has: ranked(detectors.Medium, ""), one: "newer version", many: "newer versions"},
 	{has: ranked(detectors.Low, detectors.Contained), one: "edit to a job with nothing to steal", many: "edits to jobs with nothing to steal"},
-	{has: ranked(detectors.Low, ""), one: "time-out or new id", many: "time-outs or new ids"},
+	{has: ranked(detectors.Low, ""), one: "edit to a time-out or an id", many: "edits to time-outs or ids"},
 	{has: ofRule("holdgate/listed"), alarm: "changes paths that the policy holds"},
 	{has: ofRule(""), alarm: "has changes that need a look"},
 }

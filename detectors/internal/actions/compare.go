@@ -24,7 +24,8 @@ func Compare(base, head *Model) *Comparison {
 	for _, j := range head.jobs {
 		if f := base.files[j.file.path]; f != nil && f.byID[strings.ToLower(j.id)] != nil {
 			c.former[j] = f.byID[strings.ToLower(j.id)]
-			kept[c.former[j]] = true
+			// A job that now calls a workflow may have moved into it.
+			kept[c.former[j]] = j.item.Get("uses") == nil || c.former[j].item.Get("uses") != nil
 		} else {
 			added, news[j.item] = append(added, j.item), j
 		}
@@ -144,7 +145,7 @@ func (c *Comparison) widerTriggers(before, after *file) (facts []fact) {
 		}
 		if old == nil {
 			// Its callers bring their own events.
-			if trigger.Node.Key != "workflow_call" || before != nil {
+			if trigger.Node.Key != "workflow_call" || before != nil && before.path == after.path {
 				add(trigger.Node.Key, trigger)
 			}
 			continue

@@ -11,7 +11,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
-// findLoosenedGuard records the loss of an `if` or a `needs` that stood before a privileged job or step.
+// findLoosenedGuard records the loss of an `if`, a `needs` or an environment that stood before a privileged job or step.
 func (c *Comparison) findLoosenedGuard(path string, change *surface.Change) {
 	item := change.Item()
 	gain := surface.Gain{Access: surface.Access{Kind: surface.GuardRemoved}}
@@ -22,6 +22,9 @@ func (c *Comparison) findLoosenedGuard(path string, change *surface.Change) {
 		gain.Name = "if: " + cmp.Or(change.Old.Text(), "success()")
 	case isNeed(item) && change.New == nil:
 		gain.Name = "needs: " + strings.Join(item.Node.Strings(), ", ")
+	case change.New == nil && item.Node.Key == "environment" && change.NewParent.Get("steps") != nil && c.head.isAwaited(path, JobOf(change.NewParent)):
+		// Its reviewers stood before the jobs that wait for this one.
+		gain.Name = "environment: " + cmp.Or(item.Text("name"), item.Text())
 	case item.Unit() == "job":
 		c.findUngatedWorkflow(path, change)
 		return
@@ -38,6 +41,11 @@ func (c *Comparison) findLoosenedGuard(path string, change *surface.Change) {
 			}
 		}
 	}
+}
+
+func (m *Model) isAwaited(path, id string) bool {
+	f := m.files[path]
+	return f != nil && f.byID[strings.ToLower(id)] != nil && f.byID[strings.ToLower(id)].isAwaited
 }
 
 // findUngatedWorkflow sees to a workflow that is waited for as a whole, and that succeeds only if some job's `if` lets it run.

@@ -109,8 +109,8 @@ func (m *Model) takenAsCode(j *job, step *surface.Item) (found []taint) {
 			found = append(found, m.taintsOf(j, value)...)
 		}
 	}
-	if code := field(step.Kid("with"), "script"); strings.Contains(code.Text(), "exportVariable") && readsText().MatchString(code.Text()) {
-		found = append(found, m.passing(place{j.file, code}, []taint{entering(surface.Injection, readsText().FindString(code.Text()), code)})...)
+	if code := field(step.Kid("with"), "script"); strings.Contains(code.Text(), "exportVariable") && textReadBy(code.Text()) != "" {
+		found = append(found, m.passing(place{j.file, code}, []taint{entering(surface.Injection, textReadBy(code.Text()), code)})...)
 	}
 	// Code in another language is not followed, so any variable that it reads may be what it exports.
 	for _, code := range []*surface.Item{step.Kid("run"), field(step.Kid("with"), "script")} {

@@ -62,6 +62,8 @@ var (
 	namesHead = clue.Pattern(`(?i)\bhead[._-]?(?:sha|ref|branch)|merge_?commit_?sha|headRefOid|\bfork_ref\b`)
 	// readsText matches code that fetches or picks out an outsider's text.
 	readsText = clue.Pattern(`(?i)\b(?:issue|pull_request|pr|comment|review|discussion)\??\.(?:title|body)\b|head_commit\.message|\bhead\.ref\b|\bhead_branch\b`)
+	// takesText matches the same where it is destructured.
+	takesText = clue.Pattern(`(?i)\b(title|body)\b[\w\s,:]{0,200}\}\s*=\s*[\w.?]*\b(issue|pull_request|pr|comment|review|discussion)\b`)
 	// listsNames matches the actions whose outputs are the names of changed files or branches, or the text of a comment.
 	listsNames = clue.Pattern(`changed-files|get-diff|file-changes|branch-name|comment-branch|find-comment|issue-(?:body-|forms?-)?parser|regex-match`)
 )
@@ -208,10 +210,18 @@ func isPlainOutput(name string) bool {
 	})
 }
 
+// textReadBy names an outsider's text that JavaScript reads, or returns "".
+func textReadBy(code string) string {
+	if match := takesText().FindStringSubmatch(code); match != nil && !readsText().MatchString(code) {
+		return match[2] + "." + match[1]
+	}
+	return readsText().FindString(code)
+}
+
 func setsOutputToText(code, name string) bool {
 	for line := range strings.Lines(strings.ToLower(code)) {
 		sets := name == "result" && strings.Contains(line, "return ") || strings.Contains(line, "setoutput") && (name == "*" || strings.Contains(line, name))
-		if sets && (readsText().MatchString(line) || textField().MatchString(line) && readsText().MatchString(code)) {
+		if sets && (readsText().MatchString(line) || textField().MatchString(line) && textReadBy(code) != "") {
 			return true
 		}
 	}

@@ -112,8 +112,10 @@ func covers(wide, narrow string) bool {
 	if wide == narrow || wide == "**" {
 		return true
 	}
-	if folder, isOpen := strings.CutSuffix(wide, "**"); isOpen && !strings.ContainsAny(folder, "*?+[") {
-		return strings.HasPrefix(narrow, folder)
+	if start := strings.TrimRight(wide, "*"); start != wide && !strings.ContainsAny(start, "*?+[") {
+		// A "?" makes the character before it optional, and only "**" takes a slash.
+		rest, ok := strings.CutPrefix(narrow, start)
+		return ok && !strings.HasPrefix(rest, "?") && (strings.HasSuffix(wide, "**") || !clue.HasAny(rest, "/ **"))
 	}
 	return !strings.ContainsAny(narrow, "*?+[") && !strings.ContainsAny(wide, "?+[") && strings.Count(wide, "**") < 3 &&
 		glob.Pattern(strings.Split(wide, "/")).Match(strings.Split(narrow, "/"))

@@ -87,7 +87,8 @@ func (f File) unasked(item *surface.Item) (commands []*surface.Item) {
 // isSwitchedOff also knows an empty command and "false", by which settings say that there is none.
 func (f File) isSwitchedOff(command *surface.Item) bool {
 	server, name := command.In("MCP server"), f.nameOf(command)
-	return name == "" || name == "false" || server.Text("disabled") == "true" || server.Text("enabled") == "false"
+	isManual := slices.Equal(command.In("hook").Get("stages").Strings(), []string{"manual"})
+	return isManual || name == "" || name == "false" || server.Text("disabled") == "true" || server.Text("enabled") == "false"
 }
 
 func (f File) nameOf(command *surface.Item) string {

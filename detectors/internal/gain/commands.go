@@ -12,8 +12,9 @@ import (
 // What a pipeline's commands name in so many words. Every script of the base may be read for it, so none is followed as a shell would.
 
 const (
-	commandKeys = "**/{run,*script,command,commands,bash,pwsh,powershell,*install}"
-	shellWord   = `(?:\$\{\{.*?\}\}|\$\([^()\n]*\)|"[^"\n]*"|'[^'\n]*'|[^\s;&|)])+`
+	commandKeys   = "**/{run,*script,command,commands,bash,pwsh,powershell,*install}"
+	ignoreScripts = "--ignore-scripts"
+	shellWord     = `(?:\$\{\{.*?\}\}|\$\([^()\n]*\)|"[^"\n]*"|'[^'\n]*'|[^\s;&|)])+`
 	// containerSwitches are the long flags of `docker run` and `docker pull` that take no value.
 	containerSwitches = "--rm --detach --interactive --tty --privileged --init --read-only --quiet --all-tags --publish-all --no-healthcheck " +
 		"--oom-kill-disable --sig-proxy --use-api-socket --disable-content-trust --replace"
@@ -28,7 +29,12 @@ var (
 	builtImage   = clue.NewSearch(`(?:\s(?:-t|--tag)[ =]|\bdocker tag +\S+ ) *["']?([\w./-]+)`)
 	gitSource    = clue.NewSearch(`(?:\bgit\+|--git[ =]["']?|\bgit\b[^\n;&|]*? (?:clone|fetch|pull|(?:submodule|remote) add)\b[^\n;&|]*?[ "'])` +
 		`((?:\w+://|git@)(?:\$\{\{.*?\}\}|[^\s"';&|)#])+)|\bgh repo clone +["']?([\w.-]+/[\w.-]+)`)
-	registryFlag = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
+	// shortSource is a repository or an archive as npm, apt and Homebrew abbreviate it.
+	shortSource = clue.NewSearch(`[\s"'@](?:github:([\w.-]+/[\w.-]+)|((?:gitlab|bitbucket|ppa):[\w.-]+/[\w.-]+))|\bbrew tap +["']?([\w-]+/[\w.-]+)`)
+	install     = clue.NewSearch(`\b(?:p?npm|yarn|bun)(?: +(?:ci|i|install|add)\b| +-| *(?m:$))[^\n;&|]*`)
+	// installedTool has a package and its version as its second group.
+	installedTool = clue.Pattern(`(\b(?:install|npx|bunx|uvx|dlx|(?:go|pipx) run|npm i)(?: +--?[\w-]+)* +["']?)([\w@][\w./-]*(?:@|==)v?\d[\w.+-]*)()`)
+	registryFlag  = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
 )
 
 // commandText returns a command without its prose and continued lines, or "" if it has none of the hints.
@@ -50,7 +56,7 @@ func matches(search clue.Search, text string) (all [][]string) {
 		all = append(all, groups)
 	}
 	if !meter.Spend(0) {
-		all = append(all, []string{unread, unread, ""})
+		all = append(all, []string{unread, unread, "", ""})
 	}
 	return all
 }
@@ -119,6 +125,35 @@ func clonedSources(it *surface.Item) (found []Outside) {
 		}
 	}
 	return found
+}
+
+// abbreviatedSources reads those that a command names without an address.
+func abbreviatedSources(it *surface.Item) (found []Outside) {
+	for _, match := range matches(shortSource, commandText(it, "github: gitlab: bitbucket: ppa: brew")) {
+		tap := strings.Replace(strings.Replace(match[3], "/homebrew-", "/", 1), "/", "/homebrew-", 1)
+		found = append(found, Outside{surface.Source, match[1] + match[2] + tap, ""})
+	}
+	return found
+}
+
+// allowsScripts reports whether an edit has more installs run their packages' scripts, and fewer refuse to.
+func allowsScripts(c *surface.Change) bool {
+	count := func(it *surface.Item) (allowing, refusing int) {
+		for _, match := range matches(install, commandText(it, "npm yarn bun")) {
+			if words := strings.Fields(match[0]); slices.Contains(words, ignoreScripts) || slices.Contains(words, ignoreScripts+"=true") {
+				refusing++
+			} else {
+				allowing++
+			}
+		}
+		return allowing, refusing
+	}
+	if c.New == nil || !strings.Contains(c.Old.Text(), ignoreScripts) {
+		return false
+	}
+	allowed, refused := count(c.Old)
+	allowing, refusing := count(c.New)
+	return allowing > allowed && refusing < refused
 }
 
 // namedRegistries returns the hosts that a command has a package manager use.

@@ -41,6 +41,10 @@ func Assess(f File) {
 				c.Extent = surface.Inert
 			} else if c.Item().Node.Kind == tree.Code {
 				c.Extent = extentInCode(f, c)
+			} else if installsNewer(c) {
+				c.Extent = surface.NewerVersion
+			} else if allowsScripts(c) {
+				c.Gain(surface.Gain{Access: surface.Access{Kind: surface.GuardRemoved, Name: ignoreScripts}})
 			}
 		}
 	}

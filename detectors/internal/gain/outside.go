@@ -32,6 +32,7 @@ var outsideCode = index[spelling]{rows: []spelling{
 	{at("actions/*", "jobs/*/strategy/matrix/{*,include/*}"), matrixVersion},
 	{at("actions/* ci/*", commandKeys), startedImages},
 	{at("actions/* ci/*", commandKeys), clonedSources},
+	{at("actions/* ci/*", commandKeys), abbreviatedSources},
 	{at("actions/*", "**/with/{repository,ref}"), checkedOut},
 	{at("actions/* ci/* devcontainer/*", "**/{with,inputs,features/*}/{*version,toolchain,versionSpec} **/{env,variables}/*_version"), toolVersion},
 	{at("actions/* ci/*", "jobs/*/runs-on **/vmImage"), machine},

@@ -203,6 +203,10 @@ func (f *finder) filters(c *command.Call) command.Flow {
 		}
 	case c.Is(program.Digest):
 		return command.Flow{}
+	case c.IsRemoteShell():
+		for _, text := range c.Input.Texts {
+			f.nested(text, (*finder).shell)
+		}
 	case c.Name == "ssh" && len(files) > 1:
 		f.nested(files[len(files)-1].Text, (*finder).shell)
 	}

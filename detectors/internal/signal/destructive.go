@@ -19,16 +19,16 @@ var destructive = []struct {
 	programs  string
 	arguments pattern
 }{
-	{"aws", clue.Pattern(`(?:^| )(?:delete-(?:db-|table|bucket|stack|cluster|volume|snapshot|secret|file-system|hosted-zone|repository|function|user|queue|vpc|cache-|replication-|domain|backup|stream|log-group|objects)` +
+	{"aws aws-cli", clue.Pattern(`(?:^| )(?:delete-(?:db-|table|bucket|stack|cluster|volume|snapshot|secret|file-system|hosted-zone|repository|function|user|queue|vpc|cache-|replication-|domain|backup|stream|log-group|objects)` +
 		`|terminate-|schedule-key-deletion|purge-queue|close-account|s3 rb |s3 rm .*--recursive|s3 rm --recursive)`)},
 	{"gcloud az doctl eksctl", clue.Pattern(`(?:^| )(?:delete|delete-batch|purge|storage rm .*(?:-r|--recursive)|storage rm (?:-r|--recursive))(?: |$)`)},
 	{"gsutil bq", clue.Pattern(`(?:^| )(?:rb|rm (?:.* )?-[a-z]*[rRf][a-z]*)(?: |$)`)},
-	{"terraform tofu terragrunt pulumi cdk cdktf fly flyctl", clue.Pattern(`(?:^| )(?:destroy|apply (?:.* )?-destroy)(?: |$)`)},
+	{"terraform tofu terragrunt pulumi cdk aws-cdk cdktf fly flyctl", clue.Pattern(`(?:^| )(?:destroy|apply (?:.* )?-destroy)(?: |$)`)},
 	{"serverless sls sam vercel", clue.Pattern(`^(?:remove|delete|rm)(?: |$)`)},
 	{"kubectl oc", clue.Pattern(`(?:^| )delete (?:.* )?(?:ns|namespaces?|project|pvc?|persistentvolume\w*|statefulsets?|sts|crds?|--all|-A)(?:[ /,]|$)`)},
 	{"helm", clue.Pattern(`^(?:uninstall|delete) `)},
 	{"heroku", clue.Pattern(`:(?:destroy|reset)\b|^destroy`)},
-	{"gh wrangler firebase supabase", clue.Pattern(`^(?:repo|d1|r2 bucket|projects) delete|^(?:firestore:delete|database:remove)|^db reset .*--(?:linked|db-url)`)},
+	{"gh wrangler firebase firebase-tools supabase", clue.Pattern(`^(?:repo|d1|r2 bucket|projects) delete|^(?:firestore:delete|database:remove)|^db reset .*--(?:linked|db-url)`)},
 	{"dropdb remove-azresourcegroup remove-rdsdbinstance remove-s3bucket remove-azsqldatabase", clue.Pattern(`^`)},
 	{"mysqladmin", clue.Pattern(`\bdrop\b`)},
 	{"redis-cli valkey-cli", clue.Pattern(`(?i)\bflush(?:all|db)\b`)},
@@ -48,13 +48,19 @@ var (
 	})
 )
 
+// destructiveArgumentsOf also takes an image, with its tag, for the program that it is named after. It may return nil.
+func destructiveArgumentsOf(name string) pattern {
+	name, _, _ = strings.Cut(name, ":")
+	return destructiveArguments()[name]
+}
+
 func isDestructive(c *command.Call) bool {
 	name, args := c.Name, c.Args
 	// These start a dependency's program by its name.
 	if operands := command.LeadingFlags(args, "").Operands; c.Is(program.PackageManager) && len(operands) > 0 {
 		name, args = operands[0], operands[1:]
 	}
-	destroys, inputs := destructiveArguments()[name], []string{""}
+	destroys, inputs := destructiveArgumentsOf(name), []string{""}
 	if c.Is(program.Database) {
 		destroys, inputs = destructiveStatement, append(inputs, c.Input.Texts...)
 	}

@@ -45,5 +45,5 @@ func startsCommand(c *command.Call, previous, name string, hasArguments bool) bo
 		// After a flag it is more often a choice, as in --language bash.
 		return isRemote || hasArguments || !strings.HasPrefix(previous, "-")
 	}
-	return destructiveArguments()[name] != nil && (isRemote || hasArguments)
+	return destructiveArgumentsOf(name) != nil && (isRemote || !strings.Contains(name, ":")) && (isRemote || hasArguments)
 }

@@ -129,6 +129,10 @@ func describe(c *Change) {
 	before, after := c.Old.deeds(false), c.New.deeds(c.header)
 	gained, lost := surplus(after, before), surplus(before, after)
 	subject := c.Subject()
+	if it := c.Item(); len(gained)+len(lost) > 0 && (it.Node.Key == "run" || it.Node.Key == "uses") && it.Parent.Unit() != "" {
+		// The verb says as much as the key.
+		subject = it.Parent.Subject()
+	}
 	c.Evidence = evidence(c, gained, lost)
 	// Of a new script, the commands tell more than the interpreter does.
 	if c.Old == nil && len(gained) > 1 && strings.HasPrefix(gained[0].object, "#!") {
@@ -155,6 +159,8 @@ func describe(c *Change) {
 		c.Action = subject + " " + tell(gained)
 	case len(lost) > 0:
 		c.Action = subject + " no longer " + tell(lost)
+	case c.New == nil && node.Kind != tree.Code && (c.Old.position == 0 || c.Old.Unit() != ""):
+		c.Action = subject + " " + setting(c) + ", and no longer applies"
 	default:
 		c.Action = subject + " " + setting(c) + ", which applies"
 	}
