@@ -1,6 +1,9 @@
 package layout
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A hunk is what the header of one says.
 type hunk struct{ old, new span }
@@ -10,6 +13,9 @@ type span struct{ first, count int }
 const hunkHeader = "@@ -%d,%d +%d,%d @@"
 
 func hunkOf(line string) (h hunk, ok bool) {
+	if !strings.HasPrefix(line, "@@ -") {
+		return h, false
+	}
 	_, err := fmt.Sscanf(line, hunkHeader, &h.old.first, &h.old.count, &h.new.first, &h.new.count)
 	return h, err == nil
 }
