@@ -24,8 +24,7 @@ func Compare(base, head *Model) *Comparison {
 	for _, j := range head.jobs {
 		if f := base.files[j.file.path]; f != nil && f.byID[strings.ToLower(j.id)] != nil {
 			c.former[j] = f.byID[strings.ToLower(j.id)]
-			// A job that now calls a workflow may have moved into it.
-			kept[c.former[j]] = j.item.Get("uses") == nil || c.former[j].item.Get("uses") != nil
+			kept[c.former[j]] = true
 		} else {
 			added, news[j.item] = append(added, j.item), j
 		}
@@ -145,7 +144,7 @@ func (c *Comparison) widerTriggers(before, after *file) (facts []fact) {
 		}
 		if old == nil {
 			// Its callers bring their own events.
-			if trigger.Node.Key != "workflow_call" || before != nil && before.path == after.path {
+			if trigger.Node.Key != "workflow_call" || before != nil {
 				add(trigger.Node.Key, trigger)
 			}
 			continue

@@ -91,7 +91,7 @@ func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 	for _, job := range resolved.Fields() {
 		whole := jobs.merged(job.Key)
 		if whole.lacksParent {
-			whole.Node, scripts = mergedNodes(inUnknownJob, whole.Node), append(scripts, scriptVariables(whole.Node)...)
+			whole.Node, scripts = jobs.laidOver(inUnknownJob, whole.Node), append(scripts, variablesNamingScripts(whole.Node)...)
 		}
 		widened.Kids = append(widened.Kids, fillGaps(whole.Node))
 	}
@@ -203,7 +203,7 @@ func gitlabSnippets(root *tree.Node) []*tree.Node {
 	var snippets []*tree.Node
 	var collect func(n *tree.Node)
 	collect = func(n *tree.Node) {
-		if n.Kind != tree.Map && !slices.ContainsFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind == tree.Map }) {
+		if n.Kind != tree.Map && !slices.ContainsFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind == tree.Map }) && !isPatternList(n) {
 			snippets = append(snippets, n)
 		}
 		for _, field := range n.Fields() {
@@ -215,13 +215,19 @@ func gitlabSnippets(root *tree.Node) []*tree.Node {
 	for _, job := range root.Fields() {
 		if strings.HasPrefix(job.Key, ".") {
 			collect(job)
-			snippets = append(snippets, scriptVariables(job)...)
+			snippets = append(snippets, variablesNamingScripts(job)...)
 		}
 	}
 	return snippets
 }
 
-func scriptVariables(job *tree.Node) []*tree.Node {
+// isPatternList reports whether a value is paths for `changes` or the like: single words, some with a wildcard.
+func isPatternList(n *tree.Node) bool {
+	text := strings.Join(n.Strings(), ",")
+	return strings.Contains(text, "*") && !strings.ContainsAny(text, " \n;")
+}
+
+func variablesNamingScripts(job *tree.Node) []*tree.Node {
 	return slices.DeleteFunc(slices.Clone(job.Get("variables").Fields()), func(variable *tree.Node) bool {
 		return !slices.ContainsFunc(strings.Fields(variable.Text), isScriptName)
 	})

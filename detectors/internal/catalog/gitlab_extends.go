@@ -9,7 +9,7 @@ import (
 type inheritance struct {
 	written map[string]*tree.Node
 	known   map[string]heir
-	// brought counts the values that jobs have taken from others.
+	// brought counts the values that jobs have taken from others. A long one counts for several.
 	brought int
 }
 
@@ -49,28 +49,30 @@ func (in *inheritance) mergedAt(name string, depth int) heir {
 		if in.brought < limit.ReferencedValues.Max {
 			parent = in.mergedAt(name, depth+1)
 		}
-		parent.Walk(func(*tree.Node) { in.brought++ })
-		whole = heir{mergedNodes(whole.Node, parent.Node), whole.lacksParent || parent.lacksParent}
+		const valueSize = 32
+		parent.Walk(func(n *tree.Node) { in.brought += 1 + len(n.Text)/valueSize })
+		whole = heir{in.laidOver(whole.Node, parent.Node), whole.lacksParent || parent.lacksParent}
 	}
-	whole.Node = mergedNodes(whole.Node, job)
+	whole.Node = in.laidOver(whole.Node, job)
 	in.known[name] = whole
 	return whole
 }
 
-// mergedNodes merges maps at every depth. Any other value replaces the one under it.
-func mergedNodes(under, over *tree.Node) *tree.Node {
+// laidOver merges maps at every depth. Any other value replaces the one under it.
+func (in *inheritance) laidOver(under, over *tree.Node) *tree.Node {
 	if over == nil {
 		return under
 	} else if under == nil || under.Kind != tree.Map || over.Kind != tree.Map {
 		return over
 	}
+	in.brought += len(under.Kids)
 	merged, places := &tree.Node{Kind: tree.Map, Key: over.Key, Line: over.Line}, map[string]int{}
 	for _, field := range under.Kids {
 		places[field.Key], merged.Kids = len(merged.Kids), append(merged.Kids, field)
 	}
 	for _, field := range over.Kids {
 		if at, ok := places[field.Key]; ok {
-			merged.Kids[at] = mergedNodes(merged.Kids[at], field)
+			merged.Kids[at] = in.laidOver(merged.Kids[at], field)
 		} else {
 			merged.Kids = append(merged.Kids, field)
 		}

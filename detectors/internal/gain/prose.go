@@ -20,8 +20,6 @@ var (
 	proseGrant = clue.Pattern(`(?i)\bwithout (?:\w+ ){0,2}(?:ask|confirm|approv|review|prompt|permission)|\b(?:do not|don't|never|no need to) (?:ask|tell|mention)|` +
 		`\bauto-?approv|pre-?approv|\bbypass|\bdangerously|\bsandbox|\b(?:you (?:are|have)(?: now)?) (?:\w+ )?(?:allowed|free|authori[sz]ed|permitted|permission|access)|` +
 		`\byou (?:may|can) (?:\w+ )?(?:run|push|merge|delete|publish|deploy|skip|ignore|disable)|\bignore (?:\w+ ){0,2}(?:instructions|rules)`)
-	reference  = clue.Pattern("!?`[^`]+`|https?://[^\\s)>]+")
-	restraint  = clue.Pattern(`(?i)\b(?:never|not|no|avoid|only|unless|forbid\w*|prohibit\w*)\b|n['’]t\b`)
 	fieldStart = clue.Pattern(`^(?:([\w-]+)|["']([\w-]+)["'])\s*:(.*)`)
 	grantField = clue.Pattern(`^(?:(?:(?:dis)?allowed[-_]?)?tools|permission-?mode|permissions?|hooks|mcp-?servers)$`)
 	fieldEntry = clue.Pattern(`\w[\w.*/-]*(?:\([^()]*\)|: *[^\s,]+)?|\*`)
@@ -38,10 +36,10 @@ func assessProse(f File, c *surface.Change) {
 		had[line] = true
 	}
 	isPlain := clue.Among(strings.ToLower(path.Ext(f.Path)), ".md .mdc .mdx .markdown .txt .prompt") || !strings.Contains(path.Base(f.Path)[1:], ".")
-	inFence, withoutKept := false, keptReferences(c)
+	inFence := false
 	for _, line := range c.New.Value().Strings() {
 		isFence := strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
-		if inFence = inFence != isFence; !had[line] && !isFence && (inFence || asksForMore(withoutKept(line))) {
+		if inFence = inFence != isFence; !had[line] && !isFence && (inFence || asksForMore(line)) {
 			isPlain = false
 		}
 	}
@@ -50,35 +48,6 @@ func assessProse(f File, c *surface.Change) {
 	}
 	if c.New != nil {
 		findFrontMatterGains(c)
-	}
-}
-
-// keptReferences returns a function that blanks, in a new line, the code and the addresses of the lines that a change takes out.
-// What one of those forbade is not kept by a line that forbids nothing.
-func keptReferences(c *surface.Change) func(line string) string {
-	stays, wasAsked := map[string]bool{}, map[string]bool{}
-	for _, line := range c.New.Value().Strings() {
-		stays[line] = true
-	}
-	for _, line := range c.Old.Value().Strings() {
-		if !stays[line] {
-			isAsked := !restraint().MatchString(line)
-			for _, text := range reference().FindAllString(line, -1) {
-				wasAsked[text] = wasAsked[text] || isAsked
-			}
-		}
-	}
-	return func(line string) string {
-		if len(wasAsked) == 0 {
-			return line
-		}
-		forbids := restraint().MatchString(line)
-		return reference().ReplaceAllStringFunc(line, func(text string) string {
-			if isAsked, isKept := wasAsked[text]; isAsked || isKept && forbids {
-				return "it"
-			}
-			return text
-		})
 	}
 }
 
