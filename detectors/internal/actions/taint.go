@@ -3,6 +3,7 @@ package actions
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
@@ -63,7 +64,7 @@ var (
 	// readsText matches code that fetches or picks out an outsider's text.
 	readsText = clue.Pattern(`(?i)\b(?:issue|pull_request|pr|comment|review|discussion)\??\.(?:title|body)\b|head_commit\.message|\bhead\.ref\b|\bhead_branch\b`)
 	// takesText matches the same where it is destructured.
-	takesText = clue.Pattern(`(?i)\b(title|body)\b[\w\s,:]{0,200}\}\s*=\s*[\w.?]*\b(issue|pull_request|pr|comment|review|discussion)\b`)
+	takesText = clue.Pattern(`(?i)\b(title|body)\b[\w\s,:]{0,200}\}\s*=\s*[\w.?]*\b(issue|pull_request|pr|comment|review|discussion)(?:[^\w.?]|$)`)
 	// listsNames matches the actions whose outputs are the names of changed files or branches, or the text of a comment.
 	listsNames = clue.Pattern(`changed-files|get-diff|file-changes|branch-name|comment-branch|find-comment|issue-(?:body-|forms?-)?parser|regex-match`)
 )
@@ -219,9 +220,10 @@ func textReadBy(code string) string {
 }
 
 func setsOutputToText(code, name string) bool {
+	isTextRead := sync.OnceValue(func() bool { return textReadBy(code) != "" })
 	for line := range strings.Lines(strings.ToLower(code)) {
 		sets := name == "result" && strings.Contains(line, "return ") || strings.Contains(line, "setoutput") && (name == "*" || strings.Contains(line, name))
-		if sets && (readsText().MatchString(line) || textField().MatchString(line) && textReadBy(code) != "") {
+		if sets && (readsText().MatchString(line) || textField().MatchString(line) && isTextRead()) {
 			return true
 		}
 	}

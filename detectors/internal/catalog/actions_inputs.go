@@ -72,17 +72,19 @@ func isScriptForLocalCallee(it *surface.Item) bool {
 	return LocalActionFolder(it.Parent.Parent.Text("uses")) != "" && isScriptName(it.Node.Text)
 }
 
+// interpretedScript matches a line that has an interpreter run a file.
+var interpretedScript = clue.Pattern(`(?m)^\s*(?:(?:ba|z)?sh|source|pwsh|node|python3?|ruby) +(?:-\w+ +)*[\w./-]+\.(?:\w*sh|ps1|py|rb|[cm]?js)\b`)
+
 // startsCode finds, among the other inputs of any action, a command that may lead into the repository.
 func startsCode(it *surface.Item) bool {
-	if it.Role != controls {
+	name, text := strings.ToLower(it.Node.Key), it.Node.Text
+	if it.Role != controls || clue.HasAny(name, "path file") || !strings.ContainsAny(text, " /") {
 		return false
 	}
-	for word := range strings.FieldsSeq(it.Node.Text) {
-		if strings.HasPrefix(word, "./") || isScriptName(word) || programs.Of(word).Is(programs.Launcher) {
-			return !clue.HasAnyFold(it.Node.Key, "path file") && unknown.IsCommand([]string{it.Node.Key}, it.Node)
-		}
-	}
-	return false
+	saysRuns := clue.HasAny(name, "script cmd command run exec install setup hook build test") && slices.ContainsFunc(strings.Fields(text), func(word string) bool {
+		return strings.HasPrefix(word, "./") || isScriptName(word) || programs.Of(word).Is(programs.Launcher)
+	})
+	return (saysRuns || strings.Contains(text, ".") && interpretedScript().MatchString(text)) && unknown.IsCommand([]string{it.Node.Key}, it.Node)
 }
 
 func isScriptName(name string) bool {

@@ -18,7 +18,7 @@ func waitsLonger(c *surface.Change) bool {
 }
 
 func isCoveredHost(c *surface.Change) bool { return isCoveredBy(c, hostCovers) }
-func isCoveredRule(c *surface.Change) bool { return isCoveredBy(c, ruleCovers) }
+func isCoveredRule(c *surface.Change) bool { return isCoveredBy(c, RuleCovers) }
 
 // isCoveredBy reports whether an added grant was granted before, or a removed denial is still denied.
 func isCoveredBy(c *surface.Change, covers func(wide, narrow string) bool) bool {
@@ -39,8 +39,8 @@ func hostCovers(wide, narrow string) bool {
 	return wide == narrow || isName && (wide == "*" || strings.HasPrefix(wide, "*.") && strings.HasSuffix(narrow, wide[1:]))
 }
 
-// ruleCovers compares permission rules of the form Tool or Tool(pattern).
-func ruleCovers(wide, narrow string) bool {
+// RuleCovers reports whether a permission rule, of the form Tool or Tool(pattern), covers another.
+func RuleCovers(wide, narrow string) bool {
 	wideTool, widePattern := splitToolRule(wide)
 	tool, pattern := splitToolRule(narrow)
 	switch {

@@ -54,9 +54,9 @@ func (c *Call) Set(name, value string) { c.settings = append(slices.Clip(c.setti
 // ArgWords returns the words that Args has the texts of.
 func (c *Call) ArgWords() []Word { return c.Words[len(c.Words)-len(c.Args):] }
 
-// IsRemoteShell reports whether it is an ssh with no command, which runs its input.
+// IsRemoteShell reports whether it is an ssh that may have no command, and so run its input.
 func (c *Call) IsRemoteShell() bool {
-	return c.Name == "ssh" && len(AllFlags(c.Args, "-i -o -p -l -F -J").Operands) == 1
+	return c.Name == "ssh" && len(AllFlags(c.Args, "-i -o -p -l -F -J -c -b -D -E -L -R -S -m").Operands) == 1
 }
 
 // Start tells read of the calls that this one makes when it starts a command.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/surface"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
@@ -51,7 +52,7 @@ func findAutoRuns(f File) {
 	}
 	// The command stands as it did, and another value sets it off.
 	for _, c := range f.Changes {
-		if f.isUnasked(c.When) && (c.New != nil || c.Old.Node.Key == "disabled" || c.Old.Node.Key == "enabled") {
+		if f.isUnasked(c.When) && (c.New != nil || clue.Among(lastKey(c.Old), "disabled enabled stages")) {
 			c.Gain(autoRun(unexplained[0]))
 		}
 	}

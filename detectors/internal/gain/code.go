@@ -46,7 +46,7 @@ func installsNewer(c *surface.Change) bool {
 	tool := func(text string) Outside { return cutLast(toolchain, strings.Replace(text, "==", "@", 1), "@")[0] }
 	return c.Old != nil && c.New != nil && c.New.Role == surface.Command && clue.HasAny(c.New.Node.Text, "@ ==") &&
 		differsOnlyIn(c, installedTool(), func(before, after string) bool {
-			return !isCommit(tool(after).Version) && isUpgrade(tool(before), tool(after))
+			return !isCommit(tool(after).Version) && strings.Count(after, ".") >= strings.Count(before, ".") && isUpgrade(tool(before), tool(after))
 		})
 }
 

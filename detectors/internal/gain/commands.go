@@ -29,12 +29,14 @@ var (
 	builtImage   = clue.NewSearch(`(?:\s(?:-t|--tag)[ =]|\bdocker tag +\S+ ) *["']?([\w./-]+)`)
 	gitSource    = clue.NewSearch(`(?:\bgit\+|--git[ =]["']?|\bgit\b[^\n;&|]*? (?:clone|fetch|pull|(?:submodule|remote) add)\b[^\n;&|]*?[ "'])` +
 		`((?:\w+://|git@)(?:\$\{\{.*?\}\}|[^\s"';&|)#])+)|\bgh repo clone +["']?([\w.-]+/[\w.-]+)`)
-	// shortSource is a repository or an archive as npm, apt and Homebrew abbreviate it.
-	shortSource = clue.NewSearch(`[\s"'@](?:github:([\w.-]+/[\w.-]+)|((?:gitlab|bitbucket|ppa):[\w.-]+/[\w.-]+))|\bbrew tap +["']?([\w-]+/[\w.-]+)`)
-	install     = clue.NewSearch(`\b(?:p?npm|yarn|bun)(?: +(?:ci|i|install|add)\b| +-| *(?m:$))[^\n;&|]*`)
+	// shortSource is a repository or an archive as npm, Nix and apt abbreviate it.
+	shortSource = clue.NewSearch(`\b(?:p?np[mx]|yarn|bunx?|nix|add-apt-repository)\b[^\n;&|]*?[ "'@](?:github:|((?:gitlab|bitbucket|ppa):))([\w.-]+/[\w.-]+)`)
+	tap         = clue.NewSearch(`\bbrew tap +["']?([\w-]+)/(?:homebrew-)?([\w.-]+)`)
+	install     = clue.NewSearch(`\b(?:(?:p?npm|yarn|bun)(?: +-\S+)* +(?:ci|i|install|add)\b|yarn(?: +--(?:frozen|immutable|ignore)| *(?m:$)))[^\n;&|)"']*`)
 	// installedTool has a package and its version as its second group.
-	installedTool = clue.Pattern(`(\b(?:install|npx|bunx|uvx|dlx|(?:go|pipx) run|npm i)(?: +--?[\w-]+)* +["']?)([\w@][\w./-]*(?:@|==)v?\d[\w.+-]*)()`)
-	registryFlag  = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
+	installedTool = clue.Pattern(`(\b(?:(?:go|cargo|pip3?|pipx|p?npm|uv tool) (?:install|i|add|run)|npx|bunx|uvx|dlx)(?: +--?[\w-]+)* +["']?)` +
+		`([\w@][\w./-]*(?:@|==)v?\d+(?:\.\d+)*)([\s"']|$)`)
+	registryFlag = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
 )
 
 // commandText returns a command without its prose and continued lines, or "" if it has none of the hints.
@@ -56,7 +58,7 @@ func matches(search clue.Search, text string) (all [][]string) {
 		all = append(all, groups)
 	}
 	if !meter.Spend(0) {
-		all = append(all, []string{unread, unread, "", ""})
+		all = append(all, []string{unread, unread, ""})
 	}
 	return all
 }
@@ -129,15 +131,17 @@ func clonedSources(it *surface.Item) (found []Outside) {
 
 // abbreviatedSources reads those that a command names without an address.
 func abbreviatedSources(it *surface.Item) (found []Outside) {
-	for _, match := range matches(shortSource, commandText(it, "github: gitlab: bitbucket: ppa: brew")) {
-		tap := strings.Replace(strings.Replace(match[3], "/homebrew-", "/", 1), "/", "/homebrew-", 1)
-		found = append(found, Outside{surface.Source, match[1] + match[2] + tap, ""})
+	for _, match := range matches(shortSource, commandText(it, "github: gitlab: bitbucket: ppa:")) {
+		found = append(found, Outside{surface.Source, match[1] + match[2], ""})
+	}
+	for _, match := range matches(tap, commandText(it, "brew")) {
+		found = append(found, Outside{surface.Source, match[1] + "/homebrew-" + match[2], ""})
 	}
 	return found
 }
 
-// allowsScripts reports whether an edit has more installs run their packages' scripts, and fewer refuse to.
-func allowsScripts(c *surface.Change) bool {
+// findLostFlag finds an edit after which more installs run their packages' scripts, and fewer refuse to.
+func findLostFlag(c *surface.Change) {
 	count := func(it *surface.Item) (allowing, refusing int) {
 		for _, match := range matches(install, commandText(it, "npm yarn bun")) {
 			if words := strings.Fields(match[0]); slices.Contains(words, ignoreScripts) || slices.Contains(words, ignoreScripts+"=true") {
@@ -148,12 +152,13 @@ func allowsScripts(c *surface.Change) bool {
 		}
 		return allowing, refusing
 	}
-	if c.New == nil || !strings.Contains(c.Old.Text(), ignoreScripts) {
-		return false
+	if c.New == nil || !strings.Contains(c.Old.Text(), ignoreScripts) || clue.HasAnyFold(c.New.Text(), "ignore_scripts=true skip-build") {
+		return
 	}
 	allowed, refused := count(c.Old)
-	allowing, refusing := count(c.New)
-	return allowing > allowed && refusing < refused
+	if allowing, refusing := count(c.New); allowing > allowed && refusing < refused {
+		c.Gain(surface.Gain{Access: surface.Access{Kind: surface.GuardRemoved, Name: ignoreScripts}})
+	}
 }
 
 // namedRegistries returns the hosts that a command has a package manager use.

@@ -37,21 +37,28 @@ func Assess(f File) {
 		default:
 			findGrants(f, c)
 			findOutsideCode(f, c)
-			if c.OldParent != nil && c.NewParent != nil && isPlainTime(c.Old) && isPlainTime(c.New) && timeOuts.has(f.ID, c.Item()) {
-				c.Extent = surface.Inert
-			} else if c.Item().Node.Kind == tree.Code {
-				c.Extent = extentInCode(f, c)
-			} else if installsNewer(c) {
-				c.Extent = surface.NewerVersion
-			} else if allowsScripts(c) {
-				c.Gain(surface.Gain{Access: surface.Access{Kind: surface.GuardRemoved, Name: ignoreScripts}})
-			}
+			findAgentTools(f, c)
+			findLostFlag(c)
+			c.Extent = extentOf(f, c)
 		}
 	}
 	pairReplacements(f)
 	if !f.IsReached {
 		findAutoRuns(f)
 	}
+}
+
+// extentOf says how little a change does. It keeps what findOutsideCode has found.
+func extentOf(f File, c *surface.Change) surface.Extent {
+	switch {
+	case c.OldParent != nil && c.NewParent != nil && isPlainTime(c.Old) && isPlainTime(c.New) && timeOuts.has(f.ID, c.Item()):
+		return surface.Inert
+	case c.Item().Node.Kind == tree.Code:
+		return extentInCode(f, c)
+	case installsNewer(c):
+		return surface.NewerVersion
+	}
+	return c.Extent
 }
 
 // timeOuts leaves out those of an agent's hooks, since a guard that times out lets the agent go on.

@@ -43,9 +43,8 @@ const (
 	safeguards = "**/{*ignore{,-}scripts,enableScripts,dangerously*,*strict{,-}ssl,verify{,-}store{,-}integrity,checksumBehavior,enableHardenedMode," +
 		"blockExoticSubdeps,secure-http,disable-tls,ssl_verify,no-build,*sha256sum,allow-plugins,unsafeHttpWhitelist,*trusted-host,allow-insecure-host," +
 		"allow-{git,remote,scripts},*release{,-}age,npmMinimalAgeGate,exclude-newer,trust{,-}{policy,lockfile},trustPolicyIgnoreAfter,built,index-strategy,insecure-external-code-execution}"
-	exemptions  = "**/{*release{,-}age{,-}exclude*,trust{,-}policy{,-}exclude*,npmPreapprovedPackages} **/exclude-newer-package/*"
-	agentInputs = "**/with/{claude_args,{,dis}allowed_tools}"
-	conditions  = "**/{rules,only,except,when,if,condition,filters,needs,requires,depends_on,dependsOn,trigger}"
+	exemptions = "**/{*release{,-}age{,-}exclude*,trust{,-}policy{,-}exclude*,npmPreapprovedPackages} **/exclude-newer-package/*"
+	conditions = "**/{rules,only,except,when,if,condition,filters,needs,requires,depends_on,dependsOn,trigger}"
 )
 
 var grants = index[*grant]{rows: []*grant{
@@ -58,7 +57,6 @@ var grants = index[*grant]{rows: []*grant{
 
 	{at(agents, "**"), surface.Permission, comes, allowance},
 	{at(agents, "**"), surface.Permission, loosens, switchOfAgent},
-	{at("actions/*", agentInputs), surface.Permission, comes, toolsAfter("allowed")},
 	{at("devcontainer/config", "**/{privileged,capAdd,cap_add,securityOpt,mounts,volumes}"), surface.Permission, comes, setting},
 
 	{at(agents+" "+packagers, "**"), surface.GuardRemoved, goes, refusal},
@@ -67,7 +65,6 @@ var grants = index[*grant]{rows: []*grant{
 	{at(packagers, exemptions), surface.GuardRemoved, comes, setting},
 	{at("bots/*", "**/*release{,-}ageBehaviour"), surface.GuardRemoved, loosens, settingName},
 	{at("npm/* composer/*", "**"), surface.GuardRemoved, comes, allowedBuild},
-	{at("actions/*", agentInputs), surface.GuardRemoved, goes, toolsAfter("disallowed")},
 	{at("actions/*", "**/with/egress-policy"), surface.GuardRemoved, goes, blocking},
 	{at("ci/*", conditions+" "+conditions+"/**"), surface.GuardRemoved, goes, setting},
 	{at("ci/jenkins", "**"), surface.GuardRemoved, goes, matching(`\b(when\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})`)},
@@ -225,27 +222,6 @@ func blocking(it *surface.Item) []string {
 		return nil
 	}
 	return setting(it)
-}
-
-// toolWord matches a flag, or a tool with what it is allowed.
-var toolWord = clue.Pattern(`--[\w-]+|\w[\w*-]*(?:\([^()]*\))?`)
-
-// toolsAfter reads the tools that an agent's action is given, or refused: by an input for that, or after a flag among its arguments.
-func toolsAfter(verdict string) func(*surface.Item) []string {
-	isList := func(name string) bool {
-		return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) == verdict+"tools"
-	}
-	return func(it *surface.Item) (tools []string) {
-		inList := isList(it.Node.Key)
-		for _, word := range toolWord().FindAllString(it.Node.Text, -1) {
-			if strings.HasPrefix(word, "--") {
-				inList = isList(word)
-			} else if inList {
-				tools = append(tools, word)
-			}
-		}
-		return tools
-	}
 }
 
 // switchOfAgent matches a mode, or an approval, that the catalog knows a safe side of.

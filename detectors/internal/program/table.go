@@ -6,6 +6,12 @@ type row struct {
 	Program
 }
 
+// The names of two runners of npm scripts.
+const (
+	ServerAndTest  = "start-server-and-test server-test start-test"
+	ScriptBySystem = "run-script-os run-os"
+)
+
 var table = []row{
 	// Wrappers.
 	{`builtin nohup call start setsid busybox cross-env cross-env-shell caffeinate arch valgrind dbus-run-session travis_retry travis_wait corepack chronic
@@ -78,7 +84,7 @@ var table = []row{
 	{"sh bash zsh pwsh node tsx ts-node python ruby php perl npx npm yarn pnpm bun make just uv poetry bundle", Program{Traits: Launcher}},
 	{"docker podman kubectl ssh", Program{Traits: Remote}},
 	{"npm yarn pnpm bun bun+run", Program{Traits: PackageManager}},
-	{"run-s run-p npm-run-all npm-run-all2 concurrently turbo lerna nx start-server-and-test server-test start-test run-script-os run-os", Program{Traits: ScriptRunner}},
+	{"run-s run-p npm-run-all npm-run-all2 concurrently turbo lerna nx " + ServerAndTest + " " + ScriptBySystem, Program{Traits: ScriptRunner}},
 	{"make gmake mingw32-make", Program{Traits: Make}},
 	{"claude claude-code codex gemini gemini-cli copilot cursor-agent opencode aider goose amp droid qwen crush kiro-cli cline llm auggie", Program{
 		Traits: Agent, Obeys: "--prompt-file --message-file --system-prompt-file --append-system-prompt-file --instructions --recipe --read --file -f -i",
@@ -101,9 +107,9 @@ var table = []row{
 		unzip gzip sha256sum shasum md5sum stat file dirname basename realpath readlink which type hash git gh curl wget scp rsync install
 		bashate checkbashisms prettier codespell typos apt apt-get apk yum dnf zypper pacman brew choco scoop winget snap conda mamba gem
 		export unset read set exit return write-host write-output ldd strip patch aws gsutil cosign gpg
-		join-path split-path resolve-path convert-path test-path get-filehash select-string remove-item
+		join-path split-path resolve-path convert-path test-path get-filehash remove-item
 		get-authenticodesignature set-authenticodesignature signtool unblock-file`, Program{Traits: Passive}},
-	{"shellcheck shfmt shellharden beautysh eslint biome dprint cspell editorconfig-checker dos2unix unix2dos sed awk gawk pre-commit invoke-scriptanalyzer invoke-formatter", Program{Traits: Linter}},
+	{"shellcheck shfmt shellharden beautysh eslint biome dprint cspell editorconfig-checker dos2unix unix2dos sed awk gawk pre-commit", Program{Traits: Linter}},
 	{"cat head tail grep sed awk jq tr cut sort tar zip od strings cp mv install", Program{Traits: Filter}},
 	{"sha1sum sha256sum sha512sum shasum md5sum wc", Program{Traits: Digest}},
 	{"cp mv ln install", Program{Traits: Copier}},

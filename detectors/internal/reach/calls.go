@@ -15,6 +15,9 @@ import (
 // configFlags name code that any program loads.
 const configFlags = "-c --config --config-file --configuration --require --import --plugin --preload --bootstrap"
 
+// interpreterFlag matches the usual switches of Python, Node.js and the shells.
+var interpreterFlag = clue.Pattern(`^(?:-[bBeEIOsSuwx]*m?|-[WX].+|--(?:experimental|no|max|enable|trace|import|require|loader|env)\b.*)$`)
+
 func isScriptName(word string) bool {
 	return clue.Among(strings.ToLower(path.Ext(word)), command.ScriptExtensions+" "+command.CodeExtensions) && !strings.ContainsAny(word, " \n")
 }
@@ -163,7 +166,7 @@ func (w *walker) unknownProgram(from trail, c *command.Call) {
 	// A program that a variable hides may be an interpreter, whose script follows its flags.
 	linting, scriptAt := c.Is(program.Linter), -1
 	if c.Words[0].Text == command.Unknown {
-		scriptAt = slices.IndexFunc(c.Args, func(word string) bool { return word != command.Unknown && !strings.HasPrefix(word, "-") })
+		scriptAt = slices.IndexFunc(c.Args, func(word string) bool { return word != command.Unknown && !interpreterFlag().MatchString(word) })
 		if scriptAt > 0 && c.Args[scriptAt-1] == "-m" {
 			w.start(from, c, append([]string{"python"}, c.Args[scriptAt-1:]...)...)
 		}
@@ -202,17 +205,23 @@ func isLauncher(word string) bool {
 
 // find follows the command that find starts for each file.
 func (w *walker) find(from trail, c *command.Call) {
+	next := 0
 	for i, word := range c.Args {
-		if !clue.Among(word, "-exec -execdir") || !w.spend(len(c.Args)/matchesPerStep) {
+		if i < next || !clue.Among(word, "-exec -execdir") || !w.spend(len(c.Args)/matchesPerStep) {
 			continue
 		}
 		words := c.Args[i+1:]
 		if end := slices.IndexFunc(words, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
 			words = words[:end]
 		}
+		// An inner find has the commands that follow it. To start them here too would double the work at each level.
+		isNested := len(words) > 0 && words[0] == "find"
+		if isNested {
+			next = i + len(words)
+		}
 		found := c.Found(c.Args[:i])
 		w.startForEach(from, c, words, found)
-		if word != "-execdir" {
+		if word != "-execdir" || isNested || slices.Contains(words, word) {
 			continue
 		}
 		for _, file := range found {

@@ -65,7 +65,7 @@ func (w *walker) startNamed(from trail, start command.Start, vars func() map[str
 		start.Vars = vars()
 		w.onceWith(from, candidate, "", start, func(next trail, start command.Start) {
 			for _, file := range w.markEach(next, candidate, catalog.Script) {
-				if !strings.HasSuffix(candidate, "*") || !clue.Among(catalog.BaseName(file.path), notShell) {
+				if !strings.HasSuffix(candidate, "*") || !w.isPlainlyNoScript(file) {
 					w.startScript(next, file, start)
 				}
 			}
@@ -73,9 +73,14 @@ func (w *walker) startNamed(from trail, start command.Start, vars func() map[str
 	}
 }
 
-// notShell has files without an extension that a wildcard matches by chance. Their lines, read as commands, would lead anywhere.
-const notShell = `readme changelog changes news history authors contributors copying license notice todo version codeowners
-	makefile gnumakefile dockerfile .gitignore .gitattributes .dockerignore .editorconfig .clang-format .clang-tidy`
+// projectFiles have no extension, and are in most repositories.
+const projectFiles = `README CHANGELOG ChangeLog CHANGES NEWS HISTORY AUTHORS CONTRIBUTORS COPYING LICENSE NOTICE TODO CODEOWNERS
+	Makefile GNUmakefile Dockerfile .gitignore .gitattributes .dockerignore .editorconfig .clang-format .clang-tidy`
+
+// isPlainlyNoScript is for a file that a wildcard matches. The lines of such a one, read as commands, would lead anywhere.
+func (w *walker) isPlainlyNoScript(file located) bool {
+	return clue.Among(path.Base(file.path), projectFiles) && !strings.HasPrefix(w.text(file.path, file.entry), "#!")
+}
 
 func (w *walker) markScript(from trail, name string, how launch) located {
 	file := w.mark(from, name, catalog.Script, "")

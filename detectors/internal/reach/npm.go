@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/glob"
 	"github.com/holdgate/holdgate/detectors/internal/limit"
+	"github.com/holdgate/holdgate/detectors/internal/program"
 	"github.com/holdgate/holdgate/detectors/internal/tree"
 )
 
@@ -103,11 +103,16 @@ func (w *walker) scriptRunner(from trail, c *command.Call) {
 	if len(selected) == 0 {
 		selected = []string{"*"}
 	}
-	operands, startsServer := a.Operands, clue.Among(name, "start-server-and-test server-test start-test")
-	switch {
-	case startsServer && len(operands) < len([]string{"server", "address", "test"}):
-		operands = append(operands, "start", "test")
-	case name == "run-script-os" || name == "run-os":
+	operands, startsServer := a.Operands, clue.Among(name, program.ServerAndTest)
+	if startsServer && len(operands) > 0 {
+		// An address stands between two scripts, each of which has a default.
+		if serverAddress().MatchString(operands[len(operands)-1]) {
+			operands = append(operands, "test")
+		}
+		if serverAddress().MatchString(operands[0]) {
+			operands = append(operands, "start")
+		}
+	} else if clue.Among(name, program.ScriptBySystem) {
 		for _, script := range c.Variable(runningScript) {
 			operands = append(operands, script+":*")
 		}
@@ -154,8 +159,7 @@ type npmPackage struct {
 	scripts map[string][]string
 	names   []string
 	wireit  map[string]string
-	// config has the variables that the "config" section gives each script.
-	config map[string][]string
+	config  map[string][]string
 }
 
 // packageFields returns all of a package.json that has scripts or a name.
@@ -174,7 +178,7 @@ func (w *walker) npmPackage(manifest string) *npmPackage {
 	root := w.read(catalog.NpmScripts, manifest).Value()
 	p = &npmPackage{name: w.packageFields(manifest).Value("name"), scripts: map[string][]string{}, wireit: map[string]string{}, config: map[string][]string{}}
 	for _, field := range root.Get("config").Fields() {
-		p.config["npm_package_config_"+field.Key] = []string{field.Text}
+		p.config[field.Key] = []string{field.Text}
 	}
 	for _, field := range root.Get("scripts").Fields() {
 		if p.scripts[field.Key] == nil {
@@ -227,10 +231,7 @@ func (w *walker) packageScript(from trail, runner, manifest, script string, args
 					if stage == "" {
 						text += appended
 					}
-					for _, setting := range configUse().FindAllStringSubmatch(text, -1) {
-						w.mark(from, manifest, catalog.NpmScripts, "config/"+setting[1])
-					}
-					w.runValue(from, text, command.Start{Dir: absolute(files.Dir(manifest)), Vars: w.scriptVariables(p, name, text)}, nil)
+					w.runPackageScript(from, p, name, text)
 				}
 			}
 		}
@@ -241,18 +242,20 @@ func (w *walker) packageScript(from trail, runner, manifest, script string, args
 const runningScript = "npm_lifecycle_event"
 
 var (
-	npmVariables = map[string][]string{"npm_execpath": {"npm"}}
-	configUse    = clue.Pattern(`npm_package_config_(\w+)`)
+	configUse     = clue.Pattern(`npm_package_config_(\w+)`)
+	serverAddress = clue.Pattern(`^:?\d|://`)
 )
 
-// scriptVariables returns those that a package manager sets. What differs between scripts is set only for one that may
-// read it, or all that they start would be followed once for each.
-func (w *walker) scriptVariables(p *npmPackage, name, text string) map[string][]string {
-	if !clue.HasAny(text, "npm_ -os") || !w.spend(len(p.config)) {
-		return npmVariables
+// runPackageScript gives a script only the package manager's variables that it is seen to read. With any that differs
+// between scripts, all that they start would be followed again for each.
+func (w *walker) runPackageScript(from trail, p *npmPackage, name, text string) {
+	vars := map[string][]string{"npm_execpath": {"npm"}}
+	if clue.HasAny(text, runningScript+" "+program.ScriptBySystem) {
+		vars[runningScript] = []string{name}
 	}
-	vars := map[string][]string{runningScript: {name}}
-	maps.Copy(vars, npmVariables)
-	maps.Copy(vars, p.config)
-	return vars
+	for _, use := range configUse().FindAllStringSubmatch(text, -1) {
+		w.mark(from, from.file, catalog.NpmScripts, "config/"+use[1])
+		vars[use[0]] = p.config[use[1]]
+	}
+	w.runValue(from, text, command.Start{Dir: absolute(files.Dir(from.file)), Vars: vars}, nil)
 }

@@ -58,7 +58,9 @@ func (f *finder) call(c *command.Call) command.Value {
 			break
 		}
 		f.within(func() {
-			c.Start(c.ArgWords()[at:], func(inner *command.Call) { output.Flow = f.program(inner).With(output.Flow) })
+			words := slices.Clone(c.ArgWords()[at:])
+			words[0].Text = withoutTag(c, words[0].Text)
+			c.Start(words, func(inner *command.Call) { output.Flow = f.program(inner).With(output.Flow) })
 		})
 	}
 	return output
@@ -203,12 +205,13 @@ func (f *finder) filters(c *command.Call) command.Flow {
 		}
 	case c.Is(program.Digest):
 		return command.Flow{}
-	case c.IsRemoteShell():
+	case c.Name == "ssh" && len(files) > 1:
+		f.nested(files[len(files)-1].Text, (*finder).shell)
+	}
+	if c.IsRemoteShell() {
 		for _, text := range c.Input.Texts {
 			f.nested(text, (*finder).shell)
 		}
-	case c.Name == "ssh" && len(files) > 1:
-		f.nested(files[len(files)-1].Text, (*finder).shell)
 	}
 	return output
 }

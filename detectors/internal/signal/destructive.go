@@ -48,19 +48,13 @@ var (
 	})
 )
 
-// destructiveArgumentsOf also takes an image, with its tag, for the program that it is named after. It may return nil.
-func destructiveArgumentsOf(name string) pattern {
-	name, _, _ = strings.Cut(name, ":")
-	return destructiveArguments()[name]
-}
-
 func isDestructive(c *command.Call) bool {
 	name, args := c.Name, c.Args
 	// These start a dependency's program by its name.
 	if operands := command.LeadingFlags(args, "").Operands; c.Is(program.PackageManager) && len(operands) > 0 {
 		name, args = operands[0], operands[1:]
 	}
-	destroys, inputs := destructiveArgumentsOf(name), []string{""}
+	destroys, inputs := destructiveArguments()[name], []string{""}
 	if c.Is(program.Database) {
 		destroys, inputs = destructiveStatement, append(inputs, c.Input.Texts...)
 	}

@@ -25,13 +25,24 @@ func innerCommands(c *command.Call) iter.Seq[int] {
 		}
 		previous := ""
 		for i, word := range c.Args {
-			name := program.Name(word)
+			name := program.Name(withoutTag(c, word))
 			if startsCommand(c, previous, name, i+1 < len(c.Args)) && !yield(i) || name == "echo" || name == "printf" {
 				return
 			}
 			previous = word
 		}
 	}
+}
+
+// toolImage matches an image that its tool's makers publish, and that starts that tool.
+var toolImage = clue.Pattern(`^((?:[\w.-]+/)?(?:hashicorp|opentofu|amazon|pulumi|bitnami|alpine)/[\w-]+):[\w.-]+$`)
+
+// withoutTag leaves of such an image the name of its tool, and any other word as it is.
+func withoutTag(c *command.Call, word string) string {
+	if !c.Is(program.Remote) || !strings.Contains(word, ":") {
+		return word
+	}
+	return toolImage().ReplaceAllString(word, "$1")
 }
 
 // startsCommand goes by the names that can bring a signal and are hardly anything but a program's.
@@ -45,5 +56,5 @@ func startsCommand(c *command.Call, previous, name string, hasArguments bool) bo
 		// After a flag it is more often a choice, as in --language bash.
 		return isRemote || hasArguments || !strings.HasPrefix(previous, "-")
 	}
-	return destructiveArgumentsOf(name) != nil && (isRemote || !strings.Contains(name, ":")) && (isRemote || hasArguments)
+	return destructiveArguments()[name] != nil && (isRemote || hasArguments)
 }
