@@ -53,6 +53,7 @@ var (
 			Role: loads,
 		},
 		{Match: "plugins", Role: controls, Unit: "plugin"},
+		{Match: "plugins", Role: loads, Overlay: true, If: func(it *surface.Item) bool { return it.Node.Kind == tree.String }},
 		{
 			Match: "*registr* *proxy* *mirror* *disturl *{ca,cert,key}file* ca ca[] *_auth* *password npmAuth* *token{-,}helper npmScopes " +
 				"node{-,}options {user,global}config prefix {pnpmfile,script-shell,git,node-options}[] init-module {editor,browser,viewer} " +

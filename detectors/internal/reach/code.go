@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/catalog"
+	"github.com/holdgate/holdgate/detectors/internal/clue"
 	"github.com/holdgate/holdgate/detectors/internal/command"
 	"github.com/holdgate/holdgate/detectors/internal/files"
 	"github.com/holdgate/holdgate/detectors/internal/imports"
@@ -28,8 +29,14 @@ type importer struct {
 // modulePath is the variable in which an importer passes its search path on to what it imports. No shell has such a name.
 const modulePath = "module path"
 
+// yarnBundle matches the copies of Yarn and its own plugins that it puts in a repository. The table of programs says what they start.
+var yarnBundle = clue.Pattern(`(?:^|/)\.yarn/(?:releases/yarn-(?:\d|berry)|plugins/@yarnpkg/plugin-)[\w.-]*\.c?js$`)
+
 // followCode follows the program at from.file, once a route to it is deep enough.
 func (w *walker) followCode(from trail, language *imports.Language, entry files.Entry, start command.Start) {
+	if strings.Contains(from.file, ".yarn/") && yarnBundle().MatchString(from.file) {
+		return
+	}
 	w.deeper(from, intoCode, func() {
 		im := &importer{walker: w, from: from, language: language, start: start, folder: absolute(files.Dir(from.file))}
 		if from.env != nil {
