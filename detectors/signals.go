@@ -73,8 +73,8 @@ func worstSignal(budget *limit.Budget, change *surface.Change) clue.Clue {
 	if found.Tag != signal.RunsDownload || !clue.HasAny(before, "curl wget") {
 		return found
 	}
-	// A download that only gains or loses such flags is the one that ran before.
-	before, after = withoutPlainFlags(before), withoutPlainFlags(after)
+	// A download that only gains or loses such flags, or is of another version, is the one that ran before.
+	before, after = withoutVersions(withoutPlainFlags(before)), withoutVersions(withoutPlainFlags(after))
 	if _, isStillSeen := worst(budget, "", after); isStillSeen {
 		if other, _ := worst(budget, before, after); other.Tag != found.Tag {
 			return other
@@ -84,9 +84,15 @@ func worstSignal(budget *limit.Budget, change *surface.Change) clue.Clue {
 }
 
 var (
-	downloadCall = clue.Pattern(`\b(?:curl|wget)(?: +[\w"'=:/.-]+)+`)
-	plainFlag    = clue.Pattern(` +(?:-[fsSLq]+|--(?:fail|silent|show-error|location|quiet|tlsv1\.[23]|(?:retry|retry-delay|max-time|connect-timeout)[ =]\d+))( |$)`)
+	// A version has three numbers. Those of a host's address are four, or follow "//" or a login.
+	releaseNumber = clue.Pattern(`(?m)([^/\w.@]v?|\w/v?)\d+\.\d+\.\d+([^\w.-]|$)`)
+	downloadCall  = clue.Pattern(`\b(?:curl|wget)(?: +[\w"'=:/.-]+)+`)
+	plainFlag     = clue.Pattern(` +(?:-[fsSLq]+|--(?:fail|silent|show-error|location|quiet|tlsv1\.[23]|(?:retry|retry-delay|max-time|connect-timeout)[ =]\d+))( |$)`)
 )
+
+func withoutVersions(script string) string {
+	return releaseNumber().ReplaceAllString(script, "${1}0$2")
+}
 
 // withoutPlainFlags drops those of curl and wget that leave the address, the request and its checks as they are.
 func withoutPlainFlags(script string) string {

@@ -41,13 +41,14 @@ func extentInCode(f File, c *surface.Change) surface.Extent {
 	return surface.AnyEffect
 }
 
-// installsNewer reports whether a command differs only by newer versions of the tools that it installs.
+// installsNewer reports whether a command differs only by newer versions of the tools that it installs, or that its variables name.
 func installsNewer(c *surface.Change) bool {
 	tool := func(text string) Outside { return cutLast(toolchain, strings.Replace(text, "==", "@", 1), "@")[0] }
-	return c.Old != nil && c.New != nil && c.New.Role == surface.Command && clue.HasAny(c.New.Node.Text, "@ ==") &&
-		differsOnlyIn(c, installedTool(), func(before, after string) bool {
-			return !isCommit(tool(after).Version) && strings.Count(after, ".") >= strings.Count(before, ".") && isUpgrade(tool(before), tool(after))
-		})
+	isNewer := func(before, after string) bool {
+		return !isCommit(tool(after).Version) && strings.Count(after, ".") >= strings.Count(before, ".") && isUpgrade(tool(before), tool(after))
+	}
+	return c.Old != nil && c.New != nil && c.New.Role == surface.Command && clue.HasAny(c.New.Node.Text, "@ =") && (differsOnlyIn(c, installedTool(), isNewer) ||
+		differsOnlyIn(c, versionVariable(), func(before, after string) bool { return isNewer("tool@"+before, "tool@"+after) }))
 }
 
 // differsOnlyIn reports whether two versions of code differ by the values that a pattern finds alone, and each in a mild way.

@@ -36,7 +36,9 @@ var (
 	// installedTool has a package and its version as its second group.
 	installedTool = clue.Pattern(`(\b(?:(?:go|cargo|pip3?|pipx|p?npm|uv tool) (?:install|i|add|run)|npx|bunx|uvx|dlx)(?: +--?[\w-]+)* +["']?)` +
 		`([\w@][\w./-]*(?:@|==)v?\d+(?:\.\d+)*)([\s"']|$)`)
-	registryFlag = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
+	// versionVariable has the version as its second group.
+	versionVariable = clue.Pattern(`(?m)(^[ \t]*(?:export )?\w+_VERSION=["']?)(v?\d+(?:\.\d+){0,2})(["']?$)`)
+	registryFlag    = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
 )
 
 // commandText returns a command without its prose and continued lines, or "" if it has none of the hints.
