@@ -48,10 +48,11 @@ func FuzzReach(f *testing.F) {
 	f.Add("FROM a\nWORKDIR /w\nCOPY . .\nRUN --mount=type=bind,source=a,target=/b sh run.sh\nENTRYPOINT [\"./run.sh\"]")
 	f.Add("[tasks.a]\nrun = 'sh run.sh'\ndepends = ['a']\n[testenv]\ncommands = '{toxinidir}/run.sh {[testenv]commands}'")
 	f.Add(`{"services": {"a": {"build": ".", "volumes": [".:/w"], "command": "sh /w/run.sh"}}, "targets": {"a": {"command": "sh run.sh", "dependsOn": ["^a"]}}}`)
+	f.Add(".a: {extends: [.b, c], variables: {A: run.sh}, before_script: [cd x]}\n.b: {script: [!reference [.a, before_script], sh $A]}\nd: {extends: .a}")
 	f.Fuzz(func(t *testing.T, text string) {
 		var files []string
 		for _, name := range []string{"run.sh", "run.ps1", "Makefile", "justfile", "Taskfile.yml", "package.json",
-			"a.js", "a.py", "a.rb", "Dockerfile", "compose.yml", "mise.toml", "tox.ini", "project.json", "settings.gradle", "CMakeLists.txt", "conf.py"} {
+			"a.js", "a.py", "a.rb", "Dockerfile", "compose.yml", "mise.toml", "tox.ini", "project.json", "settings.gradle", "CMakeLists.txt", "conf.py", ".gitlab-ci.yml"} {
 			files = append(files, name, text)
 		}
 		head := fixtures.Plain(append(files, workflowPath, workflowRunning("./run.sh; pwsh run.ps1; make; just; task; npm test; node a.js; python a.py; ruby a.rb; "+

@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/holdgate/holdgate/detectors/internal/clue"
@@ -70,11 +71,15 @@ func worstSignal(budget *limit.Budget, change *surface.Change) clue.Clue {
 	}
 	before, after := change.Texts()
 	found, _ := worst(budget, before, after)
-	if found.Tag != signal.RunsDownload || !clue.HasAny(before, "curl wget") {
+	// One that differs only in these ways is the one that ran before.
+	switch {
+	case found.Tag == signal.RunsDownload && clue.HasAny(before, "curl wget"):
+		before, after = withoutVersions(releaseNumber(), withoutPlainFlags(before)), withoutVersions(releaseNumber(), withoutPlainFlags(after))
+	case found.Tag == signal.Destroys && before != "":
+		before, after = withoutVersions(toolVersion(), before), withoutVersions(toolVersion(), after)
+	default:
 		return found
 	}
-	// A download that only gains or loses such flags, or is of another version, is the one that ran before.
-	before, after = withoutVersions(withoutPlainFlags(before)), withoutVersions(withoutPlainFlags(after))
 	if _, isStillSeen := worst(budget, "", after); isStillSeen {
 		if other, _ := worst(budget, before, after); other.Tag != found.Tag {
 			return other
@@ -84,14 +89,17 @@ func worstSignal(budget *limit.Budget, change *surface.Change) clue.Clue {
 }
 
 var (
-	// A version has three numbers. Those of a host's address are four, or follow "//" or a login.
+	// toolVersion follows the name of an image or a package.
+	toolVersion = clue.Pattern(`(\w[:@]v?)\d+(?:\.\d+){1,2}( )`)
+	// releaseNumber has three parts, and follows neither "//" nor a login, as a host's address would.
 	releaseNumber = clue.Pattern(`(?m)([^/\w.@]v?|\w/v?)\d+\.\d+\.\d+([^\w.-]|$)`)
 	downloadCall  = clue.Pattern(`\b(?:curl|wget)(?: +[\w"'=:/.-]+)+`)
 	plainFlag     = clue.Pattern(` +(?:-[fsSLq]+|--(?:fail|silent|show-error|location|quiet|tlsv1\.[23]|(?:retry|retry-delay|max-time|connect-timeout)[ =]\d+))( |$)`)
 )
 
-func withoutVersions(script string) string {
-	return releaseNumber().ReplaceAllString(script, "${1}0$2")
+// withoutVersions makes them all alike. The pattern's two groups are what stands round one.
+func withoutVersions(version *regexp.Regexp, script string) string {
+	return version.ReplaceAllString(script, "${1}0.0.0$2")
 }
 
 // withoutPlainFlags drops those of curl and wget that leave the address, the request and its checks as they are.

@@ -24,7 +24,7 @@ func (h *hunk) String() string {
 	return fmt.Sprintf(hunkHeader, h.old.first, h.old.count, h.new.first, h.new.count)
 }
 
-// absorbs makes a hunk take in the next, if that goes on where it ends. The parts of one addition read better as a whole.
+// absorbs makes a hunk take in the next, if on each side its lines go on where these end. The parts of one addition read better as a whole.
 func (h *hunk) absorbs(next hunk) bool {
 	old, oldFollows := h.old.with(next.old)
 	current, newFollows := h.new.with(next.new)

@@ -109,11 +109,12 @@ func (m *Model) takenAsCode(j *job, step *surface.Item) (found []taint) {
 			found = append(found, m.taintsOf(j, value)...)
 		}
 	}
-	if code := field(step.Kid("with"), "script"); strings.Contains(code.Text(), "exportVariable") && textReadBy(code.Text()) != "" {
-		found = append(found, m.passing(place{j.file, code}, []taint{entering(surface.Injection, textReadBy(code.Text()), code)})...)
+	script := field(step.Kid("with"), "script")
+	if name := textExportedBy(script.Text()); name != "" {
+		found = append(found, m.passing(place{j.file, script}, []taint{entering(surface.Injection, name, script)})...)
 	}
 	// Code in another language is not followed, so any variable that it reads may be what it exports.
-	for _, code := range []*surface.Item{step.Kid("run"), field(step.Kid("with"), "script")} {
+	for _, code := range []*surface.Item{step.Kid("run"), script} {
 		if clue.HasAny(code.Text(), "GITHUB_ENV exportVariable") && exportsByCode().MatchString(code.Text()) {
 			for _, match := range readsVariable().FindAllStringSubmatch(code.Text(), -1) {
 				found = append(found, m.passing(place{j.file, code}, m.variable(j, code, match[1]))...)

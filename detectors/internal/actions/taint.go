@@ -64,7 +64,8 @@ var (
 	// readsText matches code that fetches or picks out an outsider's text.
 	readsText = clue.Pattern(`(?i)\b(?:issue|pull_request|pr|comment|review|discussion)\??\.(?:title|body)\b|head_commit\.message|\bhead\.ref\b|\bhead_branch\b`)
 	// takesText matches the same where it is destructured.
-	takesText = clue.Pattern(`(?i)\b(title|body)\b[\w\s,:]{0,200}\}\s*=\s*[\w.?]*\b(issue|pull_request|pr|comment|review|discussion)(?:[^\w.?]|$)`)
+	takesText  = clue.Pattern(`\b((?:title|body)\b[\w\s,:]{0,200})\}\s*=\s*[\w.?]*\b(issue|pull_request|pr|comment|review|discussion)(?:[^\w.?]|$)`)
+	exportCall = clue.Pattern(`exportVariable\([^,]*,[^;\n]*`)
 	// listsNames matches the actions whose outputs are the names of changed files or branches, or the text of a comment.
 	listsNames = clue.Pattern(`changed-files|get-diff|file-changes|branch-name|comment-branch|find-comment|issue-(?:body-|forms?-)?parser|regex-match`)
 )
@@ -211,16 +212,25 @@ func isPlainOutput(name string) bool {
 	})
 }
 
-// textReadBy names an outsider's text that JavaScript reads, or returns "".
-func textReadBy(code string) string {
-	if match := takesText().FindStringSubmatch(code); match != nil && !readsText().MatchString(code) {
-		return match[2] + "." + match[1]
+// textExportedBy names an outsider's text that JavaScript may put in a variable of the job, or returns "".
+func textExportedBy(code string) string {
+	if !strings.Contains(code, "exportVariable") {
+		return ""
+	} else if name := readsText().FindString(code); name != "" {
+		return name
 	}
-	return readsText().FindString(code)
+	exported := strings.Join(exportCall().FindAllString(code, -1), " ")
+	takings := takesText().FindAllStringSubmatch(code, -1)
+	for _, field := range []string{"title", "body"} {
+		if at := slices.IndexFunc(takings, func(taken []string) bool { return strings.Contains(taken[1], field) }); at >= 0 && strings.Contains(exported, field) {
+			return takings[at][2] + "." + field
+		}
+	}
+	return ""
 }
 
 func setsOutputToText(code, name string) bool {
-	isTextRead := sync.OnceValue(func() bool { return textReadBy(code) != "" })
+	isTextRead := sync.OnceValue(func() bool { return readsText().MatchString(code) })
 	for line := range strings.Lines(strings.ToLower(code)) {
 		sets := name == "result" && strings.Contains(line, "return ") || strings.Contains(line, "setoutput") && (name == "*" || strings.Contains(line, name))
 		if sets && (readsText().MatchString(line) || textField().MatchString(line) && isTextRead()) {

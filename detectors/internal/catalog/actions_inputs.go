@@ -81,7 +81,7 @@ func startsCode(it *surface.Item) bool {
 	if it.Role != controls || clue.HasAny(name, "path file") || !strings.ContainsAny(text, " /") {
 		return false
 	}
-	saysRuns := clue.HasAny(name, "script cmd command run exec install setup hook build test") && slices.ContainsFunc(strings.Fields(text), func(word string) bool {
+	saysRuns := clue.HasAny(name, "script cmd command run exec install setup hook build test") && !strings.Contains(name, "webhook") && slices.ContainsFunc(strings.Fields(text), func(word string) bool {
 		return strings.HasPrefix(word, "./") || isScriptName(word) || programs.Of(word).Is(programs.Launcher)
 	})
 	return (saysRuns || strings.Contains(text, ".") && interpretedScript().MatchString(text)) && unknown.IsCommand([]string{it.Node.Key}, it.Node)
@@ -115,16 +115,14 @@ func filesInPrompt(_ string, it *surface.Item) []string {
 }
 
 var (
-	loadingCall = clue.Pattern(`\b(?:require|import|exec\w*|getExecOutput|spawn\w*)\s*\([^;\n]*`)
-	// versionLookUp takes nothing from a manifest that could run.
-	versionLookUp = clue.Pattern(`require\(['"][\w./-]*package\.json['"]\)\.(?:version|name)\b`)
-	relativePath  = clue.Pattern(`[\w.-]*(?:/[\w.-]+)+|[\w-]+\.(?:[cm]?js|sh|py)\b`)
+	loadingCall  = clue.Pattern(`\b(?:require|import|exec\w*|getExecOutput|spawn\w*)\s*\([^;\n]*`)
+	relativePath = clue.Pattern(`[\w.-]*(?:/[\w.-]+)+|[\w-]+\.(?:[cm]?js|sh|py)\b`)
 )
 
 // filesInGitHubScript finds what a github-script step requires, imports or executes.
 func filesInGitHubScript(file string, it *surface.Item) []string {
 	var names []string
-	for _, call := range loadingCall().FindAllString(versionLookUp().ReplaceAllString(it.Node.Text, ""), -1) {
+	for _, call := range loadingCall().FindAllString(it.Node.Text, -1) {
 		for _, name := range relativePath().FindAllString(call, -1) {
 			if name = path.Join(".", name); strings.Contains(strings.ToLower(call), "action_path") {
 				name = path.Join(path.Dir(file), name)

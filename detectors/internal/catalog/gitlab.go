@@ -101,7 +101,9 @@ func resolveReferences(root *tree.Node, isIncluded bool) *tree.Node {
 			seen[script] = true
 			lines := &tree.Node{Kind: tree.List, Line: script.Line, Key: "script", Kids: []*tree.Node{inAnyFolder}}
 			for _, line := range script.Items() {
-				lines.Kids = append(lines.Kids, line.Named(""))
+				if !isPathPattern(line.Text) {
+					lines.Kids = append(lines.Kids, line.Named(""))
+				}
 			}
 			widened.Kids = append(widened.Kids, &tree.Node{Kind: tree.Map, Line: script.Line, Key: gitlabReferenceTag, Kids: []*tree.Node{lines}})
 		}
@@ -203,7 +205,7 @@ func gitlabSnippets(root *tree.Node) []*tree.Node {
 	var snippets []*tree.Node
 	var collect func(n *tree.Node)
 	collect = func(n *tree.Node) {
-		if n.Kind != tree.Map && !slices.ContainsFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind == tree.Map }) && !isPatternList(n) {
+		if n.Kind != tree.Map && !slices.ContainsFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind == tree.Map }) {
 			snippets = append(snippets, n)
 		}
 		for _, field := range n.Fields() {
@@ -221,10 +223,9 @@ func gitlabSnippets(root *tree.Node) []*tree.Node {
 	return snippets
 }
 
-// isPatternList reports whether a value is paths for `changes` or the like: single words, some with a wildcard.
-func isPatternList(n *tree.Node) bool {
-	text := strings.Join(n.Strings(), ",")
-	return strings.Contains(text, "*") && !strings.ContainsAny(text, " \n;")
+// isPathPattern reports whether an entry of a shared list is for `changes` or the like, and is no command.
+func isPathPattern(text string) bool {
+	return strings.Contains(text, "*") && !strings.ContainsAny(text, " \n;$") && !strings.HasPrefix(text, "./")
 }
 
 func variablesNamingScripts(job *tree.Node) []*tree.Node {

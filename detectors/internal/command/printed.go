@@ -3,6 +3,8 @@ package command
 import (
 	"slices"
 	"strings"
+
+	"github.com/holdgate/holdgate/detectors/internal/program"
 )
 
 // Printed returns what a program prints, where that may be a path or a file's content.
@@ -16,7 +18,7 @@ func (c *Call) Printed() Value {
 		return Known(c.Dir())
 	case name == "git" && slices.Contains(c.Args, "--show-toplevel"):
 		return Known(Top)
-	case name == "mktemp":
+	case name == "mktemp", c.Is(program.PackageManager) && len(operands) > 0 && operands[0] == "bin":
 		return Known("/elsewhere")
 	case len(operands) == 0 && (name == "sort" || name == "cat"):
 		return c.Input

@@ -13,8 +13,8 @@ import (
 // toolInputs are those by which an action gives an agent its tools.
 const toolInputs = "claude_args allowed_tools disallowed_tools"
 
-// toolWord matches a comment, a flag, or a tool with what it may do.
-var toolWord = clue.Pattern(`(?m)^\s*#.*|--[\w-]+|\w[\w*-]*(?:\([^()]*\))?`)
+// toolWord matches a comment, an expression, a flag, or a tool with what it may do.
+var toolWord = clue.Pattern(`(?:^|\s)#.*|\$\{\{.*?\}\}|--?[\w-]+|\w[\w*-]*(?:\([^()]*\))?`)
 
 // findAgentTools compares all those inputs of a step at once, since a list may move between them.
 func findAgentTools(f File, c *surface.Change) {
@@ -52,7 +52,7 @@ func toolsIn(inputs *surface.Item, list string) (tools []string) {
 	for name := range strings.FieldsSeq(toolInputs) {
 		inList := isList(name)
 		for _, word := range toolWord().FindAllString(inputs.Text(name), -1) {
-			if strings.HasPrefix(word, "--") {
+			if word[0] == '-' {
 				inList = isList(word)
 			} else if inList && clue.IsWordByte(word[0]) {
 				tools = append(tools, word)

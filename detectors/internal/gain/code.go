@@ -41,14 +41,19 @@ func extentInCode(f File, c *surface.Change) surface.Extent {
 	return surface.AnyEffect
 }
 
-// installsNewer reports whether a command differs only by newer versions of the tools that it installs, or that its variables name.
+// installsNewer reports whether a command differs only by newer versions of the tools that it installs.
 func installsNewer(c *surface.Change) bool {
+	if c.Old == nil || c.New == nil || c.New.Role != surface.Command || !clue.HasAny(c.New.Node.Text, "@ =") {
+		return false
+	}
 	tool := func(text string) Outside { return cutLast(toolchain, strings.Replace(text, "==", "@", 1), "@")[0] }
 	isNewer := func(before, after string) bool {
-		return !isCommit(tool(after).Version) && strings.Count(after, ".") >= strings.Count(before, ".") && isUpgrade(tool(before), tool(after))
+		isAsFirm := strings.Count(after, ".") >= strings.Count(before, ".") && strings.Contains(after, "==") == strings.Contains(before, "==")
+		return isAsFirm && !isCommit(tool(after).Version) && isUpgrade(tool(before), tool(after))
 	}
-	return c.Old != nil && c.New != nil && c.New.Role == surface.Command && clue.HasAny(c.New.Node.Text, "@ =") && (differsOnlyIn(c, installedTool(), isNewer) ||
-		differsOnlyIn(c, versionVariable(), func(before, after string) bool { return isNewer("tool@"+before, "tool@"+after) }))
+	// In a command that downloads nothing, a variable may have the version of anything.
+	return differsOnlyIn(c, installedTool(), isNewer) || clue.HasAny(c.New.Node.Text, "curl wget") &&
+		differsOnlyIn(c, versionVariable(), func(before, after string) bool { return isNewer("tool@"+before, "tool@"+after) })
 }
 
 // differsOnlyIn reports whether two versions of code differ by the values that a pattern finds alone, and each in a mild way.

@@ -32,12 +32,14 @@ var (
 	// shortSource is a repository or an archive as npm, Nix and apt abbreviate it.
 	shortSource = clue.NewSearch(`\b(?:p?np[mx]|yarn|bunx?|nix|add-apt-repository)\b[^\n;&|]*?[ "'@](?:github:|((?:gitlab|bitbucket|ppa):))([\w.-]+/[\w.-]+)`)
 	tap         = clue.NewSearch(`\bbrew tap +["']?([\w-]+)/(?:homebrew-)?([\w.-]+)`)
-	install     = clue.NewSearch(`\b(?:(?:p?npm|yarn|bun)(?: +-\S+)* +(?:ci|i|install|add)\b|yarn(?: +--(?:frozen|immutable|ignore)| *(?m:$)))[^\n;&|)"']*`)
+	install     = clue.NewSearch(`\b(?:(?:p?npm|yarn|bun)(?: +-\S+)* +(?:ci|i|install|add)\b|yarn(?: +--(?:frozen|immutable|ignore)| *(?m:$)))[^\n;&|]*`)
+	// refusesScripts matches the other ways to say what the flag does.
+	refusesScripts = clue.Pattern(`(?i)ignore_scripts=true|set ignore-scripts[ =]true|skip-build`)
 	// installedTool has a package and its version as its second group.
-	installedTool = clue.Pattern(`(\b(?:(?:go|cargo|pip3?|pipx|p?npm|uv tool) (?:install|i|add|run)|npx|bunx|uvx|dlx)(?: +--?[\w-]+)* +["']?)` +
+	installedTool = clue.Pattern(`(\b(?:(?:go|cargo|pip3?|pipx|p?npm|uv tool) (?:install|i|add)|(?:go|pipx) run|npx|bunx|uvx|dlx)(?: +--?[\w-]+)* +["']?)` +
 		`([\w@][\w./-]*(?:@|==)v?\d+(?:\.\d+)*)([\s"']|$)`)
 	// versionVariable has the version as its second group.
-	versionVariable = clue.Pattern(`(?m)(^[ \t]*(?:export )?\w+_VERSION=["']?)(v?\d+(?:\.\d+){0,2})(["']?$)`)
+	versionVariable = clue.Pattern(`(?m)(^[ \t]*(?:export )?\w+_VERSION=["']?)(v?\d+\.\d+\.\d+)(["']?$)`)
 	registryFlag    = clue.NewSearch(`(?i)(?:registry|[-_]index|index[-_]url|find[-_]links|repository[-_]url|proxy|mirror|--source|\bpip3? [^\n;&|]* -[if])["']?[ =]+["']?(\w+://\S+)`)
 )
 
@@ -146,7 +148,7 @@ func abbreviatedSources(it *surface.Item) (found []Outside) {
 func findLostFlag(c *surface.Change) {
 	count := func(it *surface.Item) (allowing, refusing int) {
 		for _, match := range matches(install, commandText(it, "npm yarn bun")) {
-			if words := strings.Fields(match[0]); slices.Contains(words, ignoreScripts) || slices.Contains(words, ignoreScripts+"=true") {
+			if words := strings.FieldsFunc(match[0], func(r rune) bool { return strings.ContainsRune(" \t)\"'", r) }); slices.Contains(words, ignoreScripts) || slices.Contains(words, ignoreScripts+"=true") {
 				refusing++
 			} else {
 				allowing++
@@ -154,7 +156,7 @@ func findLostFlag(c *surface.Change) {
 		}
 		return allowing, refusing
 	}
-	if c.New == nil || !strings.Contains(c.Old.Text(), ignoreScripts) || clue.HasAnyFold(c.New.Text(), "ignore_scripts=true skip-build") {
+	if c.New == nil || !strings.Contains(c.Old.Text(), ignoreScripts) || refusesScripts().MatchString(c.New.Text()) {
 		return
 	}
 	allowed, refused := count(c.Old)

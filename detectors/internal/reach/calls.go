@@ -16,7 +16,7 @@ import (
 const configFlags = "-c --config --config-file --configuration --require --import --plugin --preload --bootstrap"
 
 // interpreterFlag matches the usual switches of Python, Node.js and the shells.
-var interpreterFlag = clue.Pattern(`^(?:-[bBeEIOsSuwx]*m?|-[WX].+|--(?:experimental|no|max|enable|trace|import|require|loader|env)\b.*)$`)
+var interpreterFlag = clue.Pattern(`^(?:-[bBeEIOsSux]*m?|-[WX].+|--(?:experimental|no|max-old|enable|trace|import|require|loader|env)\b.*)$`)
 
 func isScriptName(word string) bool {
 	return clue.Among(strings.ToLower(path.Ext(word)), command.ScriptExtensions+" "+command.CodeExtensions) && !strings.ContainsAny(word, " \n")

@@ -29,8 +29,8 @@ type importer struct {
 // modulePath is the variable in which an importer passes its search path on to what it imports. No shell has such a name.
 const modulePath = "module path"
 
-// yarnBundle matches the copies of Yarn and its own plugins that it puts in a repository. The table of programs says what they start.
-var yarnBundle = clue.Pattern(`(?:^|/)\.yarn/(?:releases/yarn-(?:\d|berry)|plugins/@yarnpkg/plugin-)[\w.-]*\.c?js$`)
+// yarnBundle matches the copy of itself that Yarn puts in a repository. The table of programs says what that starts.
+var yarnBundle = clue.Pattern(`(?:^|/)\.yarn/releases/yarn-\d+\.\d+\.[\w.-]+\.c?js$`)
 
 // followCode follows the program at from.file, once a route to it is deep enough.
 func (w *walker) followCode(from trail, language *imports.Language, entry files.Entry, start command.Start) {

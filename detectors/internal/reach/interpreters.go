@@ -69,11 +69,8 @@ func (w *walker) executeAny(from trail, c *command.Call, language *program.Progr
 		how = byShell
 	}
 	w.execute(from, c, name, args, how)
-	// A name that is wholly computed does not mean every index.js. In a shell, it may be the working folder.
-	if name == command.Unknown && imports.OfFile(from.file) == nil {
-		name = "."
-	}
-	if !isScriptName(name) && name != command.Unknown {
+	// Code that computes the whole name says nothing of which index.js it may mean.
+	if !isScriptName(name) && (name != command.Unknown || imports.OfFile(from.file) == nil) {
 		for extension := range strings.FieldsSeq(language.Extensions) {
 			w.execute(from, c, name+extension, args, how)
 		}

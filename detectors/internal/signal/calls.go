@@ -208,7 +208,7 @@ func (f *finder) filters(c *command.Call) command.Flow {
 	case c.Name == "ssh" && len(files) > 1:
 		f.nested(files[len(files)-1].Text, (*finder).shell)
 	}
-	if c.IsRemoteShell() {
+	if c.IsRemoteShell() && !slices.Contains(c.Args, "--") {
 		for _, text := range c.Input.Texts {
 			f.nested(text, (*finder).shell)
 		}
