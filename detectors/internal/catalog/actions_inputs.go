@@ -81,10 +81,13 @@ func startsCode(it *surface.Item) bool {
 	if it.Role != controls || clue.HasAny(name, "path file") || !strings.ContainsAny(text, " /") {
 		return false
 	}
-	saysRuns := clue.HasAny(name, "script cmd command run exec install setup hook build test") && !strings.Contains(name, "webhook") && slices.ContainsFunc(strings.Fields(text), func(word string) bool {
-		return strings.HasPrefix(word, "./") || isScriptName(word) || programs.Of(word).Is(programs.Launcher)
-	})
-	return (saysRuns || strings.Contains(text, ".") && interpretedScript().MatchString(text)) && unknown.IsCommand([]string{it.Node.Key}, it.Node)
+	saysRuns := clue.HasAny(name, "script cmd command run exec install setup hook build test") && !strings.Contains(name, "webhook")
+	mayLead := saysRuns && slices.ContainsFunc(strings.Fields(text), mayLeadToScript) || strings.Contains(text, ".") && interpretedScript().MatchString(text)
+	return mayLead && unknown.IsCommand([]string{it.Node.Key}, it.Node)
+}
+
+func mayLeadToScript(word string) bool {
+	return strings.HasPrefix(word, "./") || isScriptName(word) || programs.Of(word).Is(programs.Launcher)
 }
 
 func isScriptName(name string) bool {

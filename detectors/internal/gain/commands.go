@@ -148,7 +148,8 @@ func abbreviatedSources(it *surface.Item) (found []Outside) {
 func findLostFlag(c *surface.Change) {
 	count := func(it *surface.Item) (allowing, refusing int) {
 		for _, match := range matches(install, commandText(it, "npm yarn bun")) {
-			if words := strings.FieldsFunc(match[0], func(r rune) bool { return strings.ContainsRune(" \t)\"'", r) }); slices.Contains(words, ignoreScripts) || slices.Contains(words, ignoreScripts+"=true") {
+			words := strings.FieldsFunc(match[0], func(r rune) bool { return strings.ContainsRune(" \t)\"'", r) })
+			if slices.Contains(words, ignoreScripts) || slices.Contains(words, ignoreScripts+"=true") {
 				refusing++
 			} else {
 				allowing++
