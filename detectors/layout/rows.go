@@ -113,10 +113,14 @@ func (r Row) Diff() (lines []string) {
 			if line = detectors.Printable(line); strings.IndexAny(line, "+-@ ") != 0 {
 				line = " " + line
 			}
+			if len(parts) == 1 {
+				lines = append(lines, line)
+				continue
+			}
 			switch next, isHeader := hunkOf(line); {
 			case !isHeader:
 				lines = append(lines, line)
-			case lastAt >= 0 && len(parts) > 1 && last.absorbs(next):
+			case lastAt >= 0 && last.absorbs(next):
 				lines[lastAt] = last.String()
 			default:
 				last, lastAt, lines = next, len(lines), append(lines, line)

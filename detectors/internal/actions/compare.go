@@ -22,9 +22,8 @@ func Compare(base, head *Model) *Comparison {
 	kept, olds, news := map[*job]bool{}, map[*surface.Item]*job{}, map[*surface.Item]*job{}
 	var removed, added []*surface.Item
 	for _, j := range head.jobs {
-		if f := base.files[j.file.path]; f != nil && f.byID[strings.ToLower(j.id)] != nil {
-			c.former[j] = f.byID[strings.ToLower(j.id)]
-			kept[c.former[j]] = true
+		if old := base.jobAt(j.file.path, j.id); old != nil {
+			c.former[j], kept[old] = old, true
 		} else {
 			added, news[j.item] = append(added, j.item), j
 		}

@@ -32,20 +32,21 @@ func (c *Comparison) findLoosenedGuard(path string, change *surface.Change) {
 		return
 	}
 	for m, version := range map[*Model]*surface.Item{c.base: change.OldParent, c.head: change.NewParent} {
-		if f := m.files[path]; f != nil && version != nil {
-			if j := f.byID[strings.ToLower(JobOf(version))]; j != nil && (len(j.with) > 0 || j.isAwaited && item.In("step") == nil) {
-				if id := JobOf(cmp.Or(change.NewParent, item)); id != "" {
-					gain.Jobs = []string{id}
-				}
-				change.Gain(gain)
+		if version == nil {
+			continue
+		}
+		if j := m.jobAt(path, JobOf(version)); j != nil && (len(j.with) > 0 || j.isAwaited && item.In("step") == nil) {
+			if id := JobOf(cmp.Or(change.NewParent, item)); id != "" {
+				gain.Jobs = []string{id}
 			}
+			change.Gain(gain)
 		}
 	}
 }
 
 func (m *Model) isAwaited(path, id string) bool {
-	f := m.files[path]
-	return f != nil && f.byID[strings.ToLower(id)] != nil && f.byID[strings.ToLower(id)].isAwaited
+	j := m.jobAt(path, id)
+	return j != nil && j.isAwaited
 }
 
 // findUngatedWorkflow sees to a workflow that is waited for as a whole, and that succeeds only if some job's `if` lets it run.

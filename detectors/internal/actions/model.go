@@ -122,6 +122,14 @@ func (m *Model) add(name string, d *document) *file {
 	return f
 }
 
+// jobAt returns nil if the tree has no such file or job.
+func (m *Model) jobAt(path, id string) *job {
+	if f := m.files[path]; f != nil {
+		return f.byID[strings.ToLower(id)]
+	}
+	return nil
+}
+
 func (m *Model) action(folder string) *file {
 	f, known := m.actions[folder]
 	if !known {

@@ -46,10 +46,10 @@ func installsNewer(c *surface.Change) bool {
 	if c.Old == nil || c.New == nil || c.New.Role != surface.Command || !clue.HasAny(c.New.Node.Text, "@ =") {
 		return false
 	}
-	tool := func(text string) Outside { return cutLast(toolchain, strings.Replace(text, "==", "@", 1), "@")[0] }
 	isNewer := func(before, after string) bool {
+		had, has := packageNamed(toolchain, before)[0], packageNamed(toolchain, after)[0]
 		isAsFirm := strings.Count(after, ".") >= strings.Count(before, ".") && strings.Contains(after, "==") == strings.Contains(before, "==")
-		return isAsFirm && !isCommit(tool(after).Version) && isUpgrade(tool(before), tool(after))
+		return isAsFirm && !isCommit(has.Version) && isUpgrade(had, has)
 	}
 	// In a command that downloads nothing, a variable may have the version of anything.
 	return differsOnlyIn(c, installedTool(), isNewer) || clue.HasAny(c.New.Node.Text, "curl wget") &&

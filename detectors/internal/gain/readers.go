@@ -34,6 +34,11 @@ func cutLast(sort surface.Sort, text, separator string) []Outside {
 	return []Outside{{sort, text, ""}}
 }
 
+// packageNamed reads name@version, or Python's name==version.
+func packageNamed(sort surface.Sort, text string) []Outside {
+	return cutLast(sort, strings.Replace(text, "==", "@", 1), "@")
+}
+
 func used(it *surface.Item) []Outside {
 	uses := strings.TrimSpace(it.Node.Text)
 	if name, isImage := strings.CutPrefix(uses, "docker://"); isImage {
@@ -139,7 +144,7 @@ func registryPackage(it *surface.Item) []Outside {
 	if strings.Contains(it.Node.Text, "://") {
 		return source(it)
 	}
-	return cutLast(toolchain, strings.Replace(it.Node.Text, "==", "@", 1), "@")
+	return packageNamed(toolchain, it.Node.Text)
 }
 
 // beside reads a name and a version that are two entries of one map.
@@ -202,7 +207,7 @@ func server(it *surface.Item) []Outside {
 	}
 	for _, word := range words {
 		if word = strings.TrimPrefix(strings.TrimPrefix(word, "--package="), "--from="); !clue.Among(word, "npx bunx uvx pnpm yarn npm dlx exec pipx run uv tool node python python3 sh bash cmd /c") && !strings.HasPrefix(word, "-") {
-			return cutLast(surface.Server, strings.Replace(word, "==", "@", 1), "@")
+			return packageNamed(surface.Server, word)
 		}
 	}
 	return nil

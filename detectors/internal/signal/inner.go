@@ -34,7 +34,7 @@ func innerCommands(c *command.Call) iter.Seq[int] {
 	}
 }
 
-// toolImage matches an image that its tool's makers publish, and that starts that tool.
+// toolImage matches an image of a publisher who names each after the tool that it starts.
 var toolImage = clue.Pattern(`^((?:[\w.-]+/)?(?:hashicorp|opentofu|amazon|pulumi|bitnami|alpine)/[\w-]+):[\w.-]+$`)
 
 // withoutTag leaves of such an image the name of its tool, and any other word as it is.

@@ -128,11 +128,12 @@ func describe(c *Change) {
 	}
 	before, after := c.Old.deeds(false), c.New.deeds(c.header)
 	gained, lost := surplus(after, before), surplus(before, after)
-	subject := c.Subject()
-	if it := c.Item(); len(gained)+len(lost) > 0 && (it.Node.Key == "run" || it.Node.Key == "uses") && it.Parent.Unit() != "" {
+	told := c.Item()
+	if len(gained)+len(lost) > 0 && (told.Node.Key == "run" || told.Node.Key == "uses") && told.Parent.Unit() != "" {
 		// The verb says as much as the key.
-		subject = it.Parent.Subject()
+		told = told.Parent
 	}
+	subject := told.Subject()
 	c.Evidence = evidence(c, gained, lost)
 	// Of a new script, the commands tell more than the interpreter does.
 	if c.Old == nil && len(gained) > 1 && strings.HasPrefix(gained[0].object, "#!") {
